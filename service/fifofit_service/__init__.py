@@ -1,0 +1,1 @@
+"""The ways into fifofit: the command, the HTTP service and its client."""

@@ -1,0 +1,22 @@
+"""The smallest FIFO depths that keep a streaming RTL design at full throughput."""
+
+from fifofit.curves import Curve, Curves
+from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError
+from fifofit.options import Options
+from fifofit.progress import Progress
+from fifofit.report import EdgeDepth, EdgeReport, NodeReport, Report
+
+__all__ = [
+    "Cancelled",
+    "Curve",
+    "Curves",
+    "DesignError",
+    "EdgeDepth",
+    "EdgeReport",
+    "FifofitError",
+    "NodeReport",
+    "Options",
+    "Progress",
+    "Report",
+    "ToolError",
+]

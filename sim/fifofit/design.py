@@ -1,0 +1,181 @@
+"""A stitched design as plain values: nodes, their streams, and the edges between them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+
+class Drive(StrEnum):
+    """What drives one input bit of a node."""
+
+    ZERO = "0"
+    ONE = "1"
+    CLOCK = "c"
+    DOUBLE_CLOCK = "d"  # twice the clock's rate, and in phase with it
+    RESET_HIGH = "r"
+    RESET_LOW = "n"
+    STREAM = "s"  # a valid, ready or payload bit of one of the node's streams
+    OTHER = "?"  # anything else; harmless unless the node's timing depends on it
+
+
+class PinBit(NamedTuple):
+    pin: str
+    bit: int  # from 0 at the least significant end, whatever the declared range
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pin:
+    """A port of a module. A signal of an interface port is named `port.signal`."""
+
+    name: str
+    is_input: bool
+    width_bits: int
+    shape: tuple[int, ...] = ()  # unpacked dimensions, which width_bits includes
+    drive: str = ""  # of a node's or the top's input: one Drive per bit, least significant first
+    origin: str = ""  # where its Drive.OTHER bits come from, for messages
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field:
+    """Adjacent bits of one pin that belong to a stream's payload."""
+
+    pin: str
+    lsb: int
+    width_bits: int
+    kind: Literal["data", "last", "keep", "side"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stream:
+    """A valid/ready port. Its payload is its fields joined, the first at the low end."""
+
+    name: str
+    is_input: bool
+    valid: PinBit
+    ready: PinBit
+    fields: tuple[Field, ...]
+
+    @property
+    def width_bits(self) -> int:
+        return sum(part.width_bits for part in self.fields)
+
+    @property
+    def payload(self) -> list[PinBit]:
+        return [PinBit(f.pin, f.lsb + i) for f in self.fields for i in range(f.width_bits)]
+
+    @property
+    def kinds(self) -> list[str]:
+        """The kind of each payload bit."""
+        return [f.kind for f in self.fields for _ in range(f.width_bits)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interface:
+    """The SystemVerilog interface instance behind an interface port."""
+
+    port: str
+    module: str
+    parameters: dict[str, str]
+    own_ports: tuple[str, ...]  # signals that are ports of the interface, such as its clock
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryLoad:
+    """One elaborated `$readmemh` or `$readmemb` call."""
+
+    site: int  # the call in the source text, which several instances may share
+    memory: str  # hierarchical name below the node
+    requested: str | None  # the file name in the RTL; None if it is not a constant
+    found: str | None  # the file in the design's folder that stands for it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node:
+    """An instance directly under the top that is not a FIFO."""
+
+    name: str
+    module: str
+    parameters: dict[str, str]  # overridden ones, as SystemVerilog expressions
+    pins: tuple[Pin, ...]
+    streams: tuple[Stream, ...]  # those on an edge; the pins of a tied-off one are constants
+    files: tuple[str, ...]  # self-contained sources in compile order; see netlist.sources
+    interfaces: tuple[Interface, ...] = ()
+    memories: tuple[MemoryLoad, ...] = ()
+    place: str = ""  # file and line of the instance
+
+    def stream_index(self, name: str) -> int:
+        return [stream.name for stream in self.streams].index(name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fifo:
+    """A FIFO instance on an edge."""
+
+    name: str
+    module: str
+    profile: str  # the profile that describes this one FIFO
+    depth: int
+    depth_parameter: str | None = None  # set where the instance itself takes its depth
+    files: tuple[str, ...] = ()
+    place: str = ""
+
+
+class End(NamedTuple):
+    """One end of an edge."""
+
+    node: str | None  # None is the top
+    stream: str
+
+    def __str__(self) -> str:
+        return self.stream if self.node is None else f"{self.node}.{self.stream}"
+
+
+UNTRACED = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edge:
+    """One stream between two nodes, or a node and a top-level port, with its chain of FIFOs."""
+
+    source: End
+    target: End
+    width_bits: int
+    fifos: tuple[Fifo, ...] = ()
+    # For each payload bit of the target, the source's payload bit that feeds it, or UNTRACED.
+    payload_map: tuple[int, ...] = ()
+    is_control: bool = False  # an HLS start FIFO, whose depth is not the user's to set
+
+    @property
+    def name(self) -> str:
+        return f"{self.source}>{self.target}"
+
+    @property
+    def current_depth(self) -> int:
+        return sum(fifo.depth for fifo in self.fifos)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """A top module, read. Nodes and edges are in dataflow order as far as loops allow."""
+
+    top: str
+    pins: tuple[Pin, ...]
+    ports: tuple[Stream, ...]  # the top's own streams
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    profile: str  # the FIFO profile that the design itself suggests
+    top_file: str = ""  # the user's file that defines the top
+    words: dict[str, int] = field(default_factory=dict)  # per frame, of each top-level input
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def _by_name(self) -> dict[str, Node]:
+        return {node.name: node for node in self.nodes}
+
+    def node(self, name: str) -> Node:
+        return self._by_name[name]
+
+    def stream(self, end: End) -> Stream:
+        streams = self.ports if end.node is None else self.node(end.node).streams
+        return next(stream for stream in streams if stream.name == end.stream)

@@ -1,0 +1,1 @@
+"""Node models: slicing, Verilator builds and the C++ kernel that joins them."""

@@ -1,0 +1,1 @@
+"""Parsing RTL, and writing RTL around it."""

@@ -1,0 +1,180 @@
+"""One schema for options, whether they come from Python, flags, HTTP or `fifofit.toml`."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from fifofit.errors import DesignError
+
+MAX_WORDS = 10**9
+MAX_DEPTH = 2**31
+
+
+def _not_bool(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("expected a number, not true or false")
+    return value
+
+
+_Whole = Annotated[int, BeforeValidator(_not_bool)]
+_Positive = Annotated[float, BeforeValidator(_not_bool), Field(gt=0, le=1e15)]
+_Percent = Annotated[float, BeforeValidator(_not_bool), Field(ge=0, le=1e9)]
+Depth = Annotated[_Whole, Field(ge=0, le=MAX_DEPTH)]
+Identifier = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_$]*$")]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Pace(_Strict):
+    """A top-level port that rests for `idle_cycles` after every `burst_words` words."""
+
+    burst_words: Annotated[_Whole, Field(ge=1, le=MAX_WORDS)] = 1
+    idle_cycles: Annotated[_Whole, Field(ge=0, le=10**9)]
+
+
+class StreamPins(_Strict):
+    """The pins of one stream, for a module whose names do not tell."""
+
+    valid: str
+    ready: str
+    data: list[str] = []
+
+
+class FifoModule(_Strict):
+    """A module that is a FIFO, and so part of an edge instead of a node."""
+
+    depth: str | Depth
+    """The parameter that holds its depth, or the depth itself."""
+    profile: str = "generic"
+    """The FIFO profile that describes its timing."""
+
+
+class DepthClass(_Strict):
+    """A range of depths of a user's FIFO that share their timing."""
+
+    min_depth: Annotated[Depth, Field(ge=1)] = 2
+    max_depth: Annotated[Depth, Field(ge=1)] = MAX_DEPTH
+    power_of_two: bool = False
+    """Only powers of two are legal."""
+    extra_words: Annotated[_Whole, Field(ge=-1, le=1024)] = 0
+    """Words held beyond the depth."""
+    latency_cycles: Annotated[_Whole, Field(ge=1, le=16)] = 1
+    """From a write to the first cycle in which the word can be read."""
+    ready_cycles: Annotated[_Whole, Field(ge=1, le=16)] = 1
+    """From a read to the first cycle in which its slot can be written."""
+    memory: Literal["lut", "bram", "uram"] = "lut"
+
+
+class Options(_Strict):
+    """Everything that a job can be told. An edge is named `source>target`, or by either end."""
+
+    top: str | None = None
+    """The stitched top module. Default: the one module that nothing instantiates."""
+    words: dict[str, Annotated[_Whole, Field(ge=1, le=MAX_WORDS)]] = {}
+    """Words per frame of each top-level input."""
+    fifo: str | None = None
+    """The FIFO profile. Default: the family that the design uses, else `generic`."""
+    min_depth: Depth | None = None
+    """The least depth of every edge. Default: wires may stay wires, and FIFOs stay FIFOs."""
+    method: Literal["search", "phase-shift", "peak"] = "search"
+    """How to find the depths."""
+    objective: Literal["bits", "device"] = "bits"
+    """What the search makes small: depth times width, or LUTs, BRAM and URAM."""
+
+    target_interval: _Positive | None = None
+    """Cycles per frame to reach. Default: the best interval."""
+    target_fps: _Positive | None = None
+    """Frames per second to reach. Needs `clock_mhz`."""
+    clock_mhz: _Positive | None = None
+    """The clock frequency."""
+    latency_slack: _Percent | None = None
+    """Percent by which latency may pass the best. Default: 1, or any with a given target."""
+    pace: dict[str, Pace] = {}
+    """Top-level inputs and outputs that do not run flat out."""
+    pin: dict[str, Depth] = {}
+    """Edges whose depth is fixed."""
+    margin: Annotated[_Percent, Field(le=1000)] = 0
+    """Percent to add to every FIFO that is deeper than the minimum."""
+    frontier: bool = False
+    """Also report the trade-off between storage and interval."""
+    explain: bool = False
+    """Also report what happens to each FIFO above the minimum with one step less."""
+
+    samples: dict[str, str] = {}
+    """For each top-level input, a `.npy` or hex file of frames, relative to the design."""
+    seed: Annotated[_Whole, Field(ge=0, lt=2**32)] = 0
+    """Seeds random data and stalls."""
+    period: Annotated[_Whole, Field(ge=1, le=10**15)] | None = None
+    """Cycles between repeats of the curves. Default: the slowest node's frame plus 10."""
+    max_cycles: Annotated[_Whole, Field(ge=1, le=10**15)] | None = None
+    """The budget of one run, after which its verdict is `simulated` or `inconclusive`."""
+    effort: Annotated[_Percent, Field(le=1000)] = 1
+    """Scales the work spent on trading depth between edges and on the lower bound."""
+
+    sources: list[str] = []
+    """Source files, globs or `.f` lists, relative to the design. Default: all that it holds."""
+    include_dirs: list[str] = []
+    """Folders to search for included files, relative to the design."""
+    defines: dict[Identifier, str | int] = {}
+    """Preprocessor macros."""
+    parameters: dict[Identifier, str | int] = {}
+    """Values for the top module's parameters."""
+    clock: str | None = None
+    """The top's clock input."""
+    reset: str | None = None
+    """The top's reset input."""
+    reset_active: Literal["low", "high"] | None = None
+    """The level at which `reset` resets."""
+    tie: dict[str, Annotated[_Whole, Field(ge=0)]] = {}
+    """Constant values for the top's other inputs."""
+    streams: dict[str, dict[str, StreamPins]] = {}
+    """By module and stream name, streams that cannot be found from their pin names."""
+    fifo_modules: dict[str, FifoModule] = {}
+    """By module name, FIFOs that fifofit does not know."""
+    profiles: dict[str, Annotated[list[DepthClass], Field(min_length=1)]] = {}
+    """By name, FIFO profiles of your own."""
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        if self.target_interval and self.target_fps:
+            raise ValueError("give target_interval or target_fps, not both")
+        return self
+
+
+def parse_options(values: Mapping[str, Any], place: str = "options") -> Options:
+    """Validate `values`, in which None means "not given". Raises DesignError."""
+    try:
+        return Options.model_validate({k: v for k, v in values.items() if v is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(str(part) for part in first["loc"])
+        cause, remedy = f"{first['msg']}.", "Correct the value; docs/options.md lists the options."
+        if first["type"] == "extra_forbidden":
+            close = difflib.get_close_matches(str(first["loc"][-1]), Options.model_fields, n=1)
+            cause = "There is no such option here."
+            remedy = f"Did you mean the top-level option {close[0]}?" if close else "Remove it."
+        raise DesignError(
+            code="bad-option", place=f"{place}: {key}" if key else place, cause=cause, remedy=remedy
+        ) from None
+
+
+def overlay(base: Options, over: Options) -> Options:
+    """Return `base` with what was given in `over` laid on it. Tables merge key by key."""
+    merged = base.model_dump(exclude_unset=True)
+    given = over.model_dump(exclude_unset=True)
+    if given.keys() & {"target_interval", "target_fps"}:
+        merged |= {"target_interval": None, "target_fps": None}
+    for key, value in given.items():
+        merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
+    return parse_options(merged)

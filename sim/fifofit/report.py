@@ -1,0 +1,172 @@
+"""What a job returns."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from fifofit.curves import Curves
+
+Verdict = Literal["proven", "simulated", "too_slow", "deadlock", "inconclusive"]
+Interval = int | float
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Resources(_Value):
+    """An estimate of what FIFOs take of the device."""
+
+    luts: int = 0
+    bram18: int = 0
+    uram: int = 0
+
+    def __add__(self, other: "Resources") -> "Resources":
+        return Resources(
+            luts=self.luts + other.luts,
+            bram18=self.bram18 + other.bram18,
+            uram=self.uram + other.uram,
+        )
+
+
+class EdgeDepth(_Value):
+    """A depth for one edge. An end is `node.port`, or the bare name of a top-level port."""
+
+    source: str
+    target: str
+    depth: int = Field(ge=0)
+
+
+class Consequence(_Value):
+    """How the design runs when one edge has another depth."""
+
+    depth: int
+    verdict: Verdict
+    interval_cycles: Interval | None
+    latency_cycles: int | None
+
+
+class EdgeReport(EdgeDepth):
+    width_bits: int
+    words_per_frame: int
+    current_depth: int
+    """The depth in the design as given, summed over a chain of FIFOs. 0 is a wire."""
+    phase_shift_cycles: int
+    phase_shift_depth: int
+    parts: list[int] = []
+    """The depths of the chained FIFOs that `depth` is built as."""
+    capacity_words: int = 0
+    """The words that those FIFOs hold."""
+    resources: Resources = Resources()
+    current_fifos: list[str] = []
+    """The FIFO instances on this edge in the design as given, from source to target."""
+    pinned: bool = False
+    """The depth was fixed by the user, or the FIFO carries control and is left alone."""
+    one_step_less: Consequence | None = None
+    """With `explain`, for a FIFO above the minimum."""
+
+
+class NodeReport(_Value):
+    name: str
+    interval_cycles: Interval
+    """Cycles per frame when nothing stalls the node."""
+    data_dependent: bool
+    module: str = ""
+    sliced: bool = True
+
+
+class RingEdge(_Value):
+    """One wait in a deadlock: a writer waits on a full edge, a reader on an empty one."""
+
+    source: str
+    target: str
+    state: Literal["full", "empty"]
+    depth: int
+
+
+class Deadlock(_Value):
+    cycle: int
+    """The cycle after the last word moved on the ring."""
+    ring: list[RingEdge]
+    """The waits in order. Where they close no ring, they end at the node that hangs."""
+
+
+class FrontierPoint(_Value):
+    interval_cycles: Interval
+    latency_cycles: int
+    total_bits: int
+    resources: Resources
+    verdict: Verdict
+    depths: list[int]
+    """In the order of the report's edges."""
+
+
+class Stats(BaseModel):
+    """The work that a job did."""
+
+    slices_made: int = 0
+    models_compiled: int = 0
+    trials: int = 0
+    trial_cycles: int = 0
+    trial_cpu_seconds: float = 0
+    characterise_cycles: int = 0
+    characterise_cpu_seconds: float = 0
+
+
+class Report(_Value):
+    """Depths for a design and the verdict of a run with exactly those depths."""
+
+    schema_version: int = 1
+    method: Literal["search", "phase-shift", "peak", "check"]
+    verdict: Verdict
+    interval_cycles: Interval | None
+    """None where the run gave none, as in a deadlock."""
+    best_interval_cycles: Interval | None
+    latency_cycles: int | None
+    total_bits: int
+    edges: list[EdgeReport]
+    nodes: list[NodeReport]
+    warnings: list[str] = []
+
+    top: str = ""
+    fifo: str = "generic"
+    """The FIFO profile that the depths are for."""
+    slowest_node: str | None = None
+    best_latency_cycles: int | None = None
+    target_interval_cycles: Interval | None = None
+    target_latency_cycles: int | None = None
+    frames_per_second: float | None = None
+    """With `clock_mhz`."""
+    period_cycles: int = 0
+    """The period at which the curves repeat for the phase shifts."""
+    frames_run: int = 0
+    current_total_bits: int = 0
+    resources: Resources = Resources()
+    current_resources: Resources = Resources()
+
+    objective: Literal["bits", "device"] = "bits"
+    cost: int | None = None
+    """The objective's value: bits, or LUT equivalents."""
+    cost_lower_bound: int | None = None
+    """No depths that meet the target cost less, if a deeper FIFO of equal latency never slows."""
+    cost_gap: float | None = None
+    """(cost - cost_lower_bound) / cost. 0 means that the depths are the cheapest."""
+
+    single_frame_drains: bool | None = None
+    """One frame, with none behind it, comes out whole. None where it was not tried."""
+    survives_stalls: bool | None = None
+    """Seeded stalls at the top-level ports cause no hang. None where it was not tried."""
+    deadlock: Deadlock | None = None
+    cure: list[EdgeDepth] = []
+    """For `deadlock`, the least change found that ends it; for `too_slow`, that meets the target."""
+    frontier: list[FrontierPoint] = []
+
+    curves: Curves | None = Field(default=None, exclude=True, repr=False)
+    """Not part of the JSON; store it apart with `curves.model_dump_json()`."""
+    stats: Stats = Field(default_factory=Stats, exclude=True, repr=False)
+    """Not part of the JSON, which is the same on every run."""
+
+    @property
+    def met(self) -> bool:
+        """Whether the depths meet the target."""
+        return self.verdict in ("proven", "simulated")

@@ -1,0 +1,1 @@
+"""Curves, phase shifts, search and proof, on top of a simulator protocol."""

@@ -1,0 +1,1 @@
+"""Finding the tools, launching them, and caching what they make."""
