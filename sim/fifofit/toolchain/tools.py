@@ -98,7 +98,7 @@ def _install(prefix: Path, monitor: Monitor) -> None:
 
     detail = f"Fetching Verilator {INSTALLED_VERILATOR} and g++ (1.2 GB, once) into {prefix}"
 
-    class Reporter(rattler.install.InstallerReporter):
+    class Reporter(rattler.InstallerReporter):
         done = total = 0
 
         def on_transaction_start(self, total_operations: int) -> None:
