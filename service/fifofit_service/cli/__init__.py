@@ -1,0 +1,76 @@
+"""The `fifofit` command: its table of subcommands, and how errors become exit statuses."""
+
+import logging
+import os
+import pkgutil
+import sys
+from typing import Any
+
+import click
+
+from fifofit import Cancelled, FifofitError, ToolError
+from fifofit_service.cli.status import INTERRUPTED, status_of_error
+from fifofit_service.cli.terminal import print_error
+
+# Each module is imported only when its command is run or listed.
+COMMANDS = {
+    "size": "fifofit_service.cli.size:size",
+    "check": "fifofit_service.cli.check:check",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return pkgutil.resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (KeyboardInterrupt, Cancelled, click.Abort) as stop:
+            click.echo("Stopped.", err=True)
+            sys.exit(getattr(stop, "status", INTERRUPTED))
+        except Exception as error:
+            if os.environ.get("FIFOFIT_DEBUG"):
+                logging.getLogger(__name__).exception("the command failed")
+            known = as_fifofit_error(error)
+            print_error(known)
+            sys.exit(status_of_error(known))
+
+
+def as_fifofit_error(error: Exception) -> FifofitError:
+    """Return `error` itself if it was raised on purpose, else a ToolError that describes it."""
+    if isinstance(error, FifofitError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        return ToolError(
+            code="system-error",
+            place=str(error.filename or ""),
+            cause=f"{error.strerror}.",
+            remedy="Check the path, its permissions and the free space.",
+        )
+    return ToolError(
+        code="internal-error",
+        cause=f"{type(error).__name__}: {error}",
+        remedy="This is a fault in fifofit. Run again with FIFOFIT_DEBUG=1 and report the output.",
+    )
+
+
+@click.group(
+    "fifofit",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="fifofit", prog_name="fifofit")
+def main() -> None:
+    """Find the smallest FIFO depths that keep a streaming RTL design at full throughput.
+
+    Exit status: 0 the target is met, 1 it is not, 2 bad input, 3 a fault of fifofit or the machine.
+    """
+    if os.environ.get("FIFOFIT_DEBUG"):
+        logging.basicConfig()
+        logging.getLogger("fifofit").setLevel(logging.DEBUG)

@@ -1,0 +1,163 @@
+"""Flags that the commands share. Together they give a command its `options` argument.
+
+`options` holds only what the user typed, as JSON values under the names of `fifofit.Options`, so
+that the design's fifofit.toml fills in the rest.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from fifofit import DesignError, Options
+from fifofit.options import parse_options
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Command], Command]
+
+
+def _flag(
+    *names: str,
+    field: str = "",
+    read: Callable[[Any], Any] = lambda value: value,
+    **settings: Any,
+) -> Decorator[Any]:
+    """Return a flag for one field of Options. `read` raises ValueError at what it cannot read."""
+    field = field or names[0].split("/")[0].removeprefix("--").replace("-", "_")
+
+    def collect(ctx: click.Context, flag: click.Parameter, typed: Any) -> None:
+        options = ctx.params.setdefault("options", {})
+        if typed is None or typed == ():
+            return
+        try:
+            checked = parse_options({field: read(typed)})
+        except (ValueError, DesignError) as error:
+            raise DesignError(
+                code="bad-option",
+                place=" ".join([names[0], *(typed if flag.multiple else [str(typed)])]),
+                cause=error.cause if isinstance(error, DesignError) else str(error),
+                remedy=f"Write {names[0]} {flag.make_metavar(ctx)}.",
+            ) from None
+        options.update(checked.model_dump(mode="json", include={field}))
+
+    settings.setdefault("help", (Options.model_fields[field].description or "").replace("`", ""))
+    return click.option(*names, field, callback=collect, expose_value=False, **settings)
+
+
+def _choice(name: str, *values: str, **settings: Any) -> Decorator[Any]:
+    values = values or get_args(Options.model_fields[name.removeprefix("--")].annotation)
+    return _flag(name, type=click.Choice(values, case_sensitive=False), **settings)
+
+
+def _switch(name: str) -> Decorator[Any]:
+    return _flag(f"--{name}/--no-{name}", default=None)
+
+
+def _percent(name: str) -> Decorator[Any]:
+    return _flag(name, metavar="PERCENT", read=lambda typed: typed.removesuffix("%"))
+
+
+def _table(
+    *names: str, value: Callable[[str], Any] = str, bare: Any = None, **settings: Any
+) -> Decorator[Any]:
+    """Return a repeatable NAME=VALUE flag. A name alone stands for `bare`, if there is one."""
+
+    def read(entries: tuple[str, ...]) -> dict[str, Any]:
+        table: dict[str, Any] = {}
+        for entry in entries:
+            name, equals, text = (part.strip() for part in entry.partition("="))
+            if not name or (not equals and bare is None):
+                raise ValueError(f"Expected a name, an equals sign and a value, not {entry!r}.")
+            given = value(text) if equals else bare
+            if table.setdefault(name, given) != given:
+                raise ValueError(f"{name} is given two different values.")
+        return table
+
+    return _flag(*names, multiple=True, read=read, **settings)
+
+
+def _whole(text: str) -> int:
+    try:
+        return int(text, 10 if text.isdecimal() else 0)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a whole number, such as 1024 or 0x400.") from None
+
+
+def _pace(text: str) -> dict[str, int]:
+    burst, colon, idle = text.rpartition(":")
+    return {"burst_words": _whole(burst) if colon else 1, "idle_cycles": _whole(idle)}
+
+
+def _together(*decorators: Decorator[Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+design_flags = _together(
+    _flag("--top", metavar="MODULE"),
+    _table("--words", metavar="PORT=N", value=_whole),
+    _flag("--fifo", metavar="PROFILE"),
+    _flag("--min-depth", metavar="N"),
+    _flag("--source", field="sources", metavar="FILE", multiple=True),
+    _flag("-I", "--include-dir", field="include_dirs", metavar="DIR", multiple=True),
+    _table("-D", "--define", field="defines", metavar="NAME[=VALUE]", bare=1),
+    _table("-G", "--parameter", field="parameters", metavar="NAME=VALUE"),
+    _flag("--clock", metavar="PIN"),
+    _flag("--reset", metavar="PIN"),
+    _choice("--reset-active", "low", "high"),
+    _table("--tie", metavar="PIN=N", value=_whole),
+    _table(
+        "--pace",
+        metavar="PORT=[BURST:]IDLE",
+        value=_pace,
+        help="A top-level port rests for IDLE cycles after every BURST words (default 1).",
+    ),
+    _table("--samples", metavar="PORT=FILE"),
+    _flag("--seed", metavar="N"),
+    _flag("--max-cycles", metavar="N"),
+)
+"""How to read and drive a design."""
+
+check_flags = _together(
+    design_flags,
+    _flag("--target-interval", metavar="CYCLES"),
+    _flag("--target-fps", metavar="N", help="Frames per second to reach. Needs --clock-mhz."),
+    _flag("--clock-mhz", metavar="MHZ"),
+    _percent("--latency-slack"),
+    _flag("--period", metavar="CYCLES"),
+    _switch("explain"),
+)
+"""The design flags, and the target to judge depths by."""
+
+sizing_flags = _together(
+    check_flags,
+    _choice("--method", help="How to find the depths. Default: search."),
+    _choice("--objective"),
+    _table(
+        "--pin",
+        metavar="EDGE=DEPTH",
+        value=_whole,
+        help="Fix an edge's depth. Name it by either end, or as 'source>target' in quotes.",
+    ),
+    _percent("--margin"),
+    _switch("frontier"),
+    _flag("--effort", metavar="FACTOR"),
+)
+"""Every flag of `fifofit size` that is an option."""
+
+design_argument = click.argument("path", type=click.Path(path_type=Path))
+depths_flag = click.option(
+    "--depths",
+    type=click.Path(path_type=Path),
+    metavar="REPORT.json",
+    help="Use the depths in this report. Default: the design's present FIFOs.",
+)
+json_flag = click.option(
+    "--json", "as_json", is_flag=True, help="Put the report alone on standard output, as JSON."
+)
+quiet_flag = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
