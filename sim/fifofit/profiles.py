@@ -1,0 +1,198 @@
+"""FIFO families: their legal depths, and each depth's capacity, latency and cost."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from fifofit.errors import DesignError
+from fifofit.options import MAX_DEPTH, DepthClass
+from fifofit.report import Resources
+
+# What a block is worth in LUTs: about their ratio on a mid-range UltraScale+ part.
+LUTS_PER_BRAM18 = 300
+LUTS_PER_URAM = 2400
+_BRAM18_SHAPES = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1))
+
+
+class Timing(NamedTuple):
+    """How an edge behaves. The fields add up over a chain of FIFOs; all zero is a wire."""
+
+    capacity_words: int = 0
+    latency_cycles: int = 0  # from a write until the word can be read
+    ready_cycles: int = 0  # from a read until its slot can be written
+
+
+def chained(timings: Sequence[Timing]) -> Timing:
+    return Timing(*(sum(column) for column in zip(*timings, strict=True)))
+
+
+def device_cost(resources: Resources) -> int:
+    """Return resources as LUT equivalents."""
+    return resources.luts + resources.bram18 * LUTS_PER_BRAM18 + resources.uram * LUTS_PER_URAM
+
+
+def _ceil_div(a: int, b: int) -> int:
+    return -(-a // b)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """One way to build a FIFO, for a range of depths that share their latency."""
+
+    min_depth: int = 2
+    max_depth: int = MAX_DEPTH
+    power_of_two: bool = False
+    holds: Callable[[int], int] = lambda depth: depth
+    latency_cycles: int = 1
+    ready_cycles: int = 1
+    memory: Literal["lut", "bram", "uram"] = "lut"
+
+    def round_up(self, depth: int) -> int:
+        depth = max(depth, self.min_depth)
+        return 1 << (depth - 1).bit_length() if self.power_of_two else depth
+
+    def round_down(self, depth: int) -> int:
+        depth = min(depth, self.max_depth)
+        return 1 << depth.bit_length() >> 1 if self.power_of_two else depth
+
+    def resources(self, depth: int, width_bits: int) -> Resources:
+        control = 2 * depth.bit_length()
+        if self.memory == "bram":
+            blocks = (_ceil_div(depth, d) * _ceil_div(width_bits, w) for d, w in _BRAM18_SHAPES)
+            return Resources(luts=control, bram18=min(blocks))
+        if self.memory == "uram":
+            return Resources(luts=control, uram=_ceil_div(depth, 4096) * _ceil_div(width_bits, 72))
+        return Resources(luts=control + _ceil_div(depth, 32) * width_bits)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    """A FIFO family. Depth 0, a wire, is legal in each."""
+
+    name: str
+    kinds: tuple[Kind, ...]  # by rising depth
+    split: bool = False  # depths past the first kind are chains of the second, plus a remainder
+    boundary: "Profile | None" = None  # for edges at a top-level port, where they differ
+
+    def for_edge(self, at_boundary: bool) -> "Profile":
+        return self.boundary if at_boundary and self.boundary else self
+
+    @property
+    def min_depth(self) -> int:
+        return self.kinds[0].round_up(1)
+
+    @property
+    def max_depth(self) -> int:
+        return MAX_DEPTH if self.split else self.kinds[-1].round_down(MAX_DEPTH)
+
+    def ranges(self) -> list[tuple[int, int]]:
+        """Return the first and last legal depth of each range in which deeper is no slower."""
+        spans = [(kind.round_up(1), kind.round_down(MAX_DEPTH)) for kind in self.kinds]
+        return [spans[0], (self.round_up(spans[0][1] + 1), MAX_DEPTH)] if self.split else spans
+
+    def round_up(self, depth: int) -> int:
+        """Return the least legal depth from `depth` up, or else the greatest."""
+        if depth <= 0:
+            return 0
+        if self.split and depth > self.kinds[0].max_depth:
+            return depth + (self.parts(depth)[-1] == 1)
+        fits = (k.round_up(depth) for k in self.kinds if k.round_up(depth) <= k.max_depth)
+        return next(fits, self.max_depth)
+
+    def round_down(self, depth: int) -> int:
+        """Return the greatest legal depth up to `depth`."""
+        if self.split and depth > self.kinds[0].max_depth:
+            return depth - (self.parts(depth)[-1] == 1)
+        fits = (k.round_down(depth) for k in self.kinds if k.round_down(depth) >= k.min_depth)
+        return max(fits, default=0)
+
+    def parts(self, depth: int) -> list[int]:
+        """Return the depths of the chained FIFOs that a legal depth is built as."""
+        parts = []
+        while self.split and depth > self.kinds[0].max_depth:
+            parts.append(self.kinds[1].round_down(depth))
+            depth -= parts[-1]
+        return [*parts, depth] if depth else parts
+
+    def _kind(self, part: int) -> Kind:
+        return next((kind for kind in self.kinds if part <= kind.max_depth), self.kinds[-1])
+
+    def timing(self, depth: int) -> Timing:
+        kinds = [(self._kind(part), part) for part in self.parts(depth)]
+        return chained([Timing(k.holds(d), k.latency_cycles, k.ready_cycles) for k, d in kinds])
+
+    def resources(self, depth: int, width_bits: int) -> Resources:
+        each = (self._kind(part).resources(part, width_bits) for part in self.parts(depth))
+        return sum(each, Resources())
+
+    def unbounded(self, capacity_words: int) -> Timing:
+        """Return a FIFO of any capacity with the family's least latency."""
+        latency, ready = min((kind.latency_cycles, kind.ready_cycles) for kind in self.kinds)
+        return Timing(capacity_words, latency, ready)
+
+
+_Q_SRL = Profile(name="q-srl", kinds=(Kind(),))
+_VIVADO = Kind(min_depth=512, max_depth=32768, power_of_two=True, latency_cycles=3, memory="bram")
+_FINN = (Kind(max_depth=256), _VIVADO)
+
+BUILT_IN = {
+    profile.name: profile
+    for profile in (
+        Profile(name="generic", kinds=(Kind(max_depth=256), Kind(min_depth=257, memory="bram"))),
+        _Q_SRL,
+        Profile(
+            name="axis-data-fifo",
+            kinds=(
+                Kind(
+                    min_depth=16,
+                    max_depth=32768,
+                    power_of_two=True,
+                    latency_cycles=3,
+                    memory="bram",
+                ),
+            ),
+        ),
+        Profile(name="finn", kinds=_FINN, boundary=_Q_SRL),
+        Profile(name="finn-split", kinds=_FINN, split=True, boundary=_Q_SRL),
+        Profile(
+            name="finn-sv",
+            kinds=(
+                Kind(max_depth=257, holds=lambda depth: max(depth, 5), latency_cycles=2),
+                Kind(min_depth=258, max_depth=2028, latency_cycles=3, memory="bram"),
+                Kind(min_depth=2029, latency_cycles=6, ready_cycles=2, memory="uram"),
+            ),
+        ),
+        Profile(name="hls", kinds=(Kind(max_depth=32), Kind(min_depth=33, latency_cycles=2))),
+    )
+}
+
+
+def find_profile(name: str, own: Mapping[str, Sequence[DepthClass]]) -> Profile:
+    """Return the user's profile of that name, else the built-in one. Raises DesignError."""
+    if name in own:
+        kinds = tuple(_own_kind(part) for part in sorted(own[name], key=lambda c: c.min_depth))
+        floor = 0
+        for kind in kinds:
+            if not floor < kind.round_up(1) <= kind.max_depth or kind.holds(kind.min_depth) < 1:
+                raise DesignError(
+                    code="bad-option",
+                    place=f"profiles.{name}",
+                    cause=f"The class from depth {kind.min_depth} overlaps another, has no legal "
+                    "depth, or holds no word.",
+                    remedy="Give each class its own range of depths.",
+                )
+            floor = kind.max_depth
+        return Profile(name=name, kinds=kinds)
+    if name not in BUILT_IN:
+        raise DesignError(
+            code="unknown-profile",
+            place="fifo",
+            cause=f"There is no FIFO profile {name!r}.",
+            remedy=f"Choose one of {', '.join([*BUILT_IN, *own])}.",
+        )
+    return BUILT_IN[name]
+
+
+def _own_kind(part: DepthClass) -> Kind:
+    fields = part.model_dump(exclude={"extra_words"})
+    return Kind(**fields, holds=lambda depth: depth + part.extra_words)
