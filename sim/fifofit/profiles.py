@@ -1,7 +1,7 @@
 """FIFO families: their legal depths, and each depth's capacity, latency and cost."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from fifofit.errors import DesignError
@@ -46,6 +46,8 @@ class Kind:
     latency_cycles: int = 1
     ready_cycles: int = 1
     memory: Literal["lut", "bram", "uram"] = "lut"
+    rows: Callable[[int], int] = lambda depth: depth  # of the memory that gets built
+    caveat: str = ""  # where the timing is not exact and does not err on the safe side
 
     def round_up(self, depth: int) -> int:
         depth = max(depth, self.min_depth)
@@ -56,13 +58,13 @@ class Kind:
         return 1 << depth.bit_length() >> 1 if self.power_of_two else depth
 
     def resources(self, depth: int, width_bits: int) -> Resources:
-        control = 2 * depth.bit_length()
+        control, rows = 2 * depth.bit_length(), self.rows(depth)
         if self.memory == "bram":
-            blocks = (_ceil_div(depth, d) * _ceil_div(width_bits, w) for d, w in _BRAM18_SHAPES)
+            blocks = (_ceil_div(rows, d) * _ceil_div(width_bits, w) for d, w in _BRAM18_SHAPES)
             return Resources(luts=control, bram18=min(blocks))
         if self.memory == "uram":
-            return Resources(luts=control, uram=_ceil_div(depth, 4096) * _ceil_div(width_bits, 72))
-        return Resources(luts=control + _ceil_div(depth, 32) * width_bits)
+            return Resources(luts=control, uram=_ceil_div(rows, 4096) * _ceil_div(width_bits, 72))
+        return Resources(luts=control + _ceil_div(rows, 32) * width_bits)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,44 +127,106 @@ class Profile:
         each = (self._kind(part).resources(part, width_bits) for part in self.parts(depth))
         return sum(each, Resources())
 
+    def memory(self, part: int) -> str:
+        """Return what one FIFO of a legal depth is built from: `lut`, `bram` or `uram`."""
+        return self._kind(part).memory
+
+    def caveats(self, depth: int) -> list[str]:
+        """Return what a report should warn of, for an edge of this depth."""
+        return sorted({self._kind(part).caveat for part in self.parts(depth)} - {""})
+
     def unbounded(self, capacity_words: int) -> Timing:
         """Return a FIFO of any capacity with the family's least latency."""
         latency, ready = min((kind.latency_cycles, kind.ready_cycles) for kind in self.kinds)
         return Timing(capacity_words, latency, ready)
 
 
+def _address_bits(words: int) -> int:
+    return max(words - 1, 0).bit_length()
+
+
+def _fifo_sv_rows(words: int, least_bits: int) -> int:
+    """FINN's fifo.sv rounds up to a power of two or, above one block, to a sum of two of them."""
+    bits = _address_bits(words)
+    lower = 1 << bits >> 1
+    return 1 << bits if bits <= least_bits else lower + (1 << _address_bits(max(words - lower, 2)))
+
+
+def _fifo_sv_uram(min_depth: int, max_depth: int, latency_cycles: int) -> Kind:
+    return Kind(
+        min_depth=min_depth,
+        max_depth=max_depth,
+        rows=lambda depth: _fifo_sv_rows(depth - 17, 12),
+        holds=lambda depth: _fifo_sv_rows(depth - 17, 12) + 17,  # and its output queue
+        latency_cycles=latency_cycles,
+        ready_cycles=2,
+        memory="uram",
+    )
+
+
+_SV_LUT = Kind(max_depth=257, holds=lambda depth: max(depth, 5), latency_cycles=2)
+_SV_BRAM = Kind(
+    min_depth=258,
+    max_depth=2028,
+    rows=lambda depth: _fifo_sv_rows(depth - 1, 9),
+    # One word more fits unless the read pipeline has stalled with a gap in it.
+    holds=lambda depth: _fifo_sv_rows(depth - 1, 9) + 1,
+    latency_cycles=3,
+    memory="bram",
+    caveat="In BRAM, fifo.sv can deliver one cycle later than simulated each time that it has "
+    "run empty. That cannot cause a deadlock, but may add as many cycles to the interval.",
+)
+# The read pipeline grows with the memory. Past these, it no longer moves a word every cycle.
+_SV_URAM = (
+    _fifo_sv_uram(2029, 12305, 6),
+    _fifo_sv_uram(12306, 24593, 7),
+    _fifo_sv_uram(24594, 49169, 9),
+    _fifo_sv_uram(49170, 98321, 13),
+)
+
+_XPM = Kind(
+    min_depth=16,
+    max_depth=32768,
+    power_of_two=True,
+    holds=lambda depth: depth + 2,
+    latency_cycles=3,
+    memory="bram",
+)
 _Q_SRL = Profile(name="q-srl", kinds=(Kind(),))
-_VIVADO = Kind(min_depth=512, max_depth=32768, power_of_two=True, latency_cycles=3, memory="bram")
-_FINN = (Kind(max_depth=256), _VIVADO)
+_FINN = (Kind(max_depth=256), replace(_XPM, min_depth=512))
+
+_HLS_SRL = Kind(min_depth=1, max_depth=256)
+_VITIS_RAM = Kind(min_depth=257, latency_cycles=2, memory="bram")
+_VIVADO_RAM = replace(_VITIS_RAM, holds=lambda depth: depth + 1)
 
 BUILT_IN = {
     profile.name: profile
     for profile in (
+        # Families, in which the depth decides how a FIFO is built.
         Profile(name="generic", kinds=(Kind(max_depth=256), Kind(min_depth=257, memory="bram"))),
-        _Q_SRL,
-        Profile(
-            name="axis-data-fifo",
-            kinds=(
-                Kind(
-                    min_depth=16,
-                    max_depth=32768,
-                    power_of_two=True,
-                    latency_cycles=3,
-                    memory="bram",
-                ),
-            ),
-        ),
         Profile(name="finn", kinds=_FINN, boundary=_Q_SRL),
-        Profile(name="finn-split", kinds=_FINN, split=True, boundary=_Q_SRL),
-        Profile(
-            name="finn-sv",
-            kinds=(
-                Kind(max_depth=257, holds=lambda depth: max(depth, 5), latency_cycles=2),
-                Kind(min_depth=258, max_depth=2028, latency_cycles=3, memory="bram"),
-                Kind(min_depth=2029, latency_cycles=6, ready_cycles=2, memory="uram"),
-            ),
+        Profile(name="finn-split", kinds=_FINN, split=True),
+        Profile(  # these versions remove a FIFO of depth 2
+            name="finn-0.9",
+            kinds=(Kind(min_depth=3, max_depth=256), _FINN[1]),
+            boundary=Profile(name="q-srl", kinds=(Kind(min_depth=3),)),
         ),
-        Profile(name="hls", kinds=(Kind(max_depth=32), Kind(min_depth=33, latency_cycles=2))),
+        Profile(name="finn-sv", kinds=(_SV_LUT, _SV_BRAM, *_SV_URAM)),
+        Profile(name="finn-sv-lut", kinds=(replace(_SV_LUT, max_depth=MAX_DEPTH),)),
+        Profile(name="finn-sv-bram", kinds=(_SV_LUT, replace(_SV_BRAM, max_depth=MAX_DEPTH))),
+        Profile(
+            name="finn-sv-uram",
+            kinds=(_SV_LUT, replace(_SV_URAM[0], min_depth=258), *_SV_URAM[1:]),
+        ),
+        Profile(name="hls", kinds=(_HLS_SRL, _VITIS_RAM)),
+        Profile(name="vivado-hls", kinds=(_HLS_SRL, _VIVADO_RAM)),
+        # Single modules, at any depth.
+        _Q_SRL,
+        Profile(name="axis-data-fifo", kinds=(_XPM,)),
+        Profile(name="verilog-axis", kinds=(replace(_XPM, min_depth=2, max_depth=MAX_DEPTH),)),
+        Profile(name="hls-srl", kinds=(Kind(min_depth=1),)),
+        Profile(name="hls-ram", kinds=(replace(_VITIS_RAM, min_depth=3),)),
+        Profile(name="vivado-hls-ram", kinds=(replace(_VIVADO_RAM, min_depth=2),)),
     )
 }
 

@@ -1,0 +1,70 @@
+"""The real finn-plus package, installed once into folders of its own and reused."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+CLASSIC = "1.4.0"  # Q_srl and Vivado's FIFO, split and configured as in FINN 0.10.1 and dev
+CURRENT = "1.6.1"  # fifo.sv
+# What building RTL nodes needs. support/finn_build.py stands in for the other imports.
+_LIBRARIES = [
+    "bitstring>=4.3.1,<4.4",
+    "click>=8.1.8,<9",
+    "importlib-metadata",
+    "jinja2",
+    "mashumaro[yaml]>=3.15,<4",
+    "numpy>=2.4.6,<2.5",
+    "onnx==1.21.0",
+    "onnxruntime==1.25.1",
+    "onnxscript>=0.7,<0.8",
+    "pydantic>2",
+    "qonnx==1.0.0",
+    "rich>=13.9.4,<14",
+    "scipy>=1.17,<1.18",
+]
+
+
+def _installed(*arguments):
+    key = hashlib.sha256(repr((sys.version, arguments)).encode()).hexdigest()[:12]
+    folder = platformdirs.user_cache_path("fifofit-tests", ensure_exists=True) / key
+    with FileLock(f"{folder}.lock"):
+        if not (folder / ".complete").exists():
+            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--upgrade"]
+            subprocess.run([*pip, "--target", folder, *arguments], check=True)
+            (folder / ".complete").touch()
+    return folder
+
+
+def package(version):
+    """Return the folder that holds the package `finn`."""
+    return _installed("--no-deps", f"finn-plus=={version}")
+
+
+def rtl_library(version):
+    return package(version) / "finn/finn-rtllib"
+
+
+def build(version, folder, *arguments, env=()):
+    """Run support/finn_build.py in `folder`, seeing only finn-plus and its libraries."""
+    variables = {
+        "PYTHONPATH": os.pathsep.join(
+            map(str, [package(version), _installed(*_LIBRARIES), folder])
+        ),
+        "FINN_BUILD_DIR": str(folder / "work"),
+        "FINN_SETTINGS": str(folder / "settings.yaml"),
+        "NUM_DEFAULT_WORKERS": "1",
+    }
+    return subprocess.run(
+        [sys.executable, "-S", "-P", Path(__file__).with_name("finn_build.py"), *arguments],
+        cwd=folder,
+        env=os.environ | variables | dict(env),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
