@@ -122,6 +122,19 @@ class Options(_Strict):
     effort: Annotated[_Percent, Field(le=1000)] = 1
     """Scales the work spent on trading depth between edges and on the lower bound."""
 
+    expected: dict[str, str] = {}
+    """Cosimulation: for each top-level output, a `.npy` file of the frames that `samples` give."""
+    element_bits: dict[str, Annotated[_Whole, Field(ge=1, le=64)]] = {}
+    """By top-level port, the width of one array element. Default: an equal share of a word."""
+    tolerance: Annotated[_Whole, Field(ge=0)] = 0
+    """Cosimulation: by how much an output element may differ from the expected one."""
+    frames: Annotated[_Whole, Field(ge=1, le=10**6)] | None = None
+    """Cosimulation: the frames to run. Default: every sample, and until the interval settles."""
+    stalls: Annotated[_Percent, Field(le=95)] = 0
+    """Cosimulation: percent of cycles in which each top-level port stalls, in a second run."""
+    driver: Literal["auto", "cocotb", "cpp"] = "auto"
+    """Cosimulation: what drives the ports. `auto` takes cocotb for short runs, else C++."""
+
     sources: list[str] = []
     """Source files, globs or `.f` lists, relative to the design. Default: all that it holds."""
     include_dirs: list[str] = []

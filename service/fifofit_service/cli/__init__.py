@@ -16,6 +16,7 @@ from fifofit_service.cli.terminal import print_error
 COMMANDS = {
     "size": "fifofit_service.cli.size:size",
     "check": "fifofit_service.cli.check:check",
+    "example": "fifofit_service.cli.example:example",
 }
 
 
