@@ -103,6 +103,7 @@ class Node:
     interfaces: tuple[Interface, ...] = ()
     memories: tuple[MemoryLoad, ...] = ()
     place: str = ""  # file and line of the instance
+    complaint: str = ""  # the parser's first error inside the node, which another tool may accept
 
     def stream_index(self, name: str) -> int:
         return [stream.name for stream in self.streams].index(name)

@@ -1,0 +1,355 @@
+"""Follows each bit of a module's nets, through assignments, to what drives it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pyslang import LiteralBase
+from pyslang.ast import (
+    ArgumentDirection,
+    BinaryOperator,
+    EvalContext,
+    ExpressionKind,
+    ProceduralBlockKind,
+    RangeSelectionKind,
+    StatementKind,
+    SymbolKind,
+    TimingControlKind,
+    UnaryOperator,
+)
+
+from fifofit.design import Pin
+
+
+class Const(NamedTuple):
+    value: int
+
+
+class Driver(NamedTuple):
+    """An output bit of an instance, or an input bit of the module itself (instance None)."""
+
+    instance: str | None
+    pin: str
+    bit: int
+    inverted: bool = False
+
+
+class Logic(NamedTuple):
+    """The result of anything but wires and inverters."""
+
+    reads: frozenset[Any]  # symbols
+    location: Any
+
+
+class _Net(NamedTuple):
+    symbol: Any
+    bit: int
+    inverted: bool = False
+
+
+Source = Const | Driver | Logic
+_Term = Source | _Net
+_ZERO = Const(0)
+_NAMES = (ExpressionKind.NamedValue, ExpressionKind.HierarchicalValue)
+_WIRES = (SymbolKind.Net, SymbolKind.Variable)
+_EQUALITIES = {BinaryOperator.Equality: 1, BinaryOperator.Inequality: 0}  # x op this is x
+_LONGEST_CHAIN = 10_000
+
+
+@dataclass(frozen=True)
+class Port:
+    """A pin, with what the parser knows of it."""
+
+    pin: Pin
+    inner: Any  # its symbol inside the module, or in the interface
+    connection: Any = None  # the expression outside, where there is one
+    ascending: bool = False  # its first dimension is declared [0:N]
+    in_interface: bool = False
+
+
+def members(scope: Any) -> Iterator[Any]:
+    """Yield a module's members, those of its generate blocks and instance arrays included."""
+    for member in scope:
+        if member.kind == SymbolKind.GenerateBlock:
+            yield from () if member.isUninstantiated else members(member)
+        elif member.kind in (SymbolKind.GenerateBlockArray, SymbolKind.InstanceArray):
+            yield from members(member)
+        else:
+            yield member
+
+
+def symbols_in(node: Any) -> frozenset[Any]:
+    """Return the nets and variables that an expression or statement mentions."""
+    found: list[Any] = []
+    node.visit(lookup_table=dict.fromkeys(_NAMES, lambda name: found.append(_named(name))))
+    return frozenset(symbol for symbol in found if symbol is not None and symbol.kind in _WIRES)
+
+
+def _named(name: Any) -> Any:
+    symbol = name.symbol
+    return symbol.internalSymbol if symbol.kind == SymbolKind.ModportPort else symbol
+
+
+def _port(name: str, is_input: bool, kind: Any, **rest: Any) -> Port:
+    shape, element = [], kind.canonicalType
+    while element.isUnpackedArray and element.hasFixedRange:
+        shape.append(element.fixedRange.width)
+        element = element.elementType.canonicalType
+    pin = Pin(name=name, is_input=is_input, width_bits=kind.bitstreamWidth, shape=tuple(shape))
+    ascending = kind.hasFixedRange and kind.fixedRange.left < kind.fixedRange.right
+    return Port(pin, ascending=ascending, **rest)
+
+
+def ports_of(instance: Any) -> list[Port]:
+    """Return an instance's ports. An `inout` counts as an output, which nothing reads."""
+    ports = []
+    for connection in instance.portConnections if instance.portConnections else ():
+        ports += _ports(connection.port, connection.expression)
+    return ports or [each for port in instance.body.portList for each in _ports(port, None)]
+
+
+def _ports(port: Any, expression: Any) -> list[Port]:
+    if port.kind == SymbolKind.Port:
+        is_input = port.direction == ArgumentDirection.In
+        inner = port.internalSymbol
+        return [_port(port.name, is_input, port.type, inner=inner, connection=expression)]
+    if port.kind != SymbolKind.InterfacePort or port.connection[0] is None:
+        return []
+    interface, modport = port.connection
+    if modport is not None:
+        signals = [
+            (signal.internalSymbol, signal.direction == ArgumentDirection.In)
+            for signal in modport
+            if signal.kind == SymbolKind.ModportPort and signal.internalSymbol is not None
+        ]
+    elif interface.kind == SymbolKind.Instance:
+        driven = _driven_below(port.parentScope.containingInstance)
+        signals = [(s, s not in driven) for s in interface.body if s.kind in _WIRES]
+    else:
+        return []
+    return [
+        _port(f"{port.name}.{signal.name}", is_input, signal.type, inner=signal, in_interface=True)
+        for signal, is_input in signals
+    ]
+
+
+def _driven_below(body: Any) -> set[Any]:
+    driven: set[Any] = set()
+
+    def note(assignment: Any) -> None:
+        target = assignment.left
+        while hasattr(target, "value") and target.kind not in _NAMES:
+            target = target.value
+        driven.update(symbols_in(target))
+
+    body.visit(lookup_table={ExpressionKind.Assignment: note})
+    return driven
+
+
+def _invert(term: _Term) -> _Term:
+    if isinstance(term, Const):
+        return Const(1 - term.value)
+    return term if isinstance(term, Logic) else term._replace(inverted=not term.inverted)
+
+
+class Nets:
+    """The connections inside one instance. Undriven bits read as zero."""
+
+    def __init__(self, instance: Any) -> None:
+        self.ports = ports_of(instance)
+        self.instances: dict[str, Any] = {}
+        self.instance_ports: dict[str, list[Port]] = {}
+        self.processes: list[Any] = []
+        self._context = EvalContext(instance.body)
+        self._drivers: dict[Any, list[_Term]] = {}
+        self._prefix = len(instance.hierarchicalPath) + 1
+        for port in self.ports:
+            if port.pin.is_input and port.inner is not None:
+                self._drive(self._whole(port.inner), self._pin_bits(None, port.pin))
+        for member in members(instance.body):
+            self._add(member)
+
+    def name_of(self, member: Any) -> str:
+        return str(member.hierarchicalPath[self._prefix :])
+
+    def _add(self, member: Any) -> None:
+        if member.kind == SymbolKind.ContinuousAssign:
+            self._assign(member.assignment)
+        elif member.kind in _WIRES and member.initializer is not None:
+            if member.kind == SymbolKind.Net or member not in self._drivers:
+                self._drive(self._whole(member), self._terms(member.initializer))
+        elif member.kind == SymbolKind.ProceduralBlock:
+            self._add_process(member)
+        elif member.kind == SymbolKind.PrimitiveInstance:
+            output, *inputs = member.portConnections
+            reads = frozenset().union(*map(symbols_in, inputs))
+            self._drive_logic(symbols_in(output), Logic(reads, member.location))
+        elif member.kind == SymbolKind.Instance:
+            ports = ports_of(member)
+            if member.isModule:
+                self.instances[self.name_of(member)] = member
+                self.instance_ports[self.name_of(member)] = ports
+            for port in ports:
+                outside = self._outside(port)
+                if member.isInterface and port.pin.is_input:
+                    self._drive(self._whole(port.inner), outside)
+                elif member.isModule and not port.pin.is_input:
+                    self._drive(outside, self._pin_bits(self.name_of(member), port.pin))
+
+    def _add_process(self, process: Any) -> None:
+        assignments = _plain_assignments(process.body)
+        if assignments is not None and process.procedureKind != ProceduralBlockKind.Initial:
+            for assignment in assignments:
+                self._assign(assignment)
+            return
+        self.processes.append(process)
+        self._drive_logic(_driven_below(process), Logic(symbols_in(process), process.location))
+
+    def _assign(self, assignment: Any) -> None:
+        if assignment.kind == ExpressionKind.Assignment:
+            self._drive(self._terms(assignment.left), self._terms(assignment.right))
+
+    def _drive_logic(self, symbols: Any, logic: Logic) -> None:
+        for symbol in symbols:
+            self._drivers[symbol] = [logic] * symbol.type.bitstreamWidth
+
+    def _drive(self, targets: list[_Term], terms: list[_Term]) -> None:
+        for target, term in zip(targets, terms, strict=False):
+            if isinstance(target, _Net):
+                if target.symbol not in self._drivers:
+                    self._drivers[target.symbol] = [_ZERO] * target.symbol.type.bitstreamWidth
+                self._drivers[target.symbol][target.bit] = term
+            elif isinstance(target, Logic):
+                self._drive_logic(target.reads, target)
+
+    @staticmethod
+    def _pin_bits(instance: str | None, pin: Pin) -> list[_Term]:
+        return [Driver(instance, pin.name, bit) for bit in range(pin.width_bits)]
+
+    @staticmethod
+    def _whole(symbol: Any) -> list[_Term]:
+        return [_Net(symbol, bit) for bit in range(symbol.type.bitstreamWidth)]
+
+    def _outside(self, port: Port) -> list[_Term]:
+        if port.in_interface:
+            return self._whole(port.inner)
+        if port.connection is None:
+            return [_ZERO] * port.pin.width_bits
+        is_output = port.connection.kind == ExpressionKind.Assignment
+        return self._terms(port.connection.left if is_output else port.connection)
+
+    def _number(self, expression: Any) -> int | None:
+        if not expression.type.isIntegral:
+            return None
+        constant = expression.eval(self._context)
+        if not constant:
+            return None
+        value = constant.value
+        if value.hasUnknown:
+            return 0
+        return int(value.toString(LiteralBase.Hex, False), 16)
+
+    def _terms(self, e: Any) -> list[_Term]:
+        """Return an expression's bits, least significant first."""
+        width = e.type.bitstreamWidth
+        if e.kind in _NAMES and (symbol := _named(e)) is not None and symbol.kind in _WIRES:
+            return self._whole(symbol)
+        if (number := self._number(e)) is not None:
+            return [Const(number >> bit & 1) for bit in range(width)]
+        terms = self._structure(e, width)
+        if terms is not None and len(terms) == width:
+            return terms
+        return [Logic(symbols_in(e), e.sourceRange.start)] * width
+
+    def _structure(self, e: Any, width: int) -> list[_Term] | None:
+        match e.kind:
+            case ExpressionKind.Conversion:
+                terms = self._terms(e.operand)
+                fill = terms[-1] if terms and e.operand.type.isSigned else _ZERO
+                return (terms + [fill] * width)[:width]
+            case ExpressionKind.Concatenation:
+                return [term for part in reversed(e.operands) for term in self._terms(part)]
+            case ExpressionKind.SimpleAssignmentPattern:
+                return [term for part in reversed(e.elements) for term in self._terms(part)]
+            case ExpressionKind.Replication:
+                return self._terms(e.concat) * (self._number(e.count) or 0)
+            case ExpressionKind.MemberAccess if e.value.type.isIntegral:
+                return self._terms(e.value)[e.member.bitOffset :][:width]
+            case ExpressionKind.ElementSelect | ExpressionKind.RangeSelect:
+                return self._select(e, width)
+            case ExpressionKind.UnaryOp if e.op == UnaryOperator.BitwiseNot or (
+                e.op == UnaryOperator.LogicalNot and e.operand.type.bitWidth == 1
+            ):
+                return [_invert(term) for term in self._terms(e.operand)]
+            case ExpressionKind.BinaryOp if e.op in _EQUALITIES:
+                (low, *high), number = self._terms(e.left), self._number(e.right)
+                if number in (0, 1) and all(term == _ZERO for term in high):
+                    return [low if number == _EQUALITIES[e.op] else _invert(low)]
+            case ExpressionKind.ConditionalOp:
+                if (number := self._number(e.conditions[0].expr)) is not None:
+                    return self._terms(e.left if number else e.right)
+        return None
+
+    def _select(self, e: Any, width: int) -> list[_Term] | None:
+        single = e.kind == ExpressionKind.ElementSelect
+        first = self._number(e.selector if single else e.left)
+        last = first if single else self._number(e.right)
+        if first is None or last is None or not e.value.type.hasFixedRange:
+            return None
+        if not single and e.selectionKind != RangeSelectionKind.Simple:
+            up = e.selectionKind == RangeSelectionKind.IndexedUp
+            last = first + (last - 1 if up else 1 - last)
+        bounds = e.value.type.fixedRange
+        if not (bounds.containsPoint(first) and bounds.containsPoint(last)):
+            return None
+        start = min(abs(first - bounds.right), abs(last - bounds.right))
+        start *= e.value.type.bitstreamWidth // bounds.width
+        return self._terms(e.value)[start : start + width]
+
+    def _resolve(self, term: _Term) -> Source:
+        inverted = False
+        for _ in range(_LONGEST_CHAIN):
+            if not isinstance(term, _Net):
+                source = _invert(term) if inverted else term
+                assert not isinstance(source, _Net)
+                return source
+            inverted ^= term.inverted
+            drivers = self._drivers.get(term.symbol)
+            term = drivers[term.bit] if drivers else _ZERO
+        return _ZERO  # a ring of assignments that nothing drives
+
+    def sources(self, expression: Any) -> list[Source]:
+        return [self._resolve(term) for term in self._terms(expression)]
+
+    def feeding(self, instance: str | None, port: Port) -> list[Source]:
+        """Return what drives an instance's input, or (instance None) the module's output."""
+        terms = self._whole(port.inner) if instance is None else self._outside(port)
+        terms += [_ZERO] * (port.pin.width_bits - len(terms))
+        return [self._resolve(term) for term in terms[: port.pin.width_bits]]
+
+    def behind(self, source: Source) -> set[Driver]:
+        """Return the drivers that a source is computed from."""
+        found, seen, todo = set(), set[Any](), [source]
+        while todo:
+            match todo.pop():
+                case Driver() as driver:
+                    found.add(driver._replace(inverted=False))
+                case Logic(reads):
+                    todo += [self._resolve(t) for s in reads - seen for t in self._whole(s)]
+                    seen |= reads
+        return found
+
+
+def _plain_assignments(statement: Any) -> list[Any] | None:
+    """Return the assignments of a process that only restates wires, as `always @* a = ~b` does."""
+    match statement.kind:
+        case StatementKind.Timed if statement.timing.kind == TimingControlKind.ImplicitEvent:
+            return _plain_assignments(statement.stmt)
+        case StatementKind.Block:
+            return _plain_assignments(statement.body)
+        case StatementKind.List:
+            parts = [_plain_assignments(part) for part in statement.list]
+            return None if None in parts else [each for part in parts for each in part or ()]
+        case StatementKind.ExpressionStatement if statement.expr.kind == ExpressionKind.Assignment:
+            return [statement.expr]
+    return None

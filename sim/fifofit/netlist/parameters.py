@@ -1,0 +1,52 @@
+"""Writes elaborated parameter values back as SystemVerilog, to instantiate a node elsewhere."""
+
+import re
+from typing import Any
+
+from pyslang import LiteralBase, SVInt
+from pyslang.ast import SymbolKind
+
+
+def overridden_parameters(instance: Any) -> dict[str, str]:
+    values = {}
+    for symbol in instance.body.parameters:
+        if symbol.isLocalParam or not symbol.isOverridden:
+            continue
+        if symbol.kind == SymbolKind.TypeParameter:
+            values[symbol.name] = _type(symbol.targetType.type)
+        else:
+            given = symbol.initializer
+            is_text = given is not None and given.isImplicitString
+            values[symbol.name] = _value(symbol.value.convertToStr() if is_text else symbol.value)
+    return values
+
+
+def _value(constant: Any) -> str:
+    value = constant.value
+    if isinstance(value, SVInt):
+        width = value.bitWidth
+        number = 0 if value.hasUnknown else int(value.toString(LiteralBase.Hex, False), 16)
+        return f"{width}'{'s' if value.isSigned else ''}h{number % (1 << width):x}"
+    if isinstance(value, str):
+        plain = (
+            chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in value.encode()
+        )
+        return f'"{"".join(plain)}"'
+    if isinstance(value, list):
+        return f"'{{{', '.join(map(_value, value))}}}"
+    return repr(value)
+
+
+def _type(kind: Any) -> str:
+    """Name a package's type; spell out any other, as its name means nothing outside the top."""
+    if re.fullmatch(r"\w+::\w+", name := str(kind)):
+        return name
+    kind = kind.canonicalType
+    if kind.isStruct:
+        fields = "".join(f"{_type(field.type)} {field.name}; " for field in kind)
+        return f"struct {'packed ' if kind.isIntegral else ''}{{ {fields}}}"
+    if kind.isEnum or not kind.isIntegral:
+        return _type(kind.baseType) if kind.isEnum else name
+    if kind.isPackedArray and kind.elementType.canonicalType.isStruct:
+        return f"{_type(kind.elementType)} [{kind.fixedRange.left}:{kind.fixedRange.right}]"
+    return str(kind)

@@ -1,0 +1,143 @@
+"""Writes a module around one node, so that every node has the same ports.
+
+| Port | Meaning |
+|---|---|
+| `clk`, `clk2x`, `rst` | The clocks, and an active-high reset. |
+| `offer[i]` | What the far end of stream i says: valid for an input, ready for an output. |
+| `answer[i]` | What the node says: ready for an input, valid for an output. |
+| `din` | The payloads of the input streams, the first at the low end. |
+| `dout` | The chosen payload bits of the output streams. |
+| `other` | The input bits that are `Drive.OTHER`, in the order of `other_bits`. |
+
+A port that would have no bits has one, unused.
+"""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+from fifofit.design import Drive, Node, PinBit
+
+_Bit = tuple[str, int | None]  # a vector and an index, or an expression of one bit
+_DRIVES = {
+    Drive.ZERO: "1'b0",
+    Drive.ONE: "1'b1",
+    Drive.CLOCK: "clk",
+    Drive.DOUBLE_CLOCK: "clk2x",
+    Drive.RESET_HIGH: "rst",
+    Drive.RESET_LOW: "~rst",
+}
+
+
+def payload_bits(node: Node, *, inputs: bool) -> list[PinBit]:
+    """Return the payloads of all input or all output streams, joined."""
+    return [bit for s in node.streams if s.is_input == inputs for bit in s.payload]
+
+
+def other_bits(node: Node) -> list[PinBit]:
+    return [
+        PinBit(pin.name, index)
+        for pin in node.pins
+        for index, drive in enumerate(pin.drive)
+        if drive == Drive.OTHER
+    ]
+
+
+def write_shell(node: Node, name: str, dout: Sequence[PinBit]) -> str:
+    """Return module `name`, in which the node is the instance `node`."""
+    din, other = payload_bits(node, inputs=True), other_bits(node)
+    inputs: dict[PinBit, _Bit] = {bit: ("din", index) for index, bit in enumerate(din)}
+    inputs |= {bit: ("other", index) for index, bit in enumerate(other)}
+    answers = []
+    for index, stream in enumerate(node.streams):
+        inputs[stream.valid if stream.is_input else stream.ready] = ("offer", index)
+        answers.append(stream.ready if stream.is_input else stream.valid)
+    wires = {pin.name: f"pin{index}" for index, pin in enumerate(node.pins)}
+    lines = [
+        f"module {name} (input clk, input clk2x, input rst,",
+        f"  input {_range(node.streams)} offer, output {_range(node.streams)} answer,",
+        f"  input {_range(din)} din, output {_range(dout)} dout, input {_range(other)} other);",
+    ]
+    for pin in node.pins:
+        lines.append(f"  wire [{pin.width_bits - 1}:0] {wires[pin.name]};")
+        if pin.is_input:
+            bits = [
+                (_DRIVES[Drive(drive)], None) if drive in _DRIVES else inputs[PinBit(pin.name, i)]
+                for i, drive in enumerate(pin.drive)
+            ]
+            lines.append(f"  assign {wires[pin.name]} = {_join(bits)};")
+    for port, bits_out in (("answer", answers), ("dout", dout)):
+        lines.append(f"  assign {port} = {_join([(wires[b.pin], b.bit) for b in bits_out])};")
+    return "\n".join([*lines, *_instance(node, wires), "endmodule", ""])
+
+
+def _instance(node: Node, wires: Mapping[str, str]) -> list[str]:
+    lines, connections = [], {}
+    buses = {each.port: f"bus{index}" for index, each in enumerate(node.interfaces)}
+    bus_ports: dict[str, dict[str, str]] = {port: {} for port in buses}
+    own_ports = {f"{each.port}.{name}" for each in node.interfaces for name in each.own_ports}
+    for pin in node.pins:
+        wire = wires[pin.name]
+        port, _, signal = pin.name.partition(".")
+        if pin.name in own_ports:
+            bus_ports[port][signal] = wire
+            continue
+        if port in buses:
+            outer = f"{buses[port]}.{_escaped(signal)}"
+        elif pin.shape:
+            outer = connections[pin.name] = f"{wire}_array"
+        else:
+            connections[pin.name] = wire
+            continue
+        elements = list(itertools.product(*map(range, pin.shape)))
+        width = pin.width_bits // len(elements)
+        if port not in buses:
+            dimensions = "".join(f"[{size - 1}:0]" for size in pin.shape)
+            lines.append(f"  wire [{width - 1}:0] {outer} {dimensions};")
+        for number, element in enumerate(elements):
+            sides = [
+                outer + "".join(f"[{i}]" for i in element),
+                f"{wire}[{number * width} +: {width}]",
+            ]
+            lines.append("  assign {} = {};".format(*sides[:: 1 if pin.is_input else -1]))
+    declared = [
+        _instantiate(each.module, each.parameters, buses[each.port], bus_ports[each.port])
+        for each in node.interfaces
+    ]
+    return [
+        *declared,
+        *lines,
+        _instantiate(node.module, node.parameters, "node", connections | buses),
+    ]
+
+
+def _instantiate(
+    module: str, parameters: Mapping[str, str], name: str, connections: Mapping[str, str]
+) -> str:
+    def named(values: Mapping[str, str]) -> str:
+        return ", ".join(f".{_escaped(key)}({value})" for key, value in values.items())
+
+    settings = f"#({named(parameters)}) " if parameters else ""
+    return f"  {_escaped(module)}{settings}{name} ({named(connections)});"
+
+
+def _escaped(name: str) -> str:
+    return f"\\{name} "
+
+
+def _range(items: Sequence[object]) -> str:
+    return f"[{max(len(items), 1) - 1}:0]"
+
+
+def _join(bits: Sequence[_Bit]) -> str:
+    """Concatenate bits, least significant first, as few ranges."""
+    parts = []
+    for (name, _), group in itertools.groupby(
+        enumerate(bits),
+        lambda item: (item[1][0], None if item[1][1] is None else item[1][1] - item[0]),
+    ):
+        run = [index for _, (_, index) in group]
+        if run[0] is not None:
+            parts.append(f"{name}[{run[-1]}:{run[0]}]")
+        else:
+            parts.append(name if len(run) == 1 else f"{{{len(run)}{{{name}}}}}")
+    return f"{{{', '.join(reversed(parts))}}}" if parts else "1'b0"

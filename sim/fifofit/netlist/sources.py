@@ -1,0 +1,259 @@
+"""Parses source files with slang and elaborates a top, repairing what only Vivado accepts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pyslang import Bag, DiagnosticEngine, Diags, SourceManager, TimeScale
+from pyslang.ast import Compilation, CompilationFlags, CompilationOptions
+from pyslang.parsing import LexerOptions, PreprocessorOptions
+from pyslang.syntax import CommentHandler, SyntaxKind, SyntaxTree
+
+from fifofit.errors import DesignError
+
+HEADER_SUFFIXES = (".vh", ".svh", ".h", ".inc")
+# SYNTHESIS selects what the chip gets; VERILATOR selects behavioural code over vendor cells.
+PREDEFINED = ("SYNTHESIS", "VERILATOR")
+OLD_KEYWORDS = '`begin_keywords "1364-2005" '
+MAX_SOURCE_BYTES = 256 << 20
+_REPAIR_ROUNDS = 4
+_MOST_COMPLAINTS = 1000
+DEFINITIONS = (
+    SyntaxKind.ModuleDeclaration,
+    SyntaxKind.InterfaceDeclaration,
+    SyntaxKind.PackageDeclaration,
+    SyntaxKind.UdpDeclaration,
+)
+_LENIENT = (
+    CompilationFlags.AllowUseBeforeDeclare
+    | CompilationFlags.RelaxEnumConversions
+    | CompilationFlags.RelaxStringConversions
+    | CompilationFlags.AllowHierarchicalConst
+    | CompilationFlags.AllowTopLevelIfacePorts
+    | CompilationFlags.AllowMergingAnsiPorts
+    | CompilationFlags.AllowRecursiveImplicitCall
+    | CompilationFlags.AllowBareValParamAssignment
+    | CompilationFlags.AllowSelfDeterminedStreamConcat
+)
+
+
+@dataclass(kw_only=True)
+class SourceSet:
+    """What to parse. Places in messages are relative to `root`."""
+
+    root: Path
+    files: list[Path]
+    include_dirs: list[Path] = field(default_factory=list)
+    defines: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A module, interface, package or primitive."""
+
+    syntax: Any
+    path: Path
+
+    @property
+    def is_module(self) -> bool:
+        return bool(self.syntax.kind == SyntaxKind.ModuleDeclaration)
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """An error from slang."""
+
+    place: str
+    message: str
+    module: str  # in whose text it lies
+
+
+def read_text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def find_nodes(syntax: Any, kind: SyntaxKind) -> list[Any]:
+    found: list[Any] = []
+    syntax.visit(lookup_table={kind: found.append})
+    return found
+
+
+class Sources:
+    """Parsed files. A file that the design does not use may hold errors."""
+
+    def __init__(self, source_set: SourceSet) -> None:
+        self.root = source_set.root
+        self._set = source_set
+        if sum(path.stat().st_size for path in source_set.files) > MAX_SOURCE_BYTES:
+            raise DesignError(
+                code="sources-too-large",
+                cause=f"The source files hold more than {MAX_SOURCE_BYTES >> 20} MB.",
+                remedy="Name the design's own files with `sources` in fifofit.toml.",
+            )
+        distinct: dict[str, Path] = {}
+        for path in source_set.files:
+            distinct.setdefault(read_text(path), path)
+        self.texts = {path: text for text, path in distinct.items()}
+        self._parse()
+
+    def _parse(self) -> None:
+        self.manager = SourceManager()
+        self.manager.setDisableProximatePaths(True)
+        self._engine = DiagnosticEngine(self.manager)
+        self._bag = self._options()
+        buffers = {p: self.manager.assignText(str(p), text) for p, text in self.texts.items()}
+        macros = list(self._shared_macros())
+        self.trees: dict[Path, Any] = {}
+        self.definitions: dict[str, list[Definition]] = defaultdict(list)
+        for path, buffer in buffers.items():
+            if path.suffix.lower() in HEADER_SUFFIXES:
+                continue
+            inherited = [macro for owner, macro in macros if owner != path]
+            tree = SyntaxTree.fromBuffer(buffer, self.manager, self._bag, inherited)
+            if path.suffix.lower() == ".v" and _has_errors(tree):
+                # Plain Verilog may use SystemVerilog's keywords as names.
+                text = f"{OLD_KEYWORDS}{self.texts[path]}\n`end_keywords\n"
+                other = self.manager.assignText(f"{path} ", text)
+                retry = SyntaxTree.fromBuffer(other, self.manager, self._bag, inherited)
+                tree = tree if _has_errors(retry) else retry
+            self.trees[path] = tree
+            for member in tree.root.members:
+                if member.kind in DEFINITIONS:
+                    name = getattr(member, "header", member).name.valueText
+                    self.definitions[name].append(Definition(member, path))
+        self.definitions = dict(self.definitions)
+
+    def _options(self) -> Bag:
+        preprocessor = PreprocessorOptions()
+        defines = dict.fromkeys(PREDEFINED, "1") | self._set.defines
+        preprocessor.predefines = [f"{name}={value}" for name, value in defines.items()]
+        preprocessor.additionalIncludePaths = self._set.include_dirs
+        lexer = LexerOptions()
+        off = {"translate_off": CommentHandler(CommentHandler.Kind.TranslateOff, "translate_on")}
+        lexer.commentHandlers = dict.fromkeys(("synthesis", "synopsys", "pragma", "xilinx"), off)
+        return Bag([preprocessor, lexer])
+
+    def _shared_macros(self) -> Iterator[tuple[Path, Any]]:
+        """Yield the macros that one file defines for the others, as in a vendor's project.
+
+        Those of an included file reach only its includers, and a guard stays in its own file.
+        """
+        self._macro_trees = []
+        includes = (re.findall(r'`include\s*"([^"]+)"', text) for text in self.texts.values())
+        included = {Path(name).name for names in includes for name in names}
+        for path, text in self.texts.items():
+            if "`define" not in text or path.name in included:
+                continue
+            guards = set(
+                re.findall(r"`ifn?def\s+(\w+)\s+(?:`else\s+)?`define\s+\1\s*$", text, re.M)
+            )
+            buffer = self.manager.assignText(f"{path}  ", text)
+            tree = SyntaxTree.fromBuffer(buffer, self.manager, self._bag)
+            self._macro_trees.append(tree)  # owns the macros
+            items: list[Any] = []
+            tree.root.visit(items.append)
+            found: dict[str, Any] = {}
+            for trivia in (t for item in items for t in getattr(item, "trivia", ())):
+                directive = trivia.syntax()
+                if directive is None:
+                    continue
+                if directive.kind == SyntaxKind.UndefDirective:
+                    found.pop(directive.name.valueText, None)
+                elif (
+                    directive.kind == SyntaxKind.DefineDirective
+                    and directive.name.location.buffer == buffer.id
+                    and directive.name.valueText not in guards | self._set.defines.keys()
+                ):
+                    found[directive.name.valueText] = directive
+            yield from ((path, macro) for macro in found.values())
+
+    def elaborate(self, top: str, parameters: Mapping[str, str | int]) -> Any:
+        """Return the top's instance, and set `complaints` to the errors below it."""
+        options = CompilationOptions()
+        options.topModules = {top}
+        options.paramOverrides = [f"{name}={value}" for name, value in parameters.items()]
+        options.defaultTimeScale = TimeScale.fromString("1ns/1ps")
+        options.flags = _LENIENT | CompilationFlags.AllowInvalidTop
+        options.errorLimit = 0
+        for rounds_left in reversed(range(_REPAIR_ROUNDS)):
+            self._compilation = Compilation(Bag([options]))
+            for tree in self.trees.values():
+                self._compilation.addSyntaxTree(tree)
+            errors = [d for d in self._compilation.getAllDiagnostics() if d.isError()]
+            if not rounds_left or not self._repair(errors):
+                break
+            self._parse()
+        self.complaints = [self._complaint(error) for error in errors[:_MOST_COMPLAINTS]]
+        return next(iter(self._compilation.getRoot().topInstances), None)
+
+    def _repair(self, errors: Sequence[Any]) -> bool:
+        """Rewrite forms that Vivado takes and the standard does not, keeping every line's number."""
+        edits: dict[Path, set[tuple[int, int, bytes]]] = defaultdict(set)
+        for error in errors:
+            location = self.manager.getFullyOriginalLoc(error.location)
+            path, at = self.manager.getFullPath(location.buffer), location.offset
+            if path not in self.texts:
+                continue
+            if error.code == Diags.TypeRefDeclVar:
+                before = self.texts[path].encode()[:at]
+                lifetime = re.search(rb"\b(automatic|static)\s+$", before[-40:])
+                at -= len(lifetime[0]) if lifetime else 0
+                edits[path].add((at, at, b"var "))
+            elif error.code == Diags.BadAssignmentPatternType:
+                rest = self.texts[path].encode()[at:]
+                if scalar := re.match(rb"'\{[ \t]*default[ \t]*:([^{},\n]+)\}", rest):
+                    edits[path].add((at, at + scalar.end(), scalar[1]))
+        for path, changes in edits.items():
+            data = self.texts[path].encode()
+            for start, end, new in sorted(changes, reverse=True):
+                data = data[:start] + new + data[end:]
+            self.texts[path] = data.decode()
+        return bool(edits)
+
+    def relative(self, path: Path) -> str:
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path).rstrip()
+
+    def place(self, location: Any) -> str:
+        location = self.manager.getFullyExpandedLoc(location)
+        line = self.manager.getLineNumber(location)
+        return f"{self.relative(self.manager.getFullPath(location.buffer))}:{line}" if line else ""
+
+    def _complaint(self, error: Any) -> Complaint:
+        location = self.manager.getFullyExpandedLoc(error.location)
+        spans = (
+            (name, each.syntax.sourceRange) for name, d in self.definitions.items() for each in d
+        )
+        around = (
+            name
+            for name, span in spans
+            if span.start.buffer == location.buffer
+            and span.start.offset <= location.offset <= span.end.offset
+        )
+        return Complaint(self.place(location), self._engine.formatMessage(error), next(around, ""))
+
+    def require_parsed(self, paths: Sequence[Path]) -> None:
+        """Raise DesignError for the first syntax error in these files."""
+        for path in paths:
+            for error in self.trees[path].diagnostics:
+                if error.isError() and error.code != Diags.TypeRefDeclVar:
+                    complaint = self._complaint(error)
+                    missing = error.code == Diags.CouldNotOpenIncludeFile
+                    raise DesignError(
+                        code="missing-include" if missing else "syntax-error",
+                        place=complaint.place,
+                        cause=f"{complaint.message}.",
+                        remedy="Add the file, or name its folder in `include_dirs`."
+                        if missing
+                        else "Correct the source.",
+                    )
+
+    def uses_old_keywords(self, path: Path) -> bool:
+        location = self.trees[path].root.endOfFile.location
+        return str(self.manager.getFullPath(location.buffer)).endswith(" ")
+
+
+def _has_errors(tree: Any) -> bool:
+    return any(diagnostic.isError() for diagnostic in tree.diagnostics)

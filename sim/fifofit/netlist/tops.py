@@ -1,0 +1,58 @@
+"""Chooses the stitched top among the parsed modules."""
+
+import difflib
+import re
+from typing import Any
+
+from pyslang.syntax import SyntaxKind
+
+from fifofit.errors import DesignError
+from fifofit.netlist.sources import Sources, find_nodes
+
+_HANDSHAKE = re.compile(r"valid|vld|empty_n|\.\s*\w+\s+\w", re.I)  # the last: an interface port
+
+
+def _children(syntax: Any) -> list[str]:
+    return [each.type.valueText for each in find_nodes(syntax, SyntaxKind.HierarchyInstantiation)]
+
+
+def _has_ports(syntax: Any) -> bool:
+    ports = syntax.header.ports
+    return ports is not None and str(ports).strip("() \t\n") != ""
+
+
+def choose_top(sources: Sources, given: str | None) -> str:
+    """Return the module whose instances are the nodes, looking through Vivado's `_wrapper`."""
+    modules = {name: d[0].syntax for name, d in sources.definitions.items() if d[0].is_module}
+    if given is not None and given not in modules:
+        sources.require_parsed(list(sources.trees))
+        close = difflib.get_close_matches(given, modules, n=1)
+        raise DesignError(
+            code="no-top",
+            place="top",
+            cause=f"No source defines a module {given}.",
+            remedy=f"Did you mean {close[0]}?" if close else "Name the stitched top with --top.",
+        )
+    top = given or _only_root(sources, modules)
+    inner = top.removesuffix("_wrapper")
+    return inner if inner in modules and _children(modules[top]) == [inner] else top
+
+
+def _only_root(sources: Sources, modules: dict[str, Any]) -> str:
+    # A module without ports is a test bench: it is no top, and hides none.
+    children = {name: _children(syntax) for name, syntax in modules.items() if _has_ports(syntax)}
+    used = {child for name, each in children.items() for child in each if child != name}
+    roots = sorted(name for name, each in children.items() if each and name not in used)
+    if len(roots) > 1:
+        roots = [name for name in roots if _HANDSHAKE.search(str(modules[name].header))] or roots
+    if len(roots) == 1:
+        return roots[0]
+    sources.require_parsed(list(sources.trees))
+    raise DesignError(
+        code="several-tops" if roots else "no-top",
+        cause=f"Several modules could be the top: {', '.join(roots)}."
+        if roots
+        else "No module with ports instantiates others, so there is no stitched top.",
+        place=sources.root.name,
+        remedy="Name the top with --top." if roots else "Add the file that connects the nodes.",
+    )

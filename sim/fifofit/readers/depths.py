@@ -1,0 +1,78 @@
+"""Matches depths that a user gives to a design's edges."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from fifofit.design import Design
+from fifofit.errors import DesignError
+from fifofit.options import MAX_DEPTH
+from fifofit.report import EdgeDepth, Report
+
+Depths = Report | str | os.PathLike[str] | Iterable[EdgeDepth] | None
+
+
+class _DepthFile(BaseModel):
+    edges: list[EdgeDepth]
+
+
+def read_depths(path: Path) -> list[EdgeDepth]:
+    """Read `source`, `target` and `depth` of each edge in a report's JSON."""
+    try:
+        return _DepthFile.model_validate_json(path.read_text(encoding="utf-8-sig")).edges
+    except (OSError, UnicodeError) as error:
+        cause = f"The file cannot be read as UTF-8 text: {error}."
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc'])) or 'The file'}: {first['msg']}."
+    raise DesignError(
+        code="bad-depths",
+        place=str(path),
+        cause=cause,
+        remedy="Give the JSON of a report, whose `edges` each have source, target and depth.",
+    )
+
+
+def resolve_depths(design: Design, depths: Depths) -> list[int] | None:
+    """Return a depth for each edge of the design. An edge that is not named keeps its own."""
+    if depths is None:
+        return None
+    if isinstance(depths, str | os.PathLike):
+        depths = read_depths(Path(depths))
+    named: dict[str, int] = {}
+    for edge in depths.edges if isinstance(depths, Report) else depths:
+        name = f"{edge.source}>{edge.target}"
+        if named.setdefault(name, edge.depth) != edge.depth or edge.depth > MAX_DEPTH:
+            raise DesignError(
+                code="bad-depths",
+                place=name,
+                cause=f"The edge is given two depths, or one above {MAX_DEPTH}.",
+                remedy="Give each edge one depth.",
+            )
+    given = by_edge(design, named, "depths")
+    return [given.get(index, edge.current_depth) for index, edge in enumerate(design.edges)]
+
+
+def by_edge(design: Design, named: Mapping[str, int], place: str) -> dict[int, int]:
+    """Key values by edge index. A name is `source>target`, either end, or a FIFO on the edge."""
+    indices = {
+        name: index
+        for index, edge in enumerate(design.edges)
+        for name in (edge.name, str(edge.source), str(edge.target), *(f.name for f in edge.fifos))
+    }
+    found = {}
+    for name, value in named.items():
+        key = name.replace("->", ">").replace(" ", "")
+        if key not in indices:
+            close = difflib.get_close_matches(key, indices, n=1, cutoff=0)
+            raise DesignError(
+                code="unknown-edge",
+                place=f"{place}: {name}",
+                cause=f"{design.top} has no such edge.",
+                remedy=f"Did you mean {close[0]}?",
+            )
+        found[indices[key]] = value
+    return found

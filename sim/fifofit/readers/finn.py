@@ -1,0 +1,108 @@
+"""Reads a FINN output folder, or its `stitched_ip` alone, as left by another machine."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from fifofit.errors import DesignError
+from fifofit.netlist.sources import HEADER_SUFFIXES, SourceSet, read_text
+
+SOURCE_LIST = "all_verilog_srcs.txt"
+_PROJECT = re.compile(r"vivado_stitch_proj_\w+")
+
+
+def find_stitched_ip(root: Path) -> Path | None:
+    """Return the folder that holds FINN's list of sources, if there is one."""
+    for folder in (root, root / "stitched_ip"):
+        if (folder / SOURCE_LIST).is_file():
+            return folder
+    found = sorted(path.parent for path in root.rglob(SOURCE_LIST))
+    if len(found) > 1:
+        raise DesignError(
+            code="several-designs",
+            place=root.name,
+            cause=f"It holds several: {', '.join(str(f.relative_to(root)) for f in found)}.",
+            remedy="Give the folder of one.",
+        )
+    return found[0] if found else None
+
+
+def source_set(root: Path, stitched: Path) -> tuple[SourceSet, str | None]:
+    """Return the listed sources that the folder holds, and the top that the list ends with."""
+    present: dict[str, list[Path]] = {}
+    for path in sorted(stitched.rglob("*"), key=lambda p: (p.parent.name != "src", p)):
+        if path.suffix in (".v", ".sv", *HEADER_SUFFIXES) and path.is_file():
+            present.setdefault(path.name, []).append(path)
+    files, top = [], None
+    for line in read_text(stitched / SOURCE_LIST).splitlines():
+        listed = PurePosixPath(line.strip().replace("\\", "/"))
+        if listed.name not in present:  # also a blank line, or a conflict marker
+            continue
+        inside = [i for i, part in enumerate(listed.parts) if _PROJECT.fullmatch(part)]
+        rebased = stitched.joinpath(*listed.parts[inside[-1] + 1 if inside else 0 :])
+        files.append(rebased if rebased in present[listed.name] else present[listed.name][0])
+        if listed.stem.endswith("_wrapper") and listed.parts[-4:-3] == ("bd",):
+            top = listed.stem
+    headers = [p for paths in present.values() for p in paths if p.suffix in HEADER_SUFFIXES]
+    files = [path for path in dict.fromkeys(files) if path.suffix not in HEADER_SUFFIXES]
+    include_dirs = list(dict.fromkeys(path.parent for path in headers))
+    return SourceSet(root=root, files=files, include_dirs=include_dirs), top
+
+
+def frame_words(output: Path, inputs: list[str]) -> dict[str, int]:
+    """Return the words per frame of each top-level input, if the output folder tells them."""
+    ordered = sorted(inputs, key=lambda name: (len(name), name))
+    tellers: list[tuple[str, Callable[[Path], list[int]]]] = [
+        ("report/rtlsim_performance.json", _from_report),
+        ("intermediate_models/*step_create_stitched_ip.onnx", _from_model),
+        ("driver/driver.py", _from_driver),
+        ("deploy/driver/driver.py", _from_driver),
+    ]
+    for pattern, teller in tellers:
+        for path in sorted(output.glob(pattern)):
+            try:
+                words = teller(path)
+            except (ValueError, LookupError, TypeError, SyntaxError, ZeroDivisionError):
+                continue  # another version of FINN, or a file that git left as a pointer
+            if len(words) == len(ordered) and all(count > 0 for count in words):
+                return dict(zip(ordered, words, strict=True))
+    return {}
+
+
+def _from_report(path: Path) -> list[int]:
+    report = json.loads(read_text(path))
+    words, rest = divmod(int(report["N_IN_TXNS"]), int(report["N"]))
+    return [] if rest else [words]
+
+
+def _from_model(path: Path) -> list[int]:
+    import onnx  # slow to import, and seldom needed
+    from google.protobuf.message import DecodeError
+
+    try:
+        graph = onnx.load(path, load_external_data=False).graph
+    except DecodeError:
+        return []
+    constants = {tensor.name for tensor in graph.initializer}
+    readers = {name: node for node in graph.node for name in node.input}
+    shapes = (
+        {a.name: a.ints for a in readers[tensor.name].attribute}["folded_shape"]
+        for tensor in graph.input
+        if tensor.name not in constants
+    )
+    return [math.prod(shape[:-1]) for shape in shapes]
+
+
+def _from_driver(path: Path) -> list[int]:
+    for node in ast.walk(ast.parse(read_text(path))):
+        for key, value in (
+            zip(node.keys, node.values, strict=True) if isinstance(node, ast.Dict) else ()
+        ):
+            if isinstance(key, ast.Constant) and key.value == "ishape_folded":
+                shapes = ast.literal_eval(value)
+                shapes = [shapes] if isinstance(shapes[0], int) else shapes
+                return [math.prod(map(int, shape[:-1])) for shape in shapes]
+    return []

@@ -1,0 +1,26 @@
+"""Reads `fifofit.toml`."""
+
+import tomllib
+from pathlib import Path
+
+from fifofit.errors import DesignError
+from fifofit.options import Options, parse_options
+
+FILE_NAME = "fifofit.toml"
+
+
+def read_settings(root: Path) -> Options:
+    """Return the options that a design's folder holds. A key may be spelled as its flag is."""
+    path = root / FILE_NAME
+    if not path.is_file():
+        return Options()
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except tomllib.TOMLDecodeError as error:
+        raise DesignError(
+            code="bad-toml",
+            place=FILE_NAME,
+            cause=f"{error}.",
+            remedy='Correct the file. Text needs straight quotes, as in top = "name".',
+        ) from None
+    return parse_options({key.replace("-", "_"): v for key, v in values.items()}, FILE_NAME)
