@@ -4,18 +4,23 @@ import contextlib
 import logging
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple, Protocol
 
+from fifofit.errors import DesignError, ToolError
 from fifofit.progress import Monitor
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 0.1
+_FULL_DISK_BYTES = 1 << 20
+# Leads a command's process group, and kills it when our end of a pipe closes, as it does if we die.
+_LIFELINE = ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -KILL 0"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,47 +39,114 @@ class Finished:
     output: str  # standard output and error together
 
 
+class Start(NamedTuple):
+    """What goes before a command's arguments and under its variables, and what it inherits."""
+
+    prefix: list[str]
+    env: Mapping[str, str]
+    descriptors: list[int]
+
+
+class Container(Protocol):
+    """What a Launcher needs of `sandbox.Sandbox`, which only the service imports."""
+
+    def prepare(self, command: Command) -> contextlib.AbstractContextManager[Start]: ...
+    def watching(self, group: int) -> contextlib.AbstractContextManager[None]: ...
+    def check_disk(self) -> None: ...
+
+
+_sandbox: Container | None = None
+
+
+def contain(sandbox: Container | None) -> None:
+    """Put every Launcher that this process makes from now on into a sandbox."""
+    global _sandbox
+    _sandbox = sandbox
+
+
+def permitted(path: Path, root: Path) -> Path:
+    """Return a path that the user named, which in a contained process must be inside `root`."""
+    if _sandbox and not path.resolve().is_relative_to(root.resolve()):
+        raise DesignError(
+            code="outside-upload",
+            place=os.path.relpath(path, root) if path.is_relative_to(root) else str(path),
+            cause="This path leads out of the uploaded design.",
+            remedy="Put the file in the design's folder, and name it relative to that.",
+        )
+    return path
+
+
 def python_module(module: str, *arguments: str | Path) -> list[str | Path]:
     """Return the arguments that run one of our modules, whatever lies in the working folder."""
     return [sys.executable, "-P", "-m", module, *arguments]
 
 
+def disk_full(place: object = "") -> ToolError:
+    return ToolError(
+        code="disk-full",
+        place=str(place),
+        cause="The disk is full.",
+        remedy="Free some space, then run the job again.",
+    )
+
+
 @dataclass(frozen=True)
 class Launcher:
-    """Starts a job's child processes."""
+    """Starts a job's child processes. None of them outlives this process."""
 
     monitor: Monitor = field(default_factory=Monitor)
+    sandbox: Container | None = field(default_factory=lambda: _sandbox)
 
     @contextlib.contextmanager
     def spawn(
         self, command: Command, *, stderr: int | IO[bytes] = subprocess.STDOUT
     ) -> Iterator["subprocess.Popen[bytes]"]:
-        """Start a process with piped input and output. On leaving, kill it and its children."""
+        """Start a process with piped input and output. On leaving, kill it and its children.
+
+        Leaving raises DesignError if the process was killed at one of the sandbox's limits.
+        """
         self.monitor.check()
         argv = [str(part) for part in command.argv]
         log.debug("running %s", shlex.join(argv))
-        with subprocess.Popen(
-            argv,
-            cwd=command.folder,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1", **command.env},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-            process_group=0,
-        ) as process:
+        with contextlib.ExitStack() as stack:
+            start = Start([], os.environ, [])
+            if self.sandbox:
+                start = stack.enter_context(self.sandbox.prepare(command))
+            lifeline = subprocess.Popen(_LIFELINE, stdin=subprocess.PIPE, env={}, process_group=0)
+            group = stack.enter_context(lifeline).pid
+            if self.sandbox:
+                stack.enter_context(self.sandbox.watching(group))
+            process = subprocess.Popen(
+                [*start.prefix, *argv],
+                cwd=command.folder,
+                env={**start.env, "OPENBLAS_NUM_THREADS": "1", **command.env},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                pass_fds=start.descriptors,
+                process_group=group,
+            )
             try:
                 yield process
             finally:
                 with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                    os.killpg(group, signal.SIGKILL)
+                with contextlib.suppress(BrokenPipeError), process:  # closes the pipes, and waits
+                    pass
 
     def run(self, command: Command) -> Finished:
-        """Run a command to its end. Raises Cancelled."""
+        """Run a command to its end. Raises Cancelled, and ToolError if it filled the disk."""
         with self.spawn(command) as process:
             while True:
                 try:
                     output, _ = process.communicate(timeout=POLL_SECONDS)
+                    break
                 except subprocess.TimeoutExpired:
                     self.monitor.check()
-                else:
-                    return Finished(process.returncode, output.decode(errors="replace"))
+        # Some tools report success over a file that was cut short.
+        refused = process.returncode and b"No space left on device" in output
+        if refused or shutil.disk_usage(command.folder).free < _FULL_DISK_BYTES:
+            raise disk_full(command.folder)
+        if process.returncode and self.sandbox:
+            self.sandbox.check_disk()
+        return Finished(process.returncode, output.decode(errors="replace"))
