@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from fifofit import Cancelled, FifofitError, ToolError
-from fifofit_service.cli.status import INTERRUPTED, status_of_error
+from fifofit import Cancelled
+from fifofit_service.cli.status import INTERRUPTED, as_fifofit_error, status_of_error
 from fifofit_service.cli.terminal import print_error
 
 # Each module is imported only when its command is run or listed.
@@ -41,24 +41,6 @@ class _Commands(click.Group):
             known = as_fifofit_error(error)
             print_error(known)
             sys.exit(status_of_error(known))
-
-
-def as_fifofit_error(error: Exception) -> FifofitError:
-    """Return `error` itself if it was raised on purpose, else a ToolError that describes it."""
-    if isinstance(error, FifofitError):
-        return error
-    if isinstance(error, OSError) and error.strerror:
-        return ToolError(
-            code="system-error",
-            place=str(error.filename or ""),
-            cause=f"{error.strerror}.",
-            remedy="Check the path, its permissions and the free space.",
-        )
-    return ToolError(
-        code="internal-error",
-        cause=f"{type(error).__name__}: {error}",
-        remedy="This is a fault in fifofit. Run again with FIFOFIT_DEBUG=1 and report the output.",
-    )
 
 
 @click.group(

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import fifofit
-from fifofit_service.cli.flags import check_flags, depths_flag, design_argument
+from fifofit_service.cli.flags import check_flags, depths_flag, design_argument, local_options
 from fifofit_service.cli.outputs import Outputs, output_flags
 from fifofit_service.cli.watch import watch
 
@@ -21,6 +21,7 @@ def check(path: Path, depths: Path | None, options: dict[str, Any], outputs: Out
 
     Exits with 0 if they meet the target. Otherwise it says which FIFOs to change, and exits with 1.
     """
+    options = local_options(path, options)
     with watch(quiet=outputs.quiet) as job:
         report = fifofit.check(
             path, depths, on_progress=job.on_progress, cancel=job.cancel, **options

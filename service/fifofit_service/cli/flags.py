@@ -150,6 +150,21 @@ sizing_flags = _together(
 )
 """Every flag of `fifofit size` that is an option."""
 
+
+def local_options(design: Path, options: dict[str, Any]) -> dict[str, Any]:
+    """Let a flag name a file from the shell's folder too, unless the design's folder has it."""
+
+    def placed(name: str) -> str:
+        from_shell = Path(name).exists() and not (design / name).exists()
+        return str(Path(name).absolute()) if from_shell else name
+
+    lists = options.keys() & {"sources", "include_dirs"}
+    found: dict[str, Any] = {field: list(map(placed, options[field])) for field in lists}
+    if "samples" in options:
+        found["samples"] = {port: placed(name) for port, name in options["samples"].items()}
+    return options | found
+
+
 design_argument = click.argument("path", type=click.Path(path_type=Path))
 depths_flag = click.option(
     "--depths",

@@ -11,8 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from fifofit import EdgeDepth, Report
-from fifofit.report import Consequence, Deadlock, Resources
-from fifofit_service.cli.terminal import console, paragraph, printable
+from fifofit.report import Consequence, Deadlock, Resources, Verdict
+from fifofit_service.cli.terminal import console, paragraph, plain_console, printable
 
 _VERDICTS = {
     "proven": ("green", "the control state recurs, so this interval holds for ever"),
@@ -25,14 +25,16 @@ _VERDICTS = {
 
 def print_report(report: Report, *, as_json: bool = False) -> None:
     """Print the report on standard output, as JSON or for people."""
-    if as_json:
-        print(report_json(report), end="", flush=True)
-        return
-    out = console()
+    print(report_json(report) if as_json else report_text(report, console()), end="", flush=True)
+
+
+def report_text(report: Report, out: Console | None = None) -> str:
+    """Return the report as `out` would show it, or else as plain text."""
+    out = out or plain_console()
     with out.capture() as captured:
         for index, section in enumerate(_sections(report, out)):
             out.print(*([""] if index else []), section, sep="\n")
-    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n", flush=True)
+    return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
 def report_json(report: Report) -> str:
@@ -46,6 +48,10 @@ def number(value: float | None) -> str:
 
 def in_bytes(bits: int) -> int:
     return -(-bits // 8)
+
+
+def verdict_text(verdict: Verdict) -> Text:
+    return Text(verdict.replace("_", " "), f"bold {_VERDICTS[verdict][0]}")
 
 
 def _sections(report: Report, out: Console) -> Iterator[RenderableType]:
@@ -85,7 +91,7 @@ class _EndNames:
         return Text.assemble(printable(node), (f".{printable(port)}", "dim"))
 
 
-def _table(left: Iterable[str], right: Iterable[str]) -> Table:
+def new_table(left: Iterable[str], right: Iterable[str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for heading in left:
         table.add_column(heading, overflow="fold")
@@ -97,7 +103,7 @@ def _table(left: Iterable[str], right: Iterable[str]) -> Table:
 def _edges(report: Report, names: _EndNames) -> Table:
     changed = report.method != "check" or any(e.depth != e.current_depth for e in report.edges)
     depths = ["Old", "New"] if changed else ["Depth"]
-    table = _table(["From", "To"], ["Bits", *depths, "Bytes"])
+    table = new_table(["From", "To"], ["Bits", *depths, "Bytes"])
     notes = [
         "; ".join(
             (["pinned"] if edge.pinned else [])
@@ -126,7 +132,7 @@ def _depth(depth: int) -> str:
 
 
 def _consequence(less: Consequence) -> str:
-    outcome = less.verdict.replace("_", " ")
+    outcome = verdict_text(less.verdict).plain
     if less.interval_cycles is not None:
         outcome += f", interval {number(less.interval_cycles)}"
         outcome += f", latency {number(less.latency_cycles)}"
@@ -134,13 +140,11 @@ def _consequence(less: Consequence) -> str:
 
 
 def _summary(report: Report) -> Table:
-    colour, meaning = _VERDICTS[report.verdict]
-    meaning = meaning.format(frames=number(report.frames_run))
-    verdict = report.verdict.replace("_", " ")
+    meaning = _VERDICTS[report.verdict][1].format(frames=number(report.frames_run))
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
-    table.add_row("Verdict", Text.assemble((verdict, f"bold {colour}"), f": {meaning}"))
+    table.add_row("Verdict", Text.assemble(verdict_text(report.verdict), f": {meaning}"))
     for label, value in _facts(report):
         table.add_row(label, Text(printable(value)))
     return table
@@ -217,7 +221,7 @@ def _titled(title: str, body: RenderableType) -> Table:
 
 
 def _ring(deadlock: Deadlock, names: _EndNames) -> Table:
-    table = _table(["State", "From", "To"], ["Depth"])
+    table = new_table(["State", "From", "To"], ["Depth"])
     for wait in deadlock.ring:
         state = Text(wait.state, "red" if wait.state == "full" else "blue")
         table.add_row(state, *names(wait.source, wait.target), _depth(wait.depth))
@@ -229,7 +233,7 @@ def _cure(report: Report, names: _EndNames) -> Table:
         return edge.source, edge.target
 
     now = {ends(edge): edge.depth for edge in report.edges}
-    table = _table(["From", "To"], ["Has", "Needs"])
+    table = new_table(["From", "To"], ["Has", "Needs"])
     for change in report.cure:
         table.add_row(*names(*ends(change)), _depth(now[ends(change)]), _depth(change.depth))
     if report.verdict == "deadlock":
@@ -238,13 +242,13 @@ def _cure(report: Report, names: _EndNames) -> Table:
 
 
 def _frontier(report: Report) -> Table:
-    table = _table([], ["Interval", "Latency", "Bytes", "Device", "Verdict"])
+    table = new_table([], ["Interval", "Latency", "Bytes", "Device", "Verdict"])
     for point in report.frontier:
         table.add_row(
             number(point.interval_cycles),
             number(point.latency_cycles),
             number(in_bytes(point.total_bits)),
             _resources(point.resources),
-            point.verdict.replace("_", " "),
+            verdict_text(point.verdict),
         )
     return _titled("Storage against interval:", table)

@@ -75,6 +75,28 @@ def stage_title(stage: str) -> str:
     return _TITLES.get(stage) or printable(stage).capitalize()
 
 
+def progress_rows(out: Console, *, shown: bool = True) -> bars.Progress:
+    """Return a display with a bar and a `detail` in each row. The rows go when it stops."""
+    return bars.Progress(
+        bars.SpinnerColumn(finished_text="✓"),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(bar_width=20),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn(
+            "{task.fields[detail]}",
+            style="dim",
+            markup=False,
+            table_column=Column(no_wrap=True, ratio=1),
+        ),
+        console=out,
+        transient=True,
+        expand=True,
+        redirect_stdout=False,
+        disable=not (shown and out.is_interactive),
+    )
+
+
 @contextlib.contextmanager
 def _display(quiet: bool) -> Iterator[Callable[[Progress], None] | None]:
     out = console(stderr=True)
@@ -89,26 +111,10 @@ def _display(quiet: bool) -> Iterator[Callable[[Progress], None] | None]:
 
 
 class _Bars:
-    """One row for each stage. The rows go when the job ends."""
+    """One row for each stage."""
 
     def __init__(self, out: Console) -> None:
-        self.live = bars.Progress(
-            bars.SpinnerColumn(finished_text="✓"),
-            bars.TextColumn("{task.description}", markup=False),
-            bars.BarColumn(bar_width=20),
-            bars.TaskProgressColumn(),
-            bars.TimeElapsedColumn(),
-            bars.TextColumn(
-                "{task.fields[detail]}",
-                style="dim",
-                markup=False,
-                table_column=Column(no_wrap=True, ratio=1),
-            ),
-            console=out,
-            transient=True,
-            expand=True,
-            redirect_stdout=False,
-        )
+        self.live = progress_rows(out)
         self._lock = threading.Lock()
         self._rows: dict[str, bars.TaskID] = {}
         self._stage = ""
