@@ -132,6 +132,8 @@ class Options(_Strict):
     """Cosimulation: the frames to run. Default: every sample, and until the interval settles."""
     stalls: Annotated[_Percent, Field(le=95)] = 0
     """Cosimulation: percent of cycles in which each top-level port stalls, in a second run."""
+    handshake_rules: bool = True
+    """Cosimulation: fail if a node drops valid or changes data before its word is taken."""
     driver: Literal["auto", "cocotb", "cpp"] = "auto"
     """Cosimulation: what drives the ports. `auto` takes cocotb for short runs, else C++."""
 
