@@ -8,8 +8,6 @@ import threading
 
 import psutil
 import pytest
-from support.programs import conda_program
-from support.waiting import gone, until
 
 from fifofit import Cancelled, DesignError, ToolError
 from fifofit.progress import Monitor
@@ -17,6 +15,8 @@ from fifofit.toolchain import launch, sandbox, tools
 from fifofit.toolchain.launch import Command, Launcher
 from fifofit.toolchain.limits import Limits
 from fifofit.toolchain.sandbox import Sandbox, choose_mechanism
+from support.programs import conda_program
+from support.waiting import gone, until
 
 
 @pytest.fixture(params=["bubblewrap", "landlock"])

@@ -115,7 +115,7 @@ class Guard:
         return None
 
     def _disk_breach(self, processes: list[psutil.Process]) -> DesignError | None:
-        total_bytes = 0
+        total_bytes = 0.0
         for size_bytes in _sizes(self._scratch, processes):
             total_bytes += max(size_bytes, _FILE_BYTES)
             if total_bytes > self._limits.disk_bytes:

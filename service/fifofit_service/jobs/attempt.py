@@ -1,0 +1,106 @@
+"""The process that makes one attempt at a job, so that killing it ends all of the job's work.
+
+It reads a Request on standard input, writes Events to standard output and the job's log to
+standard error, and leaves its artefacts in `out/`. It is trusted, and runs each tool contained.
+"""
+
+import errno
+import logging
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+import fifofit
+from fifofit import EdgeDepth, FifofitError, Progress, ToolError
+from fifofit.toolchain.launch import contain, disk_full
+from fifofit_service.jobs.scratch import sandbox_over
+from fifofit_service.schema import CURVES, REPORT, JobError, Kind, Summary
+from fifofit_service.settings import WorkerSettings
+from fifofit_service.store.uploads import open_upload
+
+log = logging.getLogger("fifofit.job")
+_DETAIL_CHARACTERS = 300
+
+
+class Request(BaseModel):
+    settings: WorkerSettings
+    upload: Path
+    kind: Kind
+    options: dict[str, Any]
+    depths: list[EdgeDepth] | None
+
+
+class Event(BaseModel):
+    """Progress, or as the last event a summary or an error."""
+
+    progress: Progress | None = None
+    summary: Summary | None = None
+    error: JobError | None = None
+
+
+def _work(request: Request, folder: Path, on_progress: Callable[[Progress], None]) -> Summary:
+    (out := folder / "out").mkdir()
+    (temporary := folder / "tmp").mkdir()
+    tempfile.tempdir = str(temporary)
+    contain(sandbox_over(folder, request.settings))
+    on_progress(Progress(stage="read"))
+    design = open_upload(request.upload, folder)
+    given: dict[str, Any] = {"on_progress": on_progress, **request.options}
+    if request.kind == "size":
+        report = fifofit.size(design, **given)
+    else:
+        report = fifofit.check(design, request.depths, **given)
+    (out / REPORT).write_text(report.model_dump_json(), encoding="utf-8")
+    if report.curves:
+        (out / CURVES).write_text(report.curves.model_dump_json(), encoding="utf-8")
+    log.info("compiled %d models; verdict: %s", report.stats.models_compiled, report.verdict)
+    return Summary.model_validate(report, from_attributes=True)
+
+
+def describe(error: Exception) -> JobError:
+    """Return any exception as a job's error."""
+    if isinstance(error, FifofitError):
+        return JobError.of(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return JobError.of(disk_full())
+    log.error("unexpected error", exc_info=error)
+    cause = f"{type(error).__name__}: {error}"
+    remedy = "This is a fault in fifofit. Please report it with the job's log."
+    return JobError.of(ToolError(code="internal-error", cause=cause, remedy=remedy))
+
+
+def main() -> None:
+    request = Request.model_validate_json(sys.stdin.buffer.read())
+    events = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
+    os.dup2(2, 1)
+    os.nice(5)  # replies to clients come first
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("fifofit").setLevel(logging.DEBUG)
+    lock, said = threading.Lock(), [""]
+
+    def on_progress(progress: Progress) -> None:
+        detail = progress.detail[:_DETAIL_CHARACTERS].encode(errors="replace").decode()
+        with lock:
+            if said[0] != (line := f"{progress.stage} {detail}".rstrip()):
+                log.info("%s", line)
+                said[0] = line
+            event = Event(progress=Progress(**{**vars(progress), "detail": detail}))
+            print(event.model_dump_json(), file=events)
+
+    try:
+        last = Event(summary=_work(request, Path.cwd(), on_progress))
+    except Exception as error:
+        last = Event(error=(fault := describe(error)))
+        log.error("%s", fault.exception())
+    with lock:
+        print(last.model_dump_json(), file=events)
+
+
+if __name__ == "__main__":
+    main()
