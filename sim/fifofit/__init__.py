@@ -2,6 +2,7 @@
 
 from fifofit.curves import Curve, Curves
 from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError
+from fifofit.export import Export, export
 from fifofit.options import Options
 from fifofit.progress import Progress
 from fifofit.report import EdgeDepth, EdgeReport, NodeReport, Report
@@ -13,10 +14,12 @@ __all__ = [
     "DesignError",
     "EdgeDepth",
     "EdgeReport",
+    "Export",
     "FifofitError",
     "NodeReport",
     "Options",
     "Progress",
     "Report",
     "ToolError",
+    "export",
 ]

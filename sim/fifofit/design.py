@@ -55,6 +55,7 @@ class Stream:
     valid: PinBit
     ready: PinBit
     fields: tuple[Field, ...]
+    twins: tuple[PinBit, ...] = ()  # further inputs of a node that get the far end's valid or ready
 
     @property
     def width_bits(self) -> int:

@@ -14,7 +14,7 @@ from pydantic.json_schema import models_json_schema
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fifofit import Options
-from fifofit_service.api import health, jobs, problems, submit
+from fifofit_service.api import export, health, jobs, problems, submit
 from fifofit_service.api.access import Tokens, check_local
 from fifofit_service.api.changes import Changes
 from fifofit_service.jobs.desk import Desk
@@ -107,6 +107,6 @@ def create_app(settings: Settings, tokens: Tokens | None, stop: threading.Event)
     app.state.metrics = health.Metrics(desk.records)
     app.add_middleware(_Gate)
     problems.install(app)
-    for router in (submit.router, jobs.router, health.router):
+    for router in (submit.router, jobs.router, export.router, health.router):
         app.include_router(router)
     return app

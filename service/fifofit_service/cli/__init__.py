@@ -19,6 +19,8 @@ COMMANDS = {
     "serve": "fifofit_service.cli.serve:serve",
     "worker": "fifofit_service.cli.worker:worker",
     "submit": "fifofit_service.cli.submit:submit",
+    "export": "fifofit_service.cli.export:export",
+    "finn-step": "fifofit_service.cli.export:finn_step",
     "example": "fifofit_service.cli.example:example",
 }
 

@@ -1,9 +1,9 @@
-"""The ways in which a command hands over its report."""
+"""The ways in which a command hands over its report. Each is imported only when asked for."""
 
 import functools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -11,30 +11,78 @@ from typing import Any, NoReturn
 import click
 
 from fifofit import DesignError, Report
-from fifofit_service.cli.flags import json_flag, quiet_flag
+from fifofit_service.cli.flags import json_flag, local_options, quiet_flag
 from fifofit_service.cli.render import print_report, report_json
 from fifofit_service.cli.status import status_of_report
+from fifofit_service.cli.terminal import print_warning, printable
+
+_FILE: Any = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outputs:
+    design: Path
+    options: Mapping[str, Any]
     as_json: bool
     quiet: bool
     output: Path | None
+    html: Path | None
+    exports: Sequence[tuple[str, Path | None]]
+    template: Path | None
 
     def finish(self, report: Report) -> NoReturn:
-        """Print the report, write the files asked for, and exit with the verdict's status."""
+        """Write the files asked for, print the report, and exit with the verdict's status."""
         try:
             if self.output:
-                write_text(self.output, report_json(report))
+                write_file(self.output, report_json(report).encode())
+            if self.html:
+                from fifofit_service.dashboard.page import result_page
+
+                write_file(self.html, result_page(report, self.design, self.options).encode())
+            for name, file in self.exports:
+                write_export(
+                    report,
+                    name,
+                    file,
+                    design=self.design,
+                    template=self.template,
+                    options=self.options,
+                )
         finally:
             print_report(report, as_json=self.as_json)
         sys.exit(status_of_report(report))
 
 
-def write_text(path: Path, text: str) -> None:
+def write_export(
+    report: Report,
+    name: str,
+    file: Path | None,
+    *,
+    design: Path | None,
+    template: Path | None,
+    options: Mapping[str, Any],
+) -> None:
+    from fifofit.export import export
+
+    made = export(report, name, design, template=template, **options)
+    # A changed copy of an input keeps that input's name, so that it can take its place.
+    target = file or Path(made.file_name)
+    if made.original and target.exists() and (not file or target.resolve() == made.original):
+        raise DesignError(
+            code="output-exists",
+            place=str(target),
+            cause="The export was not written, as this file may be one of the design's.",
+            remedy=f"Name another file to write, as in --export {name}=FILE.",
+        )
+    write_file(target, made.content)
+    click.echo(f"Wrote {printable(str(target))}", err=True)
+    for note in made.notes:
+        print_warning(note)
+
+
+def write_file(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    path.write_bytes(content)
 
 
 def check_writable(path: Path) -> None:
@@ -49,17 +97,59 @@ def check_writable(path: Path) -> None:
         )
 
 
+def _read_exports(
+    ctx: click.Context, flag: click.Parameter, typed: tuple[str, ...]
+) -> list[tuple[str, Path | None]]:
+    if not typed:
+        return []
+    from fifofit.export import FORMATS
+
+    return [
+        (
+            click.Choice(list(FORMATS)).convert(name, flag, ctx),
+            _FILE.convert(file, flag, ctx) if file else None,
+        )
+        for name, _, file in (entry.partition("=") for entry in typed)
+    ]
+
+
 def output_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command its `outputs` argument."""
-    file = click.Path(dir_okay=False, readable=False, path_type=Path)
+    """Give its `outputs` argument to a command that has the arguments `path` and `options`."""
 
     @json_flag
-    @click.option("-o", "--output", type=file, help="Also write the report to this JSON file.")
+    @click.option("-o", "--output", type=_FILE, help="Also write the report to this JSON file.")
+    @click.option("--html", type=_FILE, help="Also write the result as one self-contained page.")
+    @click.option(
+        "--export",
+        "exports",
+        metavar="FORMAT[=FILE]",
+        multiple=True,
+        callback=_read_exports,
+        help="Also write the depths for another tool, such as finn-folding, hls-tcl, rtl or csv.",
+    )
+    @click.option(
+        "--template",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="The file that --export copies with new depths, if it is not the design's own.",
+    )
     @quiet_flag
     @functools.wraps(command)
-    def gathered(*, as_json: bool, quiet: bool, output: Path | None, **rest: Any) -> None:
-        if output:
-            check_writable(output)
-        command(outputs=Outputs(as_json=as_json, quiet=quiet, output=output), **rest)
+    def gathered(**arguments: Any) -> None:
+        names = ("as_json", "quiet", "output", "html", "exports", "template")
+        outputs = Outputs(
+            design=arguments["path"],
+            options=local_options(arguments["path"], arguments["options"]),
+            **{name: arguments.pop(name) for name in names},
+        )
+        for file in filter(None, [outputs.output, outputs.html, *dict(outputs.exports).values()]):
+            check_writable(file)
+            if any(file.resolve() == p.resolve() for p in (outputs.design, outputs.template) if p):
+                raise DesignError(
+                    code="output-is-input",
+                    place=str(file),
+                    cause="This file is also an input, and would be lost.",
+                    remedy="Name another file.",
+                )
+        command(outputs=outputs, **arguments)
 
     return gathered

@@ -16,7 +16,8 @@ from fifofit.options import Options
 _CLOCK = re.compile(r"(clk|clock)(?!_?en|e$)", re.I)
 _RESET = re.compile(r"(?<!bu)(?<!fi)(?<!wo)rst|reset", re.I)
 _ACTIVE_LOW = re.compile(r"(rst|reset)_?[nbl]i?(?![a-z])|(?<![a-z])n_?(rst|reset)|_ni?$", re.I)
-_HLS_RUN = ("ap_start", "ap_continue", "ap_ce")
+_EDGES = (EdgeKind.PosEdge, EdgeKind.NegEdge, EdgeKind.BothEdges)
+HLS_RUN = ("ap_start", "ap_continue", "ap_ce")
 
 
 def is_clock_name(name: str) -> bool:
@@ -69,7 +70,7 @@ def _constant(pin: Pin, idle: set[str], options: Options) -> str:
                 remedy="Give a smaller value.",
             )
         return f"{value:0{pin.width_bits}b}"[::-1]
-    drive = Drive.ZERO if pin.name in idle else Drive.ONE if pin.name in _HLS_RUN else Drive.OTHER
+    drive = Drive.ZERO if pin.name in idle else Drive.ONE if pin.name in HLS_RUN else Drive.OTHER
     return drive * pin.width_bits
 
 
@@ -95,7 +96,7 @@ def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) 
                 raise DesignError(
                     code="unclear-reset",
                     place=f"{top}.{name}",
-                    cause="Some registers are reset when this input is high, others when it is low.",
+                    cause="Some registers are reset when this input is high, some when it is low.",
                     remedy='Set `reset` and `reset_active = "low"` or "high" in fifofit.toml.',
                 )
     if options.reset_active:
@@ -138,7 +139,7 @@ def _process_controls(body: Any) -> Iterator[tuple[Any, Drive]]:
     events = [
         event
         for event in (body.timing.events if listed else [body.timing])
-        if event.kind == TimingControlKind.SignalEvent and event.edge != EdgeKind.None_
+        if event.kind == TimingControlKind.SignalEvent and event.edge in _EDGES
     ]
     tested: frozenset[Any] = frozenset()
     for branch in _first_branches(body.stmt) if events else ():

@@ -1,32 +1,72 @@
 """Recognises FIFO modules, also inside the wrappers that FINN and Vivado put around them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from pyslang import LiteralBase
 from pyslang.ast import EvalContext, ExpressionKind, SymbolKind
 
+from fifofit.design import Edge
 from fifofit.errors import DesignError
 from fifofit.netlist.nets import members, symbols_in
 from fifofit.options import FifoModule, StreamPins
+from fifofit.profiles import BUILT_IN
+
+_Parameters = Callable[[str], int | None]
 
 
-@dataclass(frozen=True)
-class _Known:
-    module: str  # a pattern
-    depth_parameter: str
+class _Core(NamedTuple):
     profile: str
-    pin: str  # one that tells it from a stranger of the same name
+    depth: int
+    parameter: str | None = None  # that holds the depth
+    scale: int = 1  # of that parameter, per word
 
 
-_KNOWN = (
-    _Known("stream_fifo", "DEPTH_WORDS", "generic", "s_axis_tvalid"),
-    _Known("Q_srl", "depth", "q-srl", "i_v"),
-    _Known(r"axis_data_fifo_v\w+_top", "C_FIFO_DEPTH", "axis-data-fifo", "s_axis_tvalid"),
-    _Known("fifo", "DEPTH", "finn-sv", "ivld"),
-    _Known(r"(\w+_)?(fifo_w\d+_d\d+|start_for)\w*", "DEPTH", "hls", "if_full_n"),
-)
+def _plain(profile: str, parameter: str) -> Callable[[_Parameters], _Core | None]:
+    return lambda value: _Core(profile, n, parameter) if (n := value(parameter)) else None
+
+
+def _axis_data_fifo(value: _Parameters) -> _Core | None:
+    plain = value("C_FIFO_MODE") in (None, 1) and not value("C_IS_ACLK_ASYNC")  # 2 holds packets
+    return _plain("axis-data-fifo", "C_FIFO_DEPTH")(value) if plain else None
+
+
+def _xpm_fifo_axis(value: _Parameters) -> _Core | None:
+    return _plain("axis-data-fifo", "FIFO_DEPTH")(value) if value("IS_PLAIN") else None
+
+
+def _fifo_sv(value: _Parameters) -> _Core | None:
+    """Tell FINN's fifo.sv by the storage that it chose, which RAM_STYLE can force."""
+    style = (value("RAM_STYLE_EFF") or 0).to_bytes(16).lstrip(b"\0")
+    memory = {b"shift": "lut", b"distributed": "lut", b"block": "bram", b"ultra": "uram"}.get(style)
+    depth = value("DEPTH") or 0
+    for name in ("finn-sv", f"finn-sv-{memory}") if memory else ():
+        if 2 <= depth <= BUILT_IN[name].max_depth and BUILT_IN[name].memory(depth) == memory:
+            return _Core(name, depth, "DEPTH")
+    return None
+
+
+def _verilog_axis(value: _Parameters) -> _Core | None:
+    extras = ("FRAME_FIFO", "OUTPUT_FIFO_ENABLE", "PAUSE_ENABLE", "MARK_WHEN_FULL")
+    bits = value("ADDR_WIDTH")
+    if value("RAM_PIPELINE") != 1 or not bits or any(map(value, extras)):
+        return None
+    scale = value("KEEP_WIDTH") if value("KEEP_ENABLE") else 1  # DEPTH then counts bytes
+    return _Core("verilog-axis", 1 << bits, "DEPTH", scale or 1)
+
+
+# By a pattern for the module's name, and a pin that tells it from a stranger of that name.
+_KNOWN = {
+    ("stream_fifo", "s_axis_tvalid"): _plain("generic", "DEPTH_WORDS"),
+    ("Q_srl", "i_v"): _plain("q-srl", "depth"),
+    (r"axis_data_fifo_v\w+_top", "s_axis_tvalid"): _axis_data_fifo,
+    ("xpm_fifo_axis", "s_axis_tvalid"): _xpm_fifo_axis,
+    ("fifo", "ivld"): _fifo_sv,
+    ("axis_fifo", "status_good_frame"): _verilog_axis,
+    ("axis_srl_fifo", "count"): _plain("generic", "DEPTH"),
+}
 # The streams of FIFOs whose pin names do not tell, by a pin that they have.
 _STREAMS = {
     "i_v": {
@@ -45,30 +85,40 @@ class Recognised:
     profile: str
     depth: int
     depth_parameter: str | None
+    depth_scale: int
     streams: Mapping[str, StreamPins]
-    is_control: bool = False
 
 
 def recognise(instance: Any, own: Mapping[str, FifoModule], place: str) -> Recognised | None:
     """Return what kind of FIFO an instance is, or None for a node."""
-    module = instance.definition.name
     streams = next((s for pin, s in _STREAMS.items() if instance.body.findPort(pin)), {})
-    if core := _core(instance, own, place):
-        profile, depth, parameter = core
-        if profile == "hls" and (named := re.search(r"fifo_w\d+_d(\d+)", module)):
-            depth, parameter = int(named[1]), None  # DEPTH leaves out the output register
-        return Recognised(
-            profile=profile,
-            depth=depth,
-            depth_parameter=parameter,
-            streams=streams,
-            is_control=profile == "hls" and "start_for" in module,
-        )
-    while inner := _wrapped(instance):
+    inner = instance
+    while inner is not None:
         if core := _core(inner, own, place):
-            return Recognised(profile=core[0], depth=core[1], depth_parameter=None, streams=streams)
-        instance = inner
+            return Recognised(
+                profile=core.profile,
+                depth=core.depth,
+                depth_parameter=core.parameter if inner is instance else None,
+                depth_scale=core.scale,
+                streams=streams,
+            )
+        inner = _wrapped(inner)
     return None
+
+
+def suggested_profile(edges: Sequence[Edge]) -> str:
+    """Return the family that a design's FIFOs are from."""
+    found = [fifo for edge in edges for fifo in edge.fifos]
+    used = sorted(fifo.profile for fifo in found)
+    if sv := [name for name in used if name.startswith("finn-sv")]:
+        return sv[-1]  # a forced storage, if there is one
+    if any("hls" in name for name in used):
+        return "hls"
+    if any(re.search(r"StreamingFIFO_\d", fifo.name) for fifo in found):
+        return "finn-0.9"
+    if any("StreamingFIFO_rtl_" in fifo.name for fifo in found):
+        return "finn-split" if any(len(edge.fifos) > 1 for edge in edges) else "finn"
+    return max(used, key=used.count, default="generic")
 
 
 def _wrapped(instance: Any) -> Any:
@@ -98,16 +148,14 @@ def _passes_handshakes(instance: Any) -> bool:
     return not any(symbols_in(gate) for gate in gates)
 
 
-def _core(
-    instance: Any, own: Mapping[str, FifoModule], place: str
-) -> tuple[str, int, str | None] | None:
-    """Return the profile, depth and depth parameter of a FIFO module itself."""
+def _core(instance: Any, own: Mapping[str, FifoModule], place: str) -> _Core | None:
+    """Recognise a FIFO module itself."""
     defined = instance.kind == SymbolKind.Instance
     module = instance.definition.name if defined else instance.definitionName
     if module in own:
         depth, profile = own[module].depth, own[module].profile
         if isinstance(depth, int):
-            return profile, depth, None
+            return _Core(profile, depth)
         if (value := _parameter(instance, depth)) is None:
             raise DesignError(
                 code="bad-option",
@@ -115,14 +163,25 @@ def _core(
                 cause=f"The instance at {place} has no whole-number parameter {depth}.",
                 remedy="Give the name of the parameter that holds the depth, or the depth itself.",
             )
-        return profile, value, depth
-    for known in _KNOWN:
-        if re.fullmatch(known.module, module):
-            pins = [p.name for p in instance.body.portList] if defined else instance.portNames
-            value = _parameter(instance, known.depth_parameter)
-            if known.pin in pins and value is not None:
-                return known.profile, value, known.depth_parameter
+        return _Core(profile, value, depth)
+    pins = [port.name for port in instance.body.portList] if defined else instance.portNames
+    if defined and "if_write_ce" in pins and "if_full_n" in pins:
+        return _hls_fifo(instance)
+    for (pattern, pin), read in _KNOWN.items():
+        if pin in pins and re.fullmatch(pattern, module):
+            return read(lambda name: _parameter(instance, name))
     return None
+
+
+def _hls_fifo(instance: Any) -> _Core | None:
+    """An output register adds a word to DEPTH. Newer versions count it in the depth they name."""
+    depth = _parameter(instance, "DEPTH")
+    if not depth:
+        return None
+    if not any(instance.body.find(name) is not None for name in ("dout_vld", "dout_valid")):
+        return _Core("hls-srl", depth)
+    counted = f"_d{depth + 1}_" in instance.definition.name
+    return _Core("hls-ram", depth + 1) if counted else _Core("vivado-hls-ram", depth)
 
 
 def _parameter(instance: Any, name: str) -> int | None:
@@ -138,4 +197,4 @@ def _parameter(instance: Any, name: str) -> int | None:
         expression = dict(zip(names, instance.paramExpressions, strict=False)).get(name)
         value = None if expression is None else expression.eval(EvalContext(instance))
     number = value.convertToInt() if value else None
-    return int(number.value) if number else None
+    return int(number.value.toString(LiteralBase.Hex, False), 16) if number else None

@@ -21,13 +21,14 @@ from fifofit.design import (
 )
 from fifofit.errors import DesignError
 from fifofit.netlist import fifos
+from fifofit.netlist.channels import may_be_control, merge_channels
 from fifofit.netlist.controls import reset_by_name, top_drives
 from fifofit.netlist.links import Links
 from fifofit.netlist.nets import Const, Driver, Nets, Source, members
 from fifofit.netlist.parameters import overridden_parameters
 from fifofit.netlist.pieces import Pieces
 from fifofit.netlist.sources import Sources
-from fifofit.netlist.streams import find_streams
+from fifofit.netlist.streams import CONTROL_STREAMS, find_streams
 from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
 
@@ -37,10 +38,10 @@ _RESETS = (Drive.RESET_HIGH, Drive.RESET_LOW)
 
 def read_design(sources: Sources, options: Options, pieces_folder: Path) -> Design:
     """Find the graph, and write each node's sources to `pieces_folder`. Raises DesignError."""
-    return _Reader(sources, options, pieces_folder).design()
+    return Reader(sources, options, pieces_folder).design()
 
 
-class _Reader:
+class Reader:
     def __init__(self, sources: Sources, options: Options, pieces_folder: Path) -> None:
         self.sources = sources
         self.options = options
@@ -81,23 +82,12 @@ class _Reader:
                 needed_by[member.definitionName].append(self.nets.name_of(member))
         for name, contents in self.contents.items():
             if name not in self.fifos:
-                self.sources.require_parsed(
-                    [self.pieces.definition(m).path for m in contents.modules]
-                )
+                for module in contents.modules:
+                    self.sources.require_readable(module, name)
                 for module in contents.missing:
                     needed_by[module].append(name)
         if needed_by:
-            broken = [
-                p for p, text in self.sources.texts.items() if any(m in text for m in needed_by)
-            ]
-            self.sources.require_parsed([path for path in broken if path in self.sources.trees])
-            listed = (f"{m} (in {', '.join(users)})" for m, users in sorted(needed_by.items()))
-            raise DesignError(
-                code="missing-module",
-                place=self.top,
-                cause=f"No source defines these modules: {'; '.join(listed)}.",
-                remedy="Add their Verilog files to the design's folder.",
-            )
+            raise self.sources.missing_modules(needed_by, self.top)
         for complaint in self.sources.complaints:
             if complaint.module == self.top:
                 raise DesignError(
@@ -110,7 +100,7 @@ class _Reader:
     def _link(self) -> Links:
         named = self.options.streams
         own = find_streams(self.top, self.nets.ports, named.get(self.top, {}))
-        own = [stream for stream in own if stream.name != "ap_start"]
+        own = [stream for stream in own if stream.name not in CONTROL_STREAMS]
         streams: dict[str | None, list[Stream]] = {None: own}
         for name, ports in self.nets.instance_ports.items():
             module = self.nets.instances[name].definition.name
@@ -133,6 +123,9 @@ class _Reader:
         }
         exits = set(through.values())
         edges = [self._edge(end, through) for end in self.links.reader_of if end not in exits]
+        edges = merge_channels(edges, self.links.streams)
+        kept = {end for edge in edges for end in (edge.source, edge.target)}
+        ends = defaultdict(list, {n: [e for e in each if e in kept] for n, each in ends.items()})
         names = _dataflow_order(edges)
         self._check_ports(edges)
         rank = {name: index for index, name in enumerate(names)}
@@ -145,15 +138,16 @@ class _Reader:
             ports=tuple(self.links.streams[end] for end in sorted(ends[None])),
             nodes=tuple(self._node(name, ends[name]) for name in names),
             edges=tuple(edges),
-            profile=_suggested_profile(edges),
+            profile=fifos.suggested_profile(edges),
             top_file=str(self.top_path),
             warnings=tuple(dict.fromkeys(self.warnings)),
         )
 
     def _check_ports(self, edges: list[Edge]) -> None:
+        data = [edge for edge in edges if not edge.is_control]
         for side, found in [
-            ("input", any(e.source.node is None and e.target.node for e in edges)),
-            ("output", any(e.target.node is None and e.source.node for e in edges)),
+            ("input", any(e.source.node is None and e.target.node for e in data)),
+            ("output", any(e.target.node is None and e.source.node for e in data)),
         ]:
             if not found:
                 raise DesignError(
@@ -193,7 +187,23 @@ class _Reader:
             or stream.width_bits,
             fifos=tuple(map(self._fifo, chain)),
             payload_map=tuple(UNTRACED if isinstance(i, Const) else i for i in arriving),
-            is_control=any(self.fifos[name].is_control for name in chain),
+            is_control=self._is_control(source, target, chain),
+        )
+
+    def _is_control(self, source: End, target: End, chain: list[str]) -> bool:
+        """Whether HLS made the edge for its own ends: to start a process or pass it a scalar."""
+        modules = [
+            self.nets.instances[end.node].definition.name for end in (source, target) if end.node
+        ]
+        if target.stream == "ap_start" or any(name.startswith("fifofit_") for name in modules):
+            return True
+        # A scalar `n` travels in a FIFO `n_c_U`; a user's stream of such a name keeps it all.
+        return any(
+            "hls" in self.fifos[name].profile
+            and may_be_control(name)
+            and name != f"{target.stream}_U"
+            and name.startswith(f"{target.stream}_")
+            for name in chain
         )
 
     def _fifo(self, name: str) -> Fifo:
@@ -230,7 +240,9 @@ class _Reader:
                 "`fifo_modules` in fifofit.toml."
             )
         streamed = {
-            b for s in streams for b in ([s.valid, *s.payload] if s.is_input else [s.ready])
+            bit
+            for s in streams
+            for bit in (*s.twins, *([s.valid, *s.payload] if s.is_input else [s.ready]))
         }
         interfaces = tuple(
             Interface(
@@ -320,12 +332,3 @@ def _dataflow_order(edges: list[Edge]) -> list[str]:
             seen.add(child)
             stack.append((child, list(after[child])))
     return finished[::-1]
-
-
-def _suggested_profile(edges: list[Edge]) -> str:
-    used = [fifo.profile for edge in edges for fifo in edge.fifos]
-    if not used:
-        return "generic"
-    if set(used) <= {"q-srl", "axis-data-fifo"} and "q-srl" in used:
-        return "finn-split" if any(len(edge.fifos) > 1 for edge in edges) else "finn"
-    return max(sorted(set(used)), key=used.count)

@@ -283,7 +283,7 @@ class Nets:
                 return [_invert(term) for term in self._terms(e.operand)]
             case ExpressionKind.BinaryOp if e.op in _EQUALITIES:
                 (low, *high), number = self._terms(e.left), self._number(e.right)
-                if number in (0, 1) and all(term == _ZERO for term in high):
+                if number in (0, 1) and all(term is _ZERO for term in high):
                     return [low if number == _EQUALITIES[e.op] else _invert(low)]
             case ExpressionKind.ConditionalOp:
                 if (number := self._number(e.conditions[0].expr)) is not None:

@@ -49,7 +49,8 @@ def write_shell(node: Node, name: str, dout: Sequence[PinBit]) -> str:
     inputs |= {bit: ("other", index) for index, bit in enumerate(other)}
     answers = []
     for index, stream in enumerate(node.streams):
-        inputs[stream.valid if stream.is_input else stream.ready] = ("offer", index)
+        for bit in (stream.valid if stream.is_input else stream.ready, *stream.twins):
+            inputs[bit] = ("offer", index)
         answers.append(stream.ready if stream.is_input else stream.valid)
     wires = {pin.name: f"pin{index}" for index, pin in enumerate(node.pins)}
     lines = [

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ PREDEFINED = ("SYNTHESIS", "VERILATOR")
 OLD_KEYWORDS = '`begin_keywords "1364-2005" '
 MAX_SOURCE_BYTES = 256 << 20
 _REPAIR_ROUNDS = 4
+_ENTITY = re.compile(r"^\s*entity\s+(\w+)\s+is\b", re.IGNORECASE | re.MULTILINE)
+_PROTECTED = re.compile(r"`(pragma\s+)?protect\s+begin_protected|`protected")
 _MOST_COMPLAINTS = 1000
 DEFINITIONS = (
     SyntaxKind.ModuleDeclaration,
@@ -48,6 +50,7 @@ class SourceSet:
     files: list[Path]
     include_dirs: list[Path] = field(default_factory=list)
     defines: dict[str, str] = field(default_factory=dict)
+    fallbacks: dict[str, Path] = field(default_factory=dict)  # for modules that no file defines
 
 
 @dataclass(frozen=True)
@@ -96,8 +99,18 @@ class Sources:
         distinct: dict[str, Path] = {}
         for path in source_set.files:
             distinct.setdefault(read_text(path), path)
+        for module, path in source_set.fallbacks.items():
+            users = [text for text in distinct if module in text]
+            if users and not any(re.search(rf"\bmodule\s+{module}\b", text) for text in users):
+                distinct[read_text(path)] = path
         self.texts = {path: text for text, path in distinct.items()}
         self._parse()
+
+    def change(self, texts: Mapping[Path, str]) -> None:
+        """Add files, or give them other text."""
+        if texts:
+            self.texts |= texts
+            self._parse()
 
     def _parse(self) -> None:
         self.manager = SourceManager()
@@ -112,7 +125,7 @@ class Sources:
             if path.suffix.lower() in HEADER_SUFFIXES:
                 continue
             inherited = [macro for owner, macro in macros if owner != path]
-            tree = SyntaxTree.fromBuffer(buffer, self.manager, self._bag, inherited)
+            tree: Any = SyntaxTree.fromBuffer(buffer, self.manager, self._bag, inherited)
             if path.suffix.lower() == ".v" and _has_errors(tree):
                 # Plain Verilog may use SystemVerilog's keywords as names.
                 text = f"{OLD_KEYWORDS}{self.texts[path]}\n`end_keywords\n"
@@ -170,18 +183,26 @@ class Sources:
                     found[directive.name.valueText] = directive
             yield from ((path, macro) for macro in found.values())
 
-    def elaborate(self, top: str, parameters: Mapping[str, str | int]) -> Any:
-        """Return the top's instance, and set `complaints` to the errors below it."""
+    def _compile(self, top: str, parameters: Mapping[str, str | int]) -> None:
         options = CompilationOptions()
         options.topModules = {top}
         options.paramOverrides = [f"{name}={value}" for name, value in parameters.items()]
         options.defaultTimeScale = TimeScale.fromString("1ns/1ps")
         options.flags = _LENIENT | CompilationFlags.AllowInvalidTop
         options.errorLimit = 0
+        self._compilation = Compilation(Bag([options]))
+        for tree in self.trees.values():
+            self._compilation.addSyntaxTree(tree)
+
+    def outline(self, top: str) -> Any:
+        """Return the top's instance unchecked: only what is then asked of it is elaborated."""
+        self._compile(top, {})
+        return self._compilation.getRoot().topInstances[0]
+
+    def elaborate(self, top: str, parameters: Mapping[str, str | int]) -> Any:
+        """Return the top's instance, and set `complaints` to the errors below it."""
         for rounds_left in reversed(range(_REPAIR_ROUNDS)):
-            self._compilation = Compilation(Bag([options]))
-            for tree in self.trees.values():
-                self._compilation.addSyntaxTree(tree)
+            self._compile(top, parameters)
             errors = [d for d in self._compilation.getAllDiagnostics() if d.isError()]
             if not rounds_left or not self._repair(errors):
                 break
@@ -190,7 +211,7 @@ class Sources:
         return next(iter(self._compilation.getRoot().topInstances), None)
 
     def _repair(self, errors: Sequence[Any]) -> bool:
-        """Rewrite forms that Vivado takes and the standard does not, keeping every line's number."""
+        """Rewrite forms that only Vivado takes, keeping every line's number."""
         edits: dict[Path, set[tuple[int, int, bytes]]] = defaultdict(set)
         for error in errors:
             location = self.manager.getFullyOriginalLoc(error.location)
@@ -250,9 +271,62 @@ class Sources:
                         else "Correct the source.",
                     )
 
+    def missing_modules(self, needed_by: Mapping[str, list[str]], place: str) -> DesignError:
+        """Return the error for modules that no source defines, and the instances that need them."""
+
+        def listed(modules: Iterable[str]) -> str:
+            return "; ".join(f"{m} (in {', '.join(needed_by[m])})" for m in sorted(modules))
+
+        vhdl = [p for p in self.root.rglob("*.[vV][hH][dD]*") if p.is_file()]
+        entities = {e.lower() for p in vhdl for e in _ENTITY.findall(read_text(p))}
+        if in_vhdl := [module for module in needed_by if module.lower() in entities]:
+            return DesignError(
+                code="vhdl-module",
+                place=place,
+                cause=f"These are written in VHDL, which Verilator cannot run: {listed(in_vhdl)}.",
+                remedy="Add a Verilog version, such as `ghdl synth --out=verilog` writes.",
+            )
+        if sealed := [p for p in [*self.texts, *vhdl] if p.is_file() and _sealed(read_text(p))]:
+            named = [path for path in sealed if any(path.stem in m for m in needed_by)]
+            if named:
+                return _encrypted(listed(needed_by), self.relative(named[0]))
+        mention = [p for p in self.trees if any(module in self.texts[p] for module in needed_by)]
+        self.require_parsed([path for path in mention if path not in sealed])
+        hidden = (
+            f" Encrypted files, such as {self.relative(sealed[0])}, cannot be read."
+            if sealed
+            else ""
+        )
+        return DesignError(
+            code="missing-module",
+            place=place,
+            cause=f"No source defines these modules: {listed(needed_by)}.{hidden}",
+            remedy="Add their Verilog files to the design's folder.",
+        )
+
+    def require_readable(self, module: str, node: str) -> None:
+        """Raise DesignError if a module has syntax errors, or its body is encrypted."""
+        definition = self.definitions[module][0]
+        if _sealed(self.texts[definition.path]) and _sealed(str(definition.syntax)):
+            raise _encrypted(f"{module} (in {node})", self.relative(definition.path))
+        self.require_parsed([definition.path])
+
     def uses_old_keywords(self, path: Path) -> bool:
         location = self.trees[path].root.endOfFile.location
         return str(self.manager.getFullPath(location.buffer)).endswith(" ")
+
+
+def _sealed(text: str) -> bool:
+    return "protect" in text and bool(_PROTECTED.search(text))
+
+
+def _encrypted(modules: str, place: str) -> DesignError:
+    return DesignError(
+        code="encrypted-module",
+        place=place,
+        cause=f"The source of {modules} is encrypted.",
+        remedy="Put a plain Verilog model with the same handshake timing in its place.",
+    )
 
 
 def _has_errors(tree: Any) -> bool:

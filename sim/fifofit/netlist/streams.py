@@ -15,6 +15,8 @@ _PAYLOAD = re.compile(r"t?(data|last|keep|strb|user|dest)|(?<![a-z])t?id$|dat|bi
 _DIRECTIONS = {"i", "o", "in", "out"}
 # HLS names the two ends of a FIFO after its flags: (valid, ready, data) for each direction.
 _HLS = {True: ("_empty_n", "_read", "_dout"), False: ("_write", "_full_n", "_din")}
+# The start and the end of a call of an HLS process are handshakes too: valid, and ready.
+CONTROL_STREAMS = {"ap_start": "ap_ready", "ap_done": "ap_continue"}
 _MEMORY_MAPPED = re.compile(
     r"(aw|ar|w|r|b)_?(valid|ready|addr|prot|data|strb|resp|id|len|size|burst|last|lock|cache|qos"
     r"|region|user)(_[io])?"
@@ -123,8 +125,10 @@ def _hls_streams(ports: Mapping[str, Port]) -> dict[str, StreamPins]:
             if stem != name and stem + ready in ports and ports[name].pin.is_input == is_input:
                 payload = [stem + data] if stem + data in ports else []
                 found[stem] = StreamPins(valid=name, ready=stem + ready, data=payload)
-    if found and {"ap_start", "ap_ready"} <= ports.keys():
-        found["ap_start"] = StreamPins(valid="ap_start", ready="ap_ready")
+    if found or "ap_continue" in ports:  # a process of a dataflow region
+        for valid, ready in CONTROL_STREAMS.items():
+            if {valid, ready} <= ports.keys():
+                found[valid] = StreamPins(valid=valid, ready=ready)
     return found
 
 

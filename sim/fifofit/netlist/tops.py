@@ -43,6 +43,11 @@ def _only_root(sources: Sources, modules: dict[str, Any]) -> str:
     children = {name: _children(syntax) for name, syntax in modules.items() if _has_ports(syntax)}
     used = {child for name, each in children.items() for child in each if child != name}
     roots = sorted(name for name, each in children.items() if each and name not in used)
+    if len(roots) > 1:  # HLS marks its top, and leaves unused modules of its library beside it
+        marked = [
+            n for n in roots if any("HLS_INPUT_TYPE" in str(a) for a in modules[n].attributes)
+        ]
+        roots = marked or roots
     if len(roots) > 1:
         roots = [name for name in roots if _HANDSHAKE.search(str(modules[name].header))] or roots
     if len(roots) == 1:

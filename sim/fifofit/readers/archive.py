@@ -66,7 +66,7 @@ def unpack(
     into.mkdir(parents=True, exist_ok=True)
     into = into.resolve()
     links: dict[Path, Path] = {}
-    with _members(archive, max_bytes, max_files) as members:
+    with _members(archive, archive.name, max_bytes, max_files) as members:
         for member in members:
             path = into / member.name
             try:
@@ -85,11 +85,13 @@ def unpack(
     return root
 
 
-def digest(archive: Path, *, max_bytes: int = MAX_BYTES, max_files: int = MAX_FILES) -> str:
+def digest(
+    archive: Path, *, place: str = "", max_bytes: int = MAX_BYTES, max_files: int = MAX_FILES
+) -> str:
     """Check an archive as `unpack` would, and hash its files whatever their order and dates."""
     files: dict[str, str] = {}
     links: dict[str, str | None] = {}
-    with _members(archive, max_bytes, max_files) as members:
+    with _members(archive, place or archive.name, max_bytes, max_files) as members:
         for member in members:
             if member.open:
                 with member.open() as source:
@@ -119,7 +121,9 @@ def _make_links(links: dict[Path, Path]) -> None:
 
 
 @contextlib.contextmanager
-def _members(archive: Path, max_bytes: int, max_files: int) -> Iterator[Iterator[_Member]]:
+def _members(
+    archive: Path, place: str, max_bytes: int, max_files: int
+) -> Iterator[Iterator[_Member]]:
     """Yield the files and links that are worth keeping, with names that stay inside."""
     with archive.open("rb") as file:
         magic = file.read(6)
@@ -128,13 +132,13 @@ def _members(archive: Path, max_bytes: int, max_files: int) -> Iterator[Iterator
         with opener(archive, "rb") as stream:
             is_zip = magic.startswith((b"PK\3\4", b"PK\5\6"))
             listed = _zip(stream) if is_zip else _tar(stream)
-            yield _checked(listed, archive.name, max_bytes, max_files)
+            yield _checked(listed, place, max_bytes, max_files)
     except _DAMAGE as error:
         if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
             raise
         raise DesignError(
             code="bad-archive",
-            place=archive.name,
+            place=place,
             cause=f"This is not a whole, unencrypted zip or tar archive ({error}).",
             remedy="Pack the folder again, as zip, tar, tar.gz, tar.bz2, tar.xz or tar.zst.",
         ) from None

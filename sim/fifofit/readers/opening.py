@@ -1,6 +1,7 @@
 """Opens a folder, an archive or one source file as a Design."""
 
 import contextlib
+import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -16,8 +17,8 @@ from fifofit.readers.archive import unpack
 from fifofit.readers.settings import FILE_NAME, read_settings
 from fifofit.toolchain.launch import Command, Launcher, permitted, python_module
 
-# What the parser's process leaves: a design, or the fields of its error.
-OUTCOME: TypeAdapter[Design | dict[str, str]] = TypeAdapter(Design | dict[str, str])
+_ONE_FILE = (".v", ".sv", ".f", ".cfg", ".ini")  # these are read alone; others name their folder
+_FOLDER_FILES = (FILE_NAME, "fifofit-nodes.json")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +35,25 @@ def open_design(
 ) -> Iterator[OpenDesign]:
     """Read a design without changing it. Raises DesignError."""
     launcher.monitor.tell("read")
-    source = Path(path).resolve()
+    with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
+        work = Path(scratch).resolve()
+        root, options = locate(Path(path), given, work)
+        folder = work / "sources"
+        folder.mkdir()
+        result = ask_child("fifofit.readers.parse", root, options, folder, launcher)
+        design = TypeAdapter(Design).validate_json(result)
+        # This process copies the files that the parser names, and must not be led elsewhere.
+        for node in design.nodes:
+            for name in node.files:
+                permitted(Path(name), folder)
+            for load in node.memories:
+                permitted(Path(load.found or root), root)
+        yield OpenDesign(design=design, options=options, root=root, work=work)
+
+
+def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:
+    """Return a design's folder, unpacked below `work` if need be, and its merged options."""
+    source = path.resolve()
     if not source.exists():
         raise DesignError(
             code="no-such-path",
@@ -42,27 +61,23 @@ def open_design(
             cause="There is no such file or folder.",
             remedy="Give a design's folder, or a zip or tar of it.",
         )
-    with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
-        work = Path(scratch).resolve()
-        one_file = source.is_file() and source.suffix.lower() in (".v", ".sv", ".f")
-        if source.is_dir():
-            root = source
-        elif one_file or source.name == FILE_NAME:
-            root = source.parent
-        else:
-            root = unpack(source, work / "unpacked")
-        options = overlay(read_settings(root), given)
-        if one_file and not options.sources:
-            options = options.model_copy(update={"sources": [source.name]})
-        design = _parse(root, options, work / "sources", launcher)
-        yield OpenDesign(design=design, options=options, root=root, work=work)
+    one_file = source.is_file() and source.suffix.lower() in _ONE_FILE
+    if source.is_dir():
+        root = source
+    elif one_file or source.name in _FOLDER_FILES:
+        root = source.parent
+    else:
+        root = unpack(source, work / "unpacked")
+    options = overlay(read_settings(root), given)
+    if one_file and not options.sources:
+        options = options.model_copy(update={"sources": [source.name]})
+    return root, options
 
 
-def _parse(root: Path, options: Options, folder: Path, launcher: Launcher) -> Design:
-    folder.mkdir()
+def ask_child(module: str, root: Path, options: Options, folder: Path, launcher: Launcher) -> bytes:
+    """Run a module that parses RTL, and return its result as JSON. Raises its DesignError."""
     (folder / "options.json").write_text(options.model_dump_json(), encoding="utf-8")
-    argv = python_module("fifofit.readers.parse", root)
-    finished = launcher.run(Command(argv=argv, folder=folder, reads=[root]))
+    finished = launcher.run(Command(argv=python_module(module, root), folder=folder, reads=[root]))
     if finished.status:
         raise ToolError(
             code="parser-failed",
@@ -70,13 +85,6 @@ def _parse(root: Path, options: Options, folder: Path, launcher: Launcher) -> De
             cause=f"The parser stopped with status {finished.status}: {finished.output[-2000:]}",
             remedy="Please report this, with the design if you can.",
         )
-    outcome = OUTCOME.validate_json((folder / "design.json").read_bytes())
-    if isinstance(outcome, dict):
-        raise DesignError(**outcome)
-    # This process copies the files that the parser names, and must not be led elsewhere.
-    for node in outcome.nodes:
-        for name in node.files:
-            permitted(Path(name), folder)
-        for load in node.memories:
-            permitted(Path(load.found or root), root)
-    return outcome
+    if (folder / "error.json").exists():
+        raise DesignError(**json.loads((folder / "error.json").read_bytes()))
+    return (folder / "result.json").read_bytes()

@@ -1,37 +1,87 @@
 """Parses a design. Runs as a child process, as the RTL is untrusted and the parser may crash."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
 
 from fifofit.design import Design
 from fifofit.errors import DesignError
 from fifofit.netlist.graph import read_design
-from fifofit.netlist.sources import Sources
+from fifofit.netlist.sources import HEADER_SUFFIXES, Sources, SourceSet
+from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
-from fifofit.readers import finn, plain
-from fifofit.readers.opening import OUTCOME
+from fifofit.readers import finn, hls, link, link_config, node_list, plain
+from fifofit.readers.archive import unpack
 from fifofit.toolchain.launch import permitted
+
+_XPM_MODEL = Path(__file__).with_name("xpm_fifo_axis.sv")
 
 
 def parse(root: Path, options: Options, folder: Path) -> Design:
     """Return the design below `root`, with its nodes' files in `folder`."""
-    stitched = None if options.sources else finn.find_stitched_ip(root)
+    listed = (root / node_list.FILE_NAME).is_file()
+    stitched = None if options.sources or listed else finn.find_stitched_ip(root)
+    config = None if stitched or listed else link.find_config(root, options)
     if stitched:
-        sources, top = finn.source_set(root, stitched)
+        found, top = finn.source_set(root, stitched)
         options = options.model_copy(update={"top": options.top or top})
+        sources = parsed(found, options)
     else:
-        sources = plain.source_set(root, options)
-    sources.include_dirs[:0] = [permitted(root / each, root) for each in options.include_dirs]
-    sources.defines |= {name: str(value) for name, value in options.defines.items()}
-    design = read_design(Sources(sources), options, folder)
+        sources = parsed(plain_sources(root, options, folder), options)
+    options, warnings = hls.run_kernels(sources, options)
+    if listed:
+        design = node_list.read(sources, options, folder)
+    elif config and not options.top:
+        design = link.read(config, sources, options, folder)
+    else:
+        hls.separate_control(sources, choose_top(sources, options.top))
+        design = hls.finished(read_design(sources, options, folder), sources)
     inputs = [port.name for port in design.ports if port.is_input]
-    words = options.words
+    words = design.words | hls.frame_words(options.words, inputs)
     if stitched:
         if not words.keys() >= set(inputs) and stitched != root:
             words = finn.frame_words(stitched.parent, inputs) | words
         design = replace(design, profile="finn") if design.profile == "generic" else design
-    return replace(design, words=_checked_words(words, inputs))
+    return replace(
+        design, words=_checked_words(words, inputs), warnings=(*design.warnings, *warnings)
+    )
+
+
+def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
+    """Return the sources of any design but a FINN output folder."""
+    entries = [name for name in options.sources if not name.lower().endswith(link_config.SUFFIXES)]
+    found = plain.source_set(root, entries, options)
+    if not entries:
+        found.files = hls.synthesised(found.files)
+        packed = [] if hls.has_solution(found.files) else plain.files_below(root, (".xo",))
+        for kernel in packed:  # a zip that holds the kernel as packaged IP
+            inside = plain.files_below(unpack(kernel, folder / kernel.name), plain.SOURCE_SUFFIXES)
+            found.files += [path for path in inside if path.parent.name in ("verilog", "src")]
+    if not any(path.suffix.lower() not in HEADER_SUFFIXES for path in found.files):
+        cause = "There is no Verilog or SystemVerilog file here."
+        remedy = "Give a FINN output folder, or a folder with the stitched top and its nodes."
+        if vhdl := plain.files_below(root, (".vhd", ".vhdl")):
+            cause = f"There is only VHDL here, such as {vhdl[0].name}, which Verilator cannot run."
+        elif cpp := plain.files_below(root, (".cpp", ".cc", ".c", ".cl")):
+            cause, remedy = (
+                f"There is C++ here, such as {cpp[0].name}, but no RTL.",
+                hls.MAKE_VERILOG,
+            )
+        raise DesignError(code="no-sources", place=root.name, cause=cause, remedy=remedy)
+    return found
+
+
+def parsed(found: SourceSet, options: Options) -> Sources:
+    root = found.root
+    folders = (root / each.replace("\\", "/") for each in options.include_dirs)
+    found.include_dirs[:0] = [permitted(each, root) for each in folders]
+    found.defines |= {name: str(value) for name, value in options.defines.items()}
+    found.fallbacks = {"xpm_fifo_axis": _XPM_MODEL}
+    return Sources(found)
 
 
 def _checked_words(words: dict[str, int], inputs: list[str]) -> dict[str, int]:
@@ -53,16 +103,15 @@ def _checked_words(words: dict[str, int], inputs: list[str]) -> dict[str, int]:
     return words
 
 
-def main() -> None:
+def answer(work: Callable[[Path, Options, Path], Any]) -> None:
+    """Be the child of `opening.ask_child`: do the work, and leave its result or its error."""
     folder = Path.cwd()
     options = Options.model_validate_json((folder / "options.json").read_bytes())
-    outcome: Design | dict[str, str]
     try:
-        outcome = parse(Path(sys.argv[1]), options, folder)
+        (folder / "result.json").write_bytes(to_json(work(Path(sys.argv[1]), options, folder)))
     except DesignError as error:
-        outcome = error.to_dict()
-    (folder / "design.json").write_bytes(OUTCOME.dump_json(outcome))
+        (folder / "error.json").write_bytes(to_json(error.to_dict()))
 
 
 if __name__ == "__main__":
-    main()
+    answer(parse)

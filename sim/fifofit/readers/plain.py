@@ -1,9 +1,10 @@
 """Gathers the sources of a plain Verilog or SystemVerilog design."""
 
+import glob
 import os
 import re
 import shlex
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from fifofit.errors import DesignError
 from fifofit.netlist.sources import HEADER_SUFFIXES, SourceSet, read_text
@@ -13,6 +14,9 @@ from fifofit.toolchain.launch import permitted
 SOURCE_SUFFIXES = (".v", ".sv")
 MAX_FILES = 20_000
 _LITTER = ("__MACOSX", "obj_dir", "node_modules")
+_COMMENT = re.compile(r"(?<!\S)(//[^\n]*|#[^\n]*|/\*.*?\*/)", re.DOTALL)
+# Flags of simulators whose next word is no source file.
+_VALUED_FLAGS = ("-top", "--top", "--top-module", "-s", "-o", "-work", "-timescale", "--timescale")
 
 
 def files_below(root: Path, suffixes: tuple[str, ...]) -> list[Path]:
@@ -31,55 +35,120 @@ def files_below(root: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return found
 
 
-def source_set(root: Path, options: Options) -> SourceSet:
-    """Return what `sources` names, else every source file below `root`."""
+def source_set(root: Path, entries: list[str], options: Options) -> SourceSet:
+    """Return what the entries name; else what the folder's `.f` list does; else every source."""
     found = SourceSet(root=root, files=[])
-    headers = files_below(root, HEADER_SUFFIXES)
-    for entry in options.sources:
+    below = files_below(root, (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, ".f"))
+    headers = [path for path in below if path.suffix.lower() in HEADER_SUFFIXES]
+    for entry in entries:
         _add(found, root, entry, "sources", ())
-    if not options.sources:
-        found.files = files_below(root, SOURCE_SUFFIXES) + headers
-    if not any(path.suffix.lower() not in HEADER_SUFFIXES for path in found.files):
-        raise DesignError(
-            code="no-sources",
-            place=root.name,
-            cause="There is no Verilog or SystemVerilog file here.",
-            remedy="Give a FINN output folder, or a folder with the stitched top and its nodes.",
-        )
+    if not entries and (listed := _own_list(root, below, options)):
+        _add_list(found, listed, (listed,))
+    elif not entries:
+        found.files = [path for path in below if path.suffix.lower() in SOURCE_SUFFIXES] + headers
     found.include_dirs += dict.fromkeys([root, *(path.parent for path in headers)])
     return found
 
 
-def _add(found: SourceSet, base: Path, entry: str, place: str, lists: tuple[Path, ...]) -> None:
-    path = permitted(base / entry.replace("\\", "/"), found.root)
-    if re.search(r"[*?]", entry):
-        matches = sorted(Path(path.anchor).glob(str(path.relative_to(path.anchor))))
-    else:
-        matches = files_below(path, SOURCE_SUFFIXES) if path.is_dir() else [path] * path.exists()
+def _own_list(root: Path, below: list[Path], options: Options) -> Path | None:
+    """Return the one `.f` list that no other includes."""
+    texts = {path: read_text(path) for path in below if path.suffix.lower() == ".f"}
+    mentioned = {w for text in texts.values() for w in re.findall(r"[^\s/\\\"]+", _bare(text))}
+    outer = [path for path in texts if path.name not in mentioned]
+    defining = any(re.search(r"\+define\+|(?<!\S)-D", _bare(text)) for text in texts.values())
+    if len(outer) > 1 and defining and not options.defines:
+        raise DesignError(
+            code="several-lists",
+            place=", ".join(str(path.relative_to(root)) for path in outer),
+            cause="There are several file lists, and their macros may change the design.",
+            remedy="Give one as the path, or name it in `sources` in fifofit.toml.",
+        )
+    return outer[0] if len(outer) == 1 else None
+
+
+def _bare(text: str) -> str:
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+
+
+def _resolved(root: Path, base: Path, entry: str) -> Path | None:
+    """Find what a list names: from its own folder, from the design's, or by the end of the path.
+
+    The last serves a path of another machine, and one that starts with a variable.
+    """
+    written = PurePosixPath(entry.replace("\\", "/"))
+    foreign = written.is_absolute() or re.match(r"\$|[A-Za-z]:", entry)
+    tails = [written.parts[start:] for start in range(1, len(written.parts) + 1) if foreign]
+    for path in (base / written, root / written, *(root.joinpath(*tail) for tail in tails)):
+        if os.path.exists(path) and (path != root or len(written.parts) <= 1):  # noqa: PTH110
+            return permitted(Path(os.path.normpath(path)), root)
+    return None
+
+
+def matching(root: Path, base: Path, entry: str, place: str) -> list[Path]:
+    """Return the files that a path, a folder or a glob names. Raises DesignError for none."""
+    matches = []
+    if path := _resolved(root, base, entry):
+        matches = files_below(path, SOURCE_SUFFIXES) if path.is_dir() else [path]
+    elif re.search(r"[*?]", entry):
+        pattern = entry.replace("\\", "/")
+        permitted(base / pattern, root)
+        names = sorted(glob.glob(pattern, root_dir=base, recursive=True))  # noqa: PTH207
+        matches = [Path(os.path.normpath(base / name)) for name in names if (base / name).is_file()]
     if not matches:
         raise DesignError(
             code="missing-file",
             place=place,
             cause=f"There is no file {entry}.",
-            remedy="Give paths relative to the file that lists them.",
+            remedy="Give paths relative to the file that lists them, and quote those with spaces.",
         )
-    for match in (Path(os.path.normpath(match)) for match in matches if match.is_file()):
-        if match.suffix.lower() != ".f":
-            found.files.append(match)
-        elif match not in lists:
+    return matches
+
+
+def _add(found: SourceSet, base: Path, entry: str, place: str, lists: tuple[Path, ...]) -> None:
+    for match in matching(found.root, base, entry, place):
+        if match.suffix.lower() == ".f":
             _add_list(found, match, (*lists, match))
+        elif match.suffix.lower() not in (".vhd", ".vhdl", ".c", ".cpp", ".vlt"):
+            found.files.append(match)
+
+
+def _words(path: Path, root: Path) -> list[tuple[str, str]]:
+    """Return each word of a list, with its place."""
+    words = []
+    for number, line in enumerate(_bare(read_text(path)).splitlines(), 1):
+        line = line.strip().removesuffix("\\").replace("\\", "/").strip()
+        place = f"{path.name}:{number}"
+        lexer = shlex.shlex(line, posix=True)
+        lexer.whitespace_split, lexer.commenters, lexer.quotes = True, "", '"'
+        try:
+            if "\0" in line:
+                raise ValueError("The file is not saved as UTF-8")
+            whole = _resolved(root, path.parent, line.removeprefix("+incdir+")) if line else None
+            words += [(word, place) for word in ([line] if whole else lexer)]
+        except ValueError as error:
+            raise DesignError(
+                code="bad-file-list", place=place, cause=f"{error}.", remedy="Correct the list."
+            ) from None
+    return words
 
 
 def _add_list(found: SourceSet, path: Path, lists: tuple[Path, ...]) -> None:
     """Read a simulator's file list."""
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        words = shlex.split(re.sub(r"(^|\s)//.*", "", line).replace("\\", "/"), comments=True)
-        for word in words:
-            if word.startswith("+incdir+"):
-                folders = filter(None, word.split("+")[2:])
-                found.include_dirs += [permitted(path.parent / f, found.root) for f in folders]
-            elif word.startswith("+define+"):
-                for name, _, value in (d.partition("=") for d in word.split("+")[2:] if d):
-                    found.defines[name] = value or "1"
-            elif not word.startswith(("-", "+")):
-                _add(found, path.parent, word, f"{path.name}:{number}", lists)
+    if path in lists[:-1]:
+        return
+    flag = ""
+    for word, place in _words(path, found.root):
+        if word.startswith(("+incdir+", "-I")) or flag in ("-incdir", "-I"):
+            names = word.split("+")[2:] if word[0] == "+" else [word.removeprefix("-I")]
+            folders = (_resolved(found.root, path.parent, name) for name in names if name)
+            found.include_dirs += [folder for folder in folders if folder]
+        elif word.startswith(("+define+", "-D")) or flag in ("-define", "-D"):
+            macros = word.split("+")[2:] if word[0] == "+" else [word.removeprefix("-D")]
+            for name, _, value in (macro.partition("=") for macro in macros if macro):
+                found.defines[name] = value or "1"
+        elif flag in ("-f", "-F", "-file"):
+            for inner in matching(found.root, path.parent, word, place):
+                _add_list(found, inner, (*lists, inner))
+        elif word and not word.startswith(("-", "+")) and flag not in _VALUED_FLAGS:
+            _add(found, path.parent, word, place, lists)
+        flag = word

@@ -1,0 +1,133 @@
+"""A Report as other tools' files."""
+
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fifofit.errors import DesignError
+from fifofit.export import finn, hls, link, rtl, table
+from fifofit.export.request import Export, Request
+from fifofit.options import parse_options
+from fifofit.progress import Monitor
+from fifofit.report import Report
+
+__all__ = ["FORMATS", "Export", "Format", "export", "formats_for"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    name: str
+    summary: str
+    needs_design: bool
+    """Whether it is a changed copy of one of the design's files."""
+    needs: str
+    """What the report must be of, for messages."""
+    suits: Callable[[Report], bool]
+    write: Callable[[Request], Export]
+
+
+FORMATS = {
+    each.name: each
+    for each in (
+        Format(
+            name="finn-folding",
+            summary="FINN folding config",
+            needs_design=True,
+            needs="FINN's nodes, sized for the profile finn, finn-split or finn-0.9",
+            suits=finn.suits_folding,
+            write=finn.folding_config,
+        ),
+        Format(
+            name="finn-plus",
+            summary="finn-plus FIFO config",
+            needs_design=False,
+            needs="FINN's nodes, sized for a finn-sv profile",
+            suits=finn.suits_fifo_config,
+            write=finn.fifo_config,
+        ),
+        Format(
+            name="hls-tcl",
+            summary="HLS directives as Tcl",
+            needs_design=False,
+            needs="an HLS dataflow design, sized for the profile hls or vivado-hls",
+            suits=hls.suits,
+            write=hls.directives,
+        ),
+        Format(
+            name="hls-pragmas",
+            summary="HLS directives as pragmas",
+            needs_design=False,
+            needs="an HLS dataflow design, sized for the profile hls or vivado-hls",
+            suits=hls.suits,
+            write=hls.pragmas,
+        ),
+        Format(
+            name="vitis-link",
+            summary="Vitis link config",
+            needs_design=True,
+            needs="kernels joined by a link config, sized for the profile axis-data-fifo",
+            suits=link.suits,
+            write=link.config,
+        ),
+        Format(
+            name="rtl",
+            summary="Patched top module",
+            needs_design=True,
+            needs="a top module that was not made by FINN, HLS or fifofit",
+            suits=rtl.suits,
+            write=rtl.patched_top,
+        ),
+        Format(
+            name="csv",
+            summary="CSV, one row per edge",
+            needs_design=False,
+            needs="any design",
+            suits=lambda _: True,
+            write=table.csv_table,
+        ),
+    )
+}
+
+
+def formats_for(report: Report) -> list[Format]:
+    """Return the formats that suit a report, the most particular first."""
+    return [each for each in FORMATS.values() if each.suits(report)]
+
+
+def export(
+    report: Report,
+    format: str,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    template: str | os.PathLike[str] | None = None,
+    cancel: threading.Event | None = None,
+    **options: Any,
+) -> Export:
+    """Return a report's depths as a file for another tool. Nothing is written or changed.
+
+    `path` and `options` are those that the report was made with. `template` is a file to copy
+    with other depths, in place of the design's own: a folding config, a link config or HLS C++.
+    Raises DesignError, also where the format cannot say what the report does.
+    """
+    chosen = FORMATS.get(format)
+    if chosen is None or not chosen.suits(report):
+        raise DesignError(
+            code="unsuitable-format" if chosen else "unknown-format",
+            place=format,
+            cause=f"This format is for {chosen.needs}." if chosen else "There is no such format.",
+            remedy=f"For this report, choose {' or '.join(f.name for f in formats_for(report))}.",
+        )
+    request = Request(
+        report=report,
+        path=None if path is None else Path(path),
+        template=None if template is None else Path(template),
+        options=parse_options(options),
+        monitor=Monitor(cancel=cancel or threading.Event()),
+    )
+    result = chosen.write(request)
+    if not report.met:
+        result.notes.insert(0, f"These depths miss the target: the verdict is {report.verdict}.")
+    return result

@@ -1,0 +1,145 @@
+"""FINN's folding config, and finn-plus's FIFO config."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fifofit.errors import DesignError
+from fifofit.export.request import Export, Request, cannot_export
+from fifofit.options import Options
+from fifofit.profiles import BUILT_IN
+from fifofit.report import EdgeReport, Report
+
+_CLASSIC = ("finn", "finn-split", "finn-0.9")
+_FORCED_STYLE = {"finn-sv-lut": "distributed", "finn-sv-bram": "block", "finn-sv-uram": "ultra"}
+_FIFO = re.compile(r"StreamingFIFO(_rtl)?_\d+")  # the parts of a split one add another number
+_PARTITION = re.compile(r"^StreamingDataflowPartition_\d+_")
+_NODE = re.compile(r"[A-Z]\w*_\d+")
+_USE_THE_STEP = "Use the build step that `fifofit finn-step` writes, which needs no names."
+
+Config = dict[str, dict[str, Any]]
+
+
+def has_finn_nodes(report: Report) -> bool:
+    return all(_NODE.fullmatch(node.name) for node in report.nodes)
+
+
+def suits_folding(report: Report) -> bool:
+    return report.fifo in _CLASSIC and has_finn_nodes(report)
+
+
+def suits_fifo_config(report: Report) -> bool:
+    return report.fifo in ("finn-sv", *_FORCED_STYLE) and has_finn_nodes(report)
+
+
+def _place(edge: EdgeReport) -> str:
+    return f"{edge.source}>{edge.target}"
+
+
+def _fifo_names(report: Report) -> list[str | None]:
+    """Return the name that FINN gives each edge's FIFO, where that can be known."""
+    named = [_FIFO.search(" ".join(edge.current_fifos)) for edge in report.edges]
+    # FINN numbers its FIFOs before it removes any. In a single chain that is their order.
+    nodes = [end.rpartition(".")[0] for edge in report.edges for end in (edge.source, edge.target)]
+    is_chain = nodes[1:-1:2] == nodes[2::2] and nodes.count("") == 2
+    prefix = "StreamingFIFO" if report.fifo == "finn-0.9" else "StreamingFIFO_rtl"
+    counted = [f"{prefix}_{index}" for index in range(len(named))]
+    if is_chain and all(not n or n[0] == c for n, c in zip(named, counted, strict=True)):
+        return list(counted)
+    return [name[0] if name else None for name in named]
+
+
+def _memory(report: Report, edge: EdgeReport) -> str:
+    at_boundary = "." not in edge.source or "." not in edge.target
+    profile = BUILT_IN[report.fifo].for_edge(at_boundary)
+    return profile.memory(profile.parts(edge.depth)[0]) if edge.depth else "lut"
+
+
+def _as_json(name: str, config: Config, notes: list[str]) -> Export:
+    content = f"{json.dumps(config, indent=2)}\n".encode()
+    return Export(file_name=name, media_type="application/json", content=content, notes=notes)
+
+
+def fifo_config(request: Request) -> Export:
+    report = request.report
+    config: Config = {"fifo_depths": {}, "impl_style": {}, "ram_style": {}}
+    for edge, name in zip(report.edges, _fifo_names(report), strict=True):
+        if edge.depth < 2:
+            raise cannot_export(
+                _place(edge), "finn-plus has a FIFO on every edge.", "Size with --min-depth 2."
+            )
+        if name is None:
+            raise cannot_export(_place(edge), "This FIFO's name is not known.", _USE_THE_STEP)
+        config["fifo_depths"][name] = edge.depth
+        config["impl_style"][name] = "rtl"
+        large = edge.depth > BUILT_IN["finn-sv"].kinds[0].max_depth
+        config["ram_style"][name] = _FORCED_STYLE.get(report.fifo, "auto") if large else "auto"
+    note = "Build with auto_fifo_depths=False, and this file as fifo_config_file."
+    return _as_json("fifo_config.json", config, [note])
+
+
+def _find_config(root: Path, _: Options) -> Path | None:
+    return min(root.rglob("final_hw_config.json"), key=lambda p: (len(p.parts), p), default=None)
+
+
+def _read_config(path: Path) -> Config:
+    try:
+        config = json.loads(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except json.JSONDecodeError as error:
+        place, cause = f"{path.name}:{error.lineno}", f"It is not JSON: {error.msg}."
+    else:
+        if isinstance(config, dict) and all(isinstance(each, dict) for each in config.values()):
+            return config
+        place, cause = path.name, "It is not a table of attributes for each node."
+    raise DesignError(
+        code="bad-folding-config",
+        place=place,
+        cause=cause,
+        remedy="Give a file in UTF-8, shaped like FINN's final_hw_config.json.",
+    )
+
+
+def folding_config(request: Request) -> Export:
+    report = request.report
+    with request.original("final_hw_config.json", _find_config) as path:
+        config, file_name = _read_config(path), path.name
+    nodes = {_PARTITION.sub("", node.name) for node in report.nodes}
+    if config.keys() - {"Defaults"} and not nodes & config.keys():
+        raise cannot_export(
+            file_name, "It names no node of this design.", "Give the config that built the design."
+        )
+    # Before 0.9 a node had one depth for all its inputs, which the FIFO's own entry overrides.
+    if report.fifo != "finn-0.9" or any("inFIFODepths" in each for each in config.values()):
+        for edge in report.edges:
+            _set_end(config, edge.source, "outFIFODepths", edge.depth)
+            _set_end(config, edge.target, "inFIFODepths", edge.depth)
+    names = _fifo_names(report)
+    unmatched = {key for key in config if _FIFO.fullmatch(key)} - set(names)
+    for edge, name in zip(report.edges, names, strict=True):
+        style = "vivado" if _memory(report, edge) == "bram" else "rtl"
+        if edge.depth == 0 and "." not in edge.source:
+            raise cannot_export(
+                _place(edge), "FINN keeps a FIFO at each input.", "Size with --min-depth 2."
+            )
+        if name is not None and (edge.depth or name in config):
+            config.setdefault(name, {}).update(depth=edge.depth, impl_style=style)
+        elif edge.depth and (unmatched or style == "vivado" or report.fifo == "finn-0.9"):
+            raise cannot_export(_place(edge), "This FIFO's name is not known.", _USE_THE_STEP)
+    note = "Build with auto_fifo_depths=False, and this file as folding_config_file."
+    split = f"Set split_large_fifos={report.fifo == 'finn-split'}: the depths were sized for that."
+    return replace(_as_json(file_name, config, [note, split]), original=path)
+
+
+def _set_end(config: Config, end: str, key: str, depth: int) -> None:
+    """FINN builds the larger of the depths at an edge's two ends, so both must be set."""
+    node, _, port = end.rpartition(".")
+    if node:
+        numbered = re.match(r"(?:in|out)(\d+)", port)
+        index = int(numbered[1]) if numbered else int(port.startswith("weights"))
+        attributes = config.setdefault(_PARTITION.sub("", node), {})
+        depths = attributes[key] if isinstance(attributes.get(key), list) else []
+        depths += [0] * (index + 1 - len(depths))
+        depths[index] = depth
+        attributes[key] = depths

@@ -1,0 +1,124 @@
+"""Stream depths for Vitis HLS and Vivado HLS, as Tcl directives or as pragmas.
+
+Left alone, HLS picks a FIFO's storage from its width and depth, and the storage sets its latency.
+So each depth comes with the storage that was simulated.
+"""
+
+import re
+from pathlib import Path
+
+from fifofit.export.request import Export, Request, cannot_export, exact_bytes, exact_text
+from fifofit.netlist.channels import may_be_control, stream_variable
+from fifofit.profiles import BUILT_IN
+from fifofit.report import Report
+
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_PRAGMA = re.compile(
+    r"^(?P<indent>[ \t]*)#[ \t]*pragma[ \t]+HLS[ \t]+(?P<kind>stream|bind_storage|resource)\b"
+    r"[^\r\n]*?\bvariable[ \t]*=[ \t]*(?P<variable>\w+)[^\r\n]*(?P<end>\r?\n)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def suits(report: Report) -> bool:
+    return report.fifo in ("hls", "vivado-hls")
+
+
+def _depths(report: Report) -> dict[str, int]:
+    """Return the depth of each stream variable."""
+    depths: dict[str, int] = {}
+    for edge in report.edges:
+        place = f"{edge.source}>{edge.target}"
+        unchanged = edge.depth == edge.current_depth and (edge.pinned or not edge.depth)
+        if unchanged and all(map(may_be_control, edge.current_fifos)):
+            continue
+        variables = {stream_variable(name) or "" for name in edge.current_fifos}
+        if not variables or "" in variables or not edge.depth:
+            raise cannot_export(
+                place,
+                "HLS has a FIFO for each stream variable, and none at a port.",
+                f"Size without --min-depth, or with --pin '{place}={edge.current_depth}'.",
+            )
+        for variable in sorted(variables):
+            if depths.setdefault(variable, edge.depth) != edge.depth:
+                raise cannot_export(
+                    place,
+                    f"The FIFOs of the stream {variable} have different depths.",
+                    "Give them one depth with --pin.",
+                )
+    return depths
+
+
+def _storage(report: Report, depth: int) -> str:
+    return "srl" if BUILT_IN[report.fifo].memory(depth) == "lut" else "bram"
+
+
+def directives(request: Request) -> Export:
+    report = request.report
+    if not _NAME.fullmatch(report.top):
+        raise cannot_export(report.top, "This is not the name of a C function.", "Use hls-pragmas.")
+    lines = [f"# FIFO depths from fifofit ({report.verdict}). Source this before csynth_design."]
+    for variable, depth in _depths(report).items():
+        storage, where = _storage(report, depth), f"{report.top} {variable}"
+        lines.append(f"set_directive_stream -depth {depth} {where}")
+        if report.fifo == "hls":
+            lines.append(f"set_directive_bind_storage -type fifo -impl {storage} {where}")
+        else:
+            lines.append(f"set_directive_resource -core FIFO_{storage.upper()} {where}")
+    return Export(
+        file_name="fifo_depths.tcl",
+        media_type="text/plain",
+        content="\n".join([*lines, ""]).encode(),
+        notes=["Remove the STREAM pragmas of these variables from the C++, or export hls-pragmas."],
+    )
+
+
+def _pragmas(report: Report, variable: str, depth: int) -> list[str]:
+    storage = _storage(report, depth)
+    return [
+        f"#pragma HLS STREAM variable={variable} depth={depth}",
+        f"#pragma HLS BIND_STORAGE variable={variable} type=fifo impl={storage}"
+        if report.fifo == "hls"
+        else f"#pragma HLS RESOURCE variable={variable} core=FIFO_{storage.upper()}",
+    ]
+
+
+def pragmas(request: Request) -> Export:
+    report = request.report
+    wanted = {name: _pragmas(report, name, depth) for name, depth in _depths(report).items()}
+    if request.template:
+        with request.original("C++ file", lambda *_: None) as path:
+            return _patched_source(path, wanted)
+    lines = [line for each in wanted.values() for line in each]
+    return Export(
+        file_name="fifo_depths.h",
+        media_type="text/plain",
+        content="\n".join(
+            [f"// FIFO depths from fifofit ({report.verdict}).", *lines, ""]
+        ).encode(),
+        notes=[
+            "Put these after the streams' declarations, in place of their STREAM pragmas. "
+            "With your C++ file as --template, the export is a copy of it with that done."
+        ],
+    )
+
+
+def _patched_source(path: Path, wanted: dict[str, list[str]]) -> Export:
+    text = exact_text(path)
+    found = [m["variable"] for m in _PRAGMA.finditer(text) if m["kind"].lower() == "stream"]
+    for variable in wanted:
+        if found.count(variable) != 1:
+            raise cannot_export(
+                path.name,
+                f"It has {found.count(variable)} STREAM pragmas for {variable}, not one.",
+                "Give each stream one, or export without --template.",
+            )
+
+    def rewrite(match: re.Match[str]) -> str:
+        if match["variable"] not in wanted:
+            return match[0]
+        lines = wanted[match["variable"]] if match["kind"].lower() == "stream" else []
+        return "".join(f"{match['indent']}{line}{match['end']}" for line in lines)
+
+    content = exact_bytes(_PRAGMA.sub(rewrite, text))
+    return Export(file_name=path.name, media_type="text/plain", content=content, original=path)

@@ -1,0 +1,35 @@
+"""A copy of a plain design's top, with its FIFOs resized, removed or inserted."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from fifofit.export import link
+from fifofit.export.request import Export, Request
+from fifofit.readers.opening import ask_child, locate
+from fifofit.report import Report
+from fifofit.toolchain.launch import Launcher
+
+
+def suits(report: Report) -> bool:
+    generated = report.fifo.startswith("finn") or report.fifo in ("hls", "vivado-hls")
+    return not generated and not link.suits(report)
+
+
+def patched_top(request: Request) -> Export:
+    with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
+        work = Path(scratch).resolve()
+        root, options = locate(request.design_path(), request.options, work)
+        folder = work / "patch"
+        folder.mkdir()
+        (folder / "report.json").write_text(request.report.model_dump_json(), encoding="utf-8")
+        launcher = Launcher(request.monitor)
+        name = json.loads(ask_child("fifofit.export.rtl_child", root, options, folder, launcher))
+        content = (folder / "patched").read_bytes()
+    return Export(
+        file_name=Path(name).name,
+        media_type="text/plain",
+        content=content,
+        original=(root / name).resolve(),
+        notes=[f"Use this file in place of {name}."],
+    )

@@ -1,0 +1,156 @@
+"""Edits to the text of a top module, at its instances. All else stays as it was written."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pyslang.syntax import SyntaxKind
+
+from fifofit.errors import DesignError
+from fifofit.netlist.sources import OLD_KEYWORDS, Sources
+
+Iteration = tuple[int, ...]  # the value of each enclosing generate loop's variable
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where a connection or a parameter's value is written, or could be."""
+
+    value: str
+    start: int
+    end: int
+    form: str = "{}"  # how a new value is written there
+
+
+class Editor:
+    """Collects edits to one file, whose text has a character for each byte."""
+
+    def __init__(self, sources: Sources, top: str) -> None:
+        self.sources = sources
+        self._path = sources.definitions[top][0].path
+        self.text = sources.texts[self._path]
+        self.edits: list[tuple[int, int, str]] = []
+        self._shift = len(OLD_KEYWORDS) if sources.uses_old_keywords(self._path) else 0
+
+    def offset(self, location: Any) -> int:
+        manager = self.sources.manager
+        in_file = manager.isFileLoc(location) and not manager.isIncludedFileLoc(location)
+        if not in_file:
+            raise DesignError(
+                code="cannot-export",
+                place=self.sources.place(location),
+                cause="This instance is made by a macro or an included file.",
+                remedy="Write it out in the top's own file, or set the depths by hand.",
+            )
+        return int(location.offset) - self._shift
+
+    def put(self, slot: Slot, value: str) -> None:
+        self.edits.append((slot.start, slot.end, slot.form.format(value)))
+
+    def between(self, before: Any, after: Any) -> Slot:
+        """Return what stands between two tokens, without the space and comments around it."""
+        start, end = self.offset(before.location) + 1, self.offset(after.location)
+        bare = re.sub(
+            r"//[^\n]*|/\*.*?\*/", lambda m: " " * len(m[0]), self.text[start:end], flags=re.S
+        )
+        start += len(bare) - len(bare.lstrip())
+        return Slot(bare.strip(), start, start + len(bare.strip()))
+
+    def slots(self, names: list[str], opening: Any, items: Any, closing: Any) -> dict[str, Slot]:
+        """Return a slot for each of `names` in a list of connections or of parameters."""
+        tokens = [opening, *list(items)[1::2], closing]
+        listed = list(items)[::2]
+        at = self.offset(opening.location) + 1
+        wildcard = any(item.kind == SyntaxKind.WildcardPortConnection for item in listed)
+        comma = ", " if listed else ""
+        slots = {n: Slot(n if wildcard else "", at, at, f".{n}({{}}){comma}") for n in names}
+        for index, item in enumerate(listed):
+            if item.kind == SyntaxKind.WildcardPortConnection:
+                continue
+            if not hasattr(item, "name"):
+                slots[names[index]] = self.between(tokens[index], tokens[index + 1])
+            elif item.openParen:
+                slots[item.name.valueText] = self.between(item.openParen, item.closeParen)
+            else:
+                end = self.offset(item.name.range.end)
+                slots[item.name.valueText] = Slot(item.name.valueText, end, end, "({})")
+        return slots
+
+
+class Site:
+    """One instance as written, which a generate loop may make several of."""
+
+    def __init__(self, editor: Editor, instances: Mapping[str, Any]) -> None:
+        self._editor = editor
+        self.instance = next(iter(instances.values()))
+        self.iterations: dict[str, Iteration] = {
+            name: tuple(map(int, re.findall(r"\[(-?\d+)\]", name))) for name in instances
+        }
+        syntax = self.instance.syntax
+        self._statement = syntax.parent
+        self.name = re.sub(r"\W", "_", syntax.decl.name.valueText)
+        self._variables = [loop.identifier.valueText for loop in _loops(syntax)][::-1]
+        if any(len(each) != len(self._variables) for each in self.iterations.values()):
+            raise self.refusal("It is an array of instances.")
+        ports = [port.name for port in self.instance.body.portList]
+        self.pins = editor.slots(ports, syntax.openParen, syntax.connections, syntax.closeParen)
+
+    def refusal(self, cause: str) -> DesignError:
+        return DesignError(
+            code="cannot-export",
+            place=f"{self.instance.name} ({self._editor.sources.place(self.instance.location)})",
+            cause=cause,
+            remedy="Change this FIFO by hand, or keep it as it is with --pin.",
+        )
+
+    def choice(self, values: Mapping[str, str], default: str) -> str:
+        """Return an expression that has, in each named instance, its value."""
+        each = {self.iterations[name]: values.get(name, default) for name in self.iterations}
+        *others, (_, last) = sorted(each.items())
+        tests = (
+            (" && ".join(f"{v} == {i}" for v, i in zip(self._variables, at, strict=True)), value)
+            for at, value in others
+        )
+        return "".join(f"{test} ? {value} : " for test, value in tests if value != last) + last
+
+    def parameter(self, name: str) -> Slot:
+        given = self._statement.parameters
+        if given is None:
+            at = self._editor.offset(self._statement.type.range.end)
+            return Slot("", at, at, f" #(.{name}({{}}))")
+        names = [each.name for each in self.instance.body.parameters if not each.isLocalParam]
+        return self._editor.slots(names, given.openParen, given.parameters, given.closeParen)[name]
+
+    def surround(self, before: list[str], after: list[str], *, remove: bool = False) -> None:
+        """Add lines around the statement, or put them in its place."""
+        editor, statement = self._editor, self._statement
+        if (remove or after) and len(list(statement.instances)) > 1:
+            raise self.refusal("It shares its statement with other instances.")
+        start = editor.offset(statement.sourceRange.start)
+        end = editor.offset(statement.semi.location) + 1
+        if statement.parent.kind in _TAKE_ONE_ITEM:
+            before, after = ["begin", *before], [*after, "end"]
+        line = editor.text[editor.text.rfind("\n", 0, start) + 1 : start]
+        newline = "\r\n" if "\r\n" in editor.text else "\n"
+        newline += line[: len(line) - len(line.lstrip())]
+        if remove:
+            editor.edits.append((start, end, newline.join(before + after)))
+        else:
+            editor.edits.append((start, start, "".join(each + newline for each in before)))
+            editor.edits.append((end, end, "".join(newline + each for each in after)))
+
+
+_TAKE_ONE_ITEM = (
+    SyntaxKind.IfGenerate,
+    SyntaxKind.ElseClause,
+    SyntaxKind.LoopGenerate,
+    SyntaxKind.StandardCaseItem,
+    SyntaxKind.DefaultCaseItem,
+)
+
+
+def _loops(syntax: Any) -> Iterator[Any]:
+    while syntax := syntax.parent:
+        if syntax.kind == SyntaxKind.LoopGenerate:
+            yield syntax

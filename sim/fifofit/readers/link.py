@@ -1,0 +1,85 @@
+"""Reads kernels that `stream_connect` lines join, as in a Vitis or SDAccel link config."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from fifofit.design import Design, End
+from fifofit.errors import DesignError
+from fifofit.netlist.graph import read_design
+from fifofit.netlist.sources import Sources, read_text
+from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
+from fifofit.options import Options
+from fifofit.readers import hls, plain
+from fifofit.readers.link_config import (
+    PROFILE,
+    SUFFIXES,
+    TOP,
+    connects,
+    parse_config,
+    port_name,
+    spellings,
+)
+
+
+def find_config(root: Path, options: Options) -> Path | None:
+    """Return the link config that `sources` names or, without `sources`, the folder's only one."""
+    if options.sources:
+        named = [name for name in options.sources if name.lower().endswith(SUFFIXES)]
+        found = [path for name in named for path in plain.matching(root, root, name, "sources")]
+    else:
+        texts = {read_text(path): path for path in plain.files_below(root, SUFFIXES)[::-1]}
+        found = [path for text, path in texts.items() if connects(text)]
+    if len(found) > 1:
+        raise DesignError(
+            code="several-designs",
+            place=root.name,
+            cause=f"It holds several link configs: {', '.join(sorted(p.name for p in found))}.",
+            remedy="Give one as the path, or name it in `sources` in fifofit.toml.",
+        )
+    return found[0] if found else None
+
+
+def read(config: Path, sources: Sources, options: Options, folder: Path) -> Design:
+    """Kernels that move data to or from memory are left out; their streams become ports."""
+    named, connections = parse_config(read_text(config), sources.relative(config))
+    joins = [
+        Join(source=c.source, target=c.target, depth=c.depth, place=c.place) for c in connections
+    ]
+    units = dict.fromkeys(end.node or "" for join in joins for end in (join.source, join.target))
+    kernels = {unit: named.get(unit) or re.sub(r"_\d+$", "", unit) for unit in units}
+    if absent := {k: [unit] for unit, k in kernels.items() if k not in sources.definitions}:
+        error = sources.missing_modules(absent, sources.relative(config))
+        if error.code == "missing-module":
+            error = DesignError(**error.to_dict() | {"remedy": hls.MAKE_VERILOG})
+        raise error
+    parts = [Part(name=unit, module=kernel) for unit, kernel in kernels.items()]
+    stitcher = Stitcher(sources, TOP, parts, config.with_name(f"{config.name}.sv"))
+    movers = [
+        unit
+        for unit, ports in stitcher.ports.items()
+        if any(not p.pin.is_input and p.pin.name.lower().endswith("arvalid") for p in ports)
+    ]
+    streams = stitcher.streams(options)
+
+    def simulated(end: End) -> End:
+        if end.node in movers:
+            return End(None, port_name(end))
+        return next((each for each in spellings(end) if each in streams), end)
+
+    joins = [replace(j, source=simulated(j.source), target=simulated(j.target)) for j in joins]
+    joins = [join for join in joins if join.source.node or join.target.node]
+    joined = {end for join in joins for end in (join.source, join.target)}
+    for end, stream in streams.items():
+        if end not in joined and end.node not in movers:
+            outer = End(None, port_name(end))
+            source, target = (outer, end) if stream.is_input else (end, outer)
+            joins.append(Join(source=source, target=target, place=sources.relative(config)))
+    stitcher.stitch(joins, options)
+    design = read_design(sources, options.model_copy(update={"top": TOP}), folder)
+    warnings = [
+        f"{unit} uses memory, whose timing is not known. Its streams are ports that never wait, "
+        "unless `pace` says so."
+        for unit in movers
+    ]
+    return replace(with_depths(design, joins, PROFILE), warnings=(*design.warnings, *warnings))

@@ -1,0 +1,90 @@
+"""Reads `fifofit-nodes.json`: nodes and the edges between them, without a stitched top."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from fifofit.design import Design, End
+from fifofit.errors import DesignError
+from fifofit.netlist.graph import read_design
+from fifofit.netlist.sources import Sources, read_text
+from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
+from fifofit.options import MAX_WORDS, Depth, Identifier, Options
+
+FILE_NAME = "fifofit-nodes.json"
+_End = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_$]*(\.[^.\s]+)?$")]
+_Value = int | Annotated[str, Field(pattern=r"^[^;`\n]+$")]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Node(_Strict):
+    name: Identifier
+    module: Identifier
+    parameters: dict[Identifier, _Value] = {}
+
+
+class _Edge(_Strict):
+    source: _End
+    target: _End
+    depth: Depth = 0
+    words: Annotated[int, Field(ge=1, le=MAX_WORDS)] | None = None
+
+
+class _NodeList(_Strict):
+    schema_version: Literal[1] = 1
+    name: Identifier = "node_list"
+    nodes: Annotated[list[_Node], Field(min_length=1)]
+    edges: Annotated[list[_Edge], Field(min_length=1)]
+
+
+def _bad(place: str, cause: str) -> DesignError:
+    return DesignError(
+        code="bad-node-list",
+        place=f"{FILE_NAME}: {place}".removesuffix(": "),
+        cause=cause,
+        remedy="Correct the file; docs/designs.md describes it.",
+    )
+
+
+def _end(text: str) -> End:
+    node, _, stream = text.rpartition(".")
+    return End(node or None, stream)
+
+
+def read(sources: Sources, options: Options, folder: Path) -> Design:
+    try:
+        graph = _NodeList.model_validate_json(read_text(sources.root / FILE_NAME))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _bad(".".join(map(str, first["loc"])), f"{first['msg']}.") from None
+    names = [node.name for node in graph.nodes]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise _bad("nodes", f"Two nodes are named {twice[0]}.")
+    joins = [
+        Join(
+            source=_end(edge.source),
+            target=_end(edge.target),
+            depth=edge.depth,
+            place=f"{FILE_NAME}: edges.{index}",
+        )
+        for index, edge in enumerate(graph.edges)
+    ]
+    parts = [Part(name=n.name, module=n.module, parameters=n.parameters) for n in graph.nodes]
+    stitcher = Stitcher(sources, graph.name, parts, sources.root / f"{FILE_NAME}.sv")
+    stitcher.stitch(joins, options)
+    joined = {end for join in joins for end in (join.source, join.target)}
+    loose = {end: s for end, s in stitcher.streams(options).items() if end not in joined}
+    if unread := [end for end, stream in loose.items() if not stream.is_input]:
+        raise _bad("edges", f"The output {unread[0]} is on no edge.")
+    design = read_design(sources, options.model_copy(update={"top": graph.name}), folder)
+    warnings = [f"Taken to be always valid, as on no edge: {', '.join(map(str, loose))}."]
+    return replace(
+        with_depths(design, joins, options.fifo or design.profile),
+        words={edge.source: edge.words for edge in graph.edges if edge.words},
+        warnings=(*design.warnings, *warnings[: len(loose)]),
+    )
