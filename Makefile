@@ -1,0 +1,53 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
+DATA_DIR := build/service
+
+.PHONY: help install demo serve test lint pins toolchain dev
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-8s %s\n", $$1, $$2}' Makefile
+
+install: .venv/.installed toolchain ## Put fifofit in .venv, and get Verilator
+
+demo: install ## Start the service, size a bundled example through it, and stop it
+	@$(BIN)/python scripts/demo.py $(DATA_DIR)
+
+serve: install ## Serve the API and the dashboard on port 8000
+	$(BIN)/fifofit serve --data-dir $(DATA_DIR)
+
+test: dev toolchain ## Run the tests; PYTEST_FLAGS goes to pytest
+	$(BIN)/python -m pytest -n 2 $(PYTEST_FLAGS)
+
+lint: dev toolchain ## Check format, types, layers and the RTL
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python scripts/lint_rtl.py
+
+pins: ## Rewrite constraints.txt with the newest versions that pyproject.toml allows
+	$(PYTHON) -m venv --clear build/pins
+	build/pins/bin/pip install --quiet --editable '.[dev]'
+	{ echo '# The versions that CI tests and the image holds. `make pins` writes this file.'; \
+	  build/pins/bin/pip freeze --exclude-editable; } > constraints.txt
+
+dev: .venv/.installed-dev
+
+# Quick when there is nothing to do, and the tool chain lives outside this folder: always ask.
+toolchain: .venv/.installed
+	@$(BIN)/python -m fifofit.model.runtime
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	  "fifofit needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing fifofit and its Python dependencies into .venv"
+	$(PIP_INSTALL) --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(PIP_INSTALL) --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@

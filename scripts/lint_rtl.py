@@ -1,0 +1,24 @@
+"""Runs Verilator's lint, with every warning on, over each module under rtl/."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from fifofit.progress import Monitor
+from fifofit.toolchain.tools import find_toolchain
+
+RTL = Path(__file__).resolve().parents[1] / "rtl"
+
+
+def main() -> int:
+    tools = find_toolchain(Monitor())
+    files = sorted(RTL.rglob("*.sv"))
+    lint = [tools.binary, "--lint-only", "--quiet", "-Wall", "-y", RTL / "lib"]
+    failed = sum(bool(subprocess.call([*lint, f], env=os.environ | tools.env)) for f in files)
+    print(f"Verilator's lint: {len(files) - failed} of {len(files)} files are clean")
+    return 1 if failed or not files else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
