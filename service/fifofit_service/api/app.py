@@ -17,12 +17,13 @@ from fifofit import Options
 from fifofit_service.api import export, health, jobs, problems, submit
 from fifofit_service.api.access import Tokens, check_local
 from fifofit_service.api.changes import Changes
+from fifofit_service.dashboard import routes as dashboard
 from fifofit_service.jobs.desk import Desk
 from fifofit_service.schema import Problem
 from fifofit_service.settings import Settings
 
 log = logging.getLogger(__name__)
-_SWEEP_SECONDS = 300
+_SWEEP_SECONDS = 3600
 
 
 class _Api(FastAPI):
@@ -107,6 +108,6 @@ def create_app(settings: Settings, tokens: Tokens | None, stop: threading.Event)
     app.state.metrics = health.Metrics(desk.records)
     app.add_middleware(_Gate)
     problems.install(app)
-    for router in (submit.router, jobs.router, export.router, health.router):
+    for router in (submit.router, jobs.router, export.router, health.router, dashboard.router):
         app.include_router(router)
     return app

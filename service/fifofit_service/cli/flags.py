@@ -150,6 +150,18 @@ sizing_flags = _together(
 )
 """Every flag of `fifofit size` that is an option."""
 
+cosim_flags = _together(
+    check_flags,
+    _table("--expected", metavar="PORT=FILE"),
+    _table("--element-bits", metavar="PORT=N", value=_whole),
+    _flag("--tolerance", metavar="N"),
+    _flag("--frames", metavar="N"),
+    _percent("--stalls"),
+    _switch("handshake-rules"),
+    _choice("--driver"),
+)
+"""Every flag of `fifofit cosim` that is an option."""
+
 
 def local_options(design: Path, options: dict[str, Any]) -> dict[str, Any]:
     """Let a flag name a file from the shell's folder too, unless the design's folder has it."""
@@ -160,8 +172,8 @@ def local_options(design: Path, options: dict[str, Any]) -> dict[str, Any]:
 
     lists = options.keys() & {"sources", "include_dirs"}
     found: dict[str, Any] = {field: list(map(placed, options[field])) for field in lists}
-    if "samples" in options:
-        found["samples"] = {port: placed(name) for port, name in options["samples"].items()}
+    for field in options.keys() & {"samples", "expected"}:
+        found[field] = {port: placed(name) for port, name in options[field].items()}
     return options | found
 
 

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from fifofit import EdgeDepth, Report
 from fifofit.report import Consequence, Deadlock, Resources, Verdict
-from fifofit_service.cli.terminal import console, paragraph, plain_console, printable
+from fifofit_service.cli.terminal import console, plain_console, printable, warning_text
 
 _VERDICTS = {
     "proven": ("green", "the control state recurs, so this interval holds for ever"),
@@ -67,8 +67,7 @@ def _sections(report: Report, out: Console) -> Iterator[RenderableType]:
     if report.cure:
         yield _cure(report, names)
     if report.warnings:
-        lines = (Text.assemble(("warning: ", "yellow"), paragraph(w)) for w in report.warnings)
-        yield Text("\n").join(lines)
+        yield Text("\n").join(map(warning_text, report.warnings))
 
 
 class _EndNames:

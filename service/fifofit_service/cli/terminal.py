@@ -47,3 +47,11 @@ def print_error(error: FifofitError, out: Console | None = None) -> None:
         if value:
             text += Text.assemble((f"\n  {label}: ", "bold"), paragraph(value, "    "))
     (out or console(stderr=True)).print(text, soft_wrap=True)
+
+
+def warning_text(warning: str) -> Text:
+    return Text.assemble(("warning: ", "yellow"), paragraph(warning))
+
+
+def print_warning(warning: str) -> None:
+    console(stderr=True).print(warning_text(warning), soft_wrap=True)

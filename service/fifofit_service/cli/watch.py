@@ -27,6 +27,9 @@ _TITLES = {
     "characterise": "Characterising",
     "search": "Searching",
     "prove": "Proving",
+    "build": "Building the unsliced RTL",
+    "cosimulate": "Cosimulating",
+    "upload": "Uploading",
 }
 
 

@@ -1,0 +1,115 @@
+"""Serves the dashboard, and the routes that draw on a result for it."""
+
+import functools
+import io
+import mimetypes
+import tempfile
+import threading
+import zipfile
+from pathlib import Path
+from typing import Annotated
+
+import fastapi
+from cachetools import LRUCache, cached
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+from fifofit import Curves, Report
+from fifofit.examples import EXAMPLES, write_example
+from fifofit_service.api.deps import Finished, FinishedJob, Owner
+from fifofit_service.api.problems import Refusal, problems
+from fifofit_service.dashboard import STATIC
+from fifofit_service.dashboard.page import result_page
+from fifofit_service.dashboard.plots import EdgePlot, plot_edge
+from fifofit_service.schema import CURVES
+
+router = APIRouter(tags=["results"])
+
+_STATIC_FILES = StaticFiles(directory=STATIC)
+_HEADERS = {
+    "Cache-Control": "no-cache",  # so that an upgrade never mixes old modules with new
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+}
+_LAST_CYCLE = 2**62
+
+# Browsers refuse a module of another type, and a machine's own table may give one.
+mimetypes.add_type("text/javascript", ".js")
+
+
+@router.get("/", include_in_schema=False)
+async def get_dashboard(request: Request) -> Response:
+    return await get_static_file(request, "index.html")
+
+
+@router.get("/dashboard/static/{name:path}", include_in_schema=False)
+async def get_static_file(request: Request, name: str) -> Response:
+    response = await _STATIC_FILES.get_response(name, request.scope)
+    response.headers.update(_HEADERS)
+    return response
+
+
+@router.get("/dashboard/examples", include_in_schema=False)
+async def list_examples() -> list[dict[str, str]]:
+    return [{"name": name, "summary": summary} for name, summary in EXAMPLES.items()]
+
+
+@router.get("/dashboard/examples/{name}", include_in_schema=False)
+def get_example(name: str, _: Owner) -> Response:
+    return Response(_zipped_example(name), media_type="application/zip")
+
+
+@functools.cache
+def _zipped_example(name: str) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch, io.BytesIO() as content:
+        folder = write_example(name, Path(scratch) / "example")
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+            for file in sorted(folder.rglob("*")):
+                archive.write(file, file.relative_to(folder))
+        return content.getvalue()
+
+
+# A result never changes, and whoever looks at one edge soon asks for the next.
+@cached(LRUCache(2), key=lambda job: job.id, lock=threading.Lock())
+def _with_curves(job: FinishedJob) -> Report:
+    return job.report.model_copy(
+        update={"curves": Curves.model_validate_json(job.artifact(CURVES))}
+    )
+
+
+@router.get("/v1/jobs/{id}/curves/{edge}", responses=problems(401, 404, 409, 422))
+def get_edge_curves(
+    job: Finished,
+    edge: Annotated[int, fastapi.Path(ge=0, description="An index into the report's `edges`.")],
+    first_cycle: Annotated[int, Query(ge=0, le=_LAST_CYCLE)] = 0,
+    last_cycle: Annotated[
+        int | None, Query(ge=0, le=_LAST_CYCLE, description="Default: after the first frame.")
+    ] = None,
+    buckets: Annotated[
+        int, Query(ge=1, le=10_000, description="Stretches, of at most three samples each.")
+    ] = 800,
+) -> EdgePlot:
+    """Return an edge's accumulated curves, thinned so that the extremes of their gap are kept."""
+    report = _with_curves(job)
+    if report.curves is None or edge >= len(report.edges):
+        remedy = f"Give an index from 0 to {len(report.edges) - 1}."
+        raise Refusal(404, "no-such-edge", "The report has no such edge.", remedy)
+    return plot_edge(
+        report.curves.edges[edge],
+        shift_cycles=report.edges[edge].phase_shift_cycles,
+        period_cycles=report.curves.period_cycles,
+        buckets=buckets,
+        first_cycle=first_cycle,
+        last_cycle=last_cycle,
+    )
+
+
+@router.get(
+    "/v1/jobs/{id}/page", response_class=HTMLResponse, responses=problems(401, 404, 409, 422)
+)
+def get_page(job: Finished) -> Response:
+    """Return the result as the self-contained page that `--html` writes."""
+    report = _with_curves(job) if CURVES in job.record.artifacts else job.report
+    with job.design() as design:
+        page = result_page(report, design, job.options)
+    return HTMLResponse(page, headers={"Content-Disposition": 'attachment; filename="report.html"'})

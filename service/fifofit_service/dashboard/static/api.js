@@ -1,0 +1,78 @@
+// The service's HTTP API. Paths are relative, so that a proxy may mount it anywhere.
+
+import { useEffect, useState } from "./vendor/preact.min.js";
+
+const TOKEN_KEY = "fifofit-token";
+const RETRY_MS = 3000;
+
+export const token = {
+  get: () => sessionStorage.getItem(TOKEN_KEY),
+  set: (value) => (value ? sessionStorage.setItem(TOKEN_KEY, value) : sessionStorage.removeItem(TOKEN_KEY)),
+};
+
+export const jobPath = (id) => `v1/jobs/${encodeURIComponent(id)}`;
+export const jobLink = (id) => `#/jobs/${encodeURIComponent(id)}`;
+
+/** Returns the response, or throws problem details. A 401 also raises the event `unauthorised`. */
+export async function request(path, { query = {}, ...settings } = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  const headers = token.get() ? { Authorization: `Bearer ${token.get()}` } : {};
+  const url = given.length ? `${path}?${new URLSearchParams(given)}` : path;
+  const response = await fetch(url, { headers, ...settings }).catch(() => {
+    throw { cause: "The service does not answer.", remedy: "Check that it is running." };
+  });
+  if (response.ok) return response;
+  if (response.status === 401) dispatchEvent(new Event("unauthorised"));
+  const problem = await response.json().catch(() => ({}));
+  throw { cause: `The service answered ${response.status}.`, ...problem, status: response.status };
+}
+
+export const getJson = async (path, settings) => (await request(path, settings)).json();
+
+/** Returns the response as a File, named as the service suggests or else `fallbackName`. */
+export async function getFile(path, fallbackName) {
+  const response = await request(path);
+  const named = /filename="([^"]+)"/.exec(response.headers.get("Content-Disposition") ?? "");
+  return new File([await response.blob()], named?.[1] ?? fallbackName);
+}
+
+export async function submitJob({ design, ...fields }) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) body.append(name, value);
+  body.append("design", design);
+  return getJson("v1/jobs", { method: "POST", body });
+}
+
+/**
+ * Returns `{value, problem}`, calling `load(previous, signal)` until `pause(value)`, the
+ * milliseconds to wait, is null. The last value stays through an outage. A hidden tab rests.
+ */
+export function usePolled(load, pause, keys) {
+  const [state, setState] = useState({});
+  useEffect(() => {
+    const abort = new AbortController();
+    let value, timer;
+    async function poll() {
+      let wait = RETRY_MS;
+      if (!value || !document.hidden) {
+        let problem;
+        try {
+          value = await load(value, abort.signal);
+          wait = pause(value);
+        } catch (thrown) {
+          problem = thrown;
+          if (problem.status === 404) [value, wait] = [undefined, null];
+        }
+        if (abort.signal.aborted) return;
+        setState({ value, problem });
+      }
+      if (wait != null) timer = setTimeout(poll, wait);
+    }
+    poll();
+    return () => {
+      abort.abort();
+      clearTimeout(timer);
+    };
+  }, keys);
+  return state;
+}

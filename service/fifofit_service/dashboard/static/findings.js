@@ -1,0 +1,128 @@
+// What a report found: the headline figures, then whatever needs the reader's attention.
+
+import { html } from "./vendor/preact.min.js";
+import { VERDICTS, bytes, count, depth, edgeName, number, resources, sameEdge } from "./format.js";
+import { Badge } from "./widgets.js";
+
+const Tile = ({ name, note, tone = "", children }) => html`
+  <div class="card tile ${tone}">
+    <dt>${name}</dt>
+    <dd class="value">${children}</dd>
+    <dd class="muted">${note}</dd>
+  </div>
+`;
+
+function saving(before, after) {
+  if (before === after) return "As in the design";
+  if (before < after) return `${count(after - before, "byte")} more than in the design`;
+  const percent = Math.floor((1000 * (before - after)) / before) / 10; // 100% must mean all
+  return `${count(before - after, "byte")} saved (${number(percent)}%)`;
+}
+
+function against(best, target) {
+  const limits = [best != null && `best ${number(best)}`];
+  limits.push(target != null && target !== best && `target ${number(target)}`);
+  return limits.filter(Boolean).join(", ");
+}
+
+export function Headline({ report }) {
+  const verdict = VERDICTS[report.verdict];
+  const [before, after] = [bytes(report.current_total_bits), bytes(report.total_bits)];
+  const slowest = report.nodes.find((node) => node.name === report.slowest_node);
+  const rate = report.frames_per_second && `${number(Math.round(report.frames_per_second * 10) / 10)} frames/s`;
+  const interval = against(report.best_interval_cycles, report.target_interval_cycles);
+  return html`
+    <dl class="tiles">
+      <${Tile} name="Verdict" tone=${verdict.tone} note=${verdict.meaning}>${verdict.label}<//>
+      <${Tile} name="FIFO storage" note=${saving(before, after)}>
+        ${before !== after && html`<span class="before">${number(before)} → </span>`}
+        ${number(after)} <small>bytes</small>
+      <//>
+      <${Tile} name="Interval" note=${[interval, rate].filter(Boolean).join(" · ")}>
+        ${report.interval_cycles == null
+          ? "None"
+          : html`${number(report.interval_cycles)} <small>cycles a frame</small>`}
+      <//>
+      <${Tile} name="Slowest node" note=${slowest && `${count(slowest.interval_cycles, "cycle")} a frame, unstalled`}>
+        <span class="name">${report.slowest_node ?? "None"}</span>
+      <//>
+    </dl>
+  `;
+}
+
+function lowerBound({ objective, cost_lower_bound: bound, cost_gap: gap }) {
+  if (bound == null) return null;
+  const least = objective === "bits" ? count(bytes(bound), "byte") : count(bound, "LUT equivalent");
+  const left = number(Math.max(0.1, Math.round(gap * 1000) / 10));
+  return gap > 0 ? `${least}: at most ${left}% left to save` : `${least}: these are the cheapest`;
+}
+
+export function Facts({ report }) {
+  const either = (held, yes, no) => held != null && (held ? yes : html`<${Badge} tone="bad">${no}<//>`);
+  const [device, was] = [resources(report.resources), resources(report.current_resources)];
+  const limits = against(report.best_latency_cycles, report.target_latency_cycles);
+  const facts = [
+    ["Latency", report.latency_cycles != null && `${count(report.latency_cycles, "cycle")}${limits && ` (${limits})`}`],
+    ["Lower bound", lowerBound(report)],
+    ["Device, estimated", device !== "none" && (was === "none" || was === device ? device : `${device} (was ${was})`)],
+    ["Single frame", either(report.single_frame_drains, "Drains", "Does not drain")],
+    ["Random stalls", either(report.survives_stalls, "No hang", "Hang")],
+    ["FIFO profile", report.fifo],
+    ["Method", report.method],
+  ];
+  return html`
+    <dl class="card figures facts">
+      ${facts.map(([name, value]) => value && html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}
+    </dl>
+  `;
+}
+
+export function Trouble({ report, onChoose }) {
+  const { deadlock, cure, edges, warnings } = report;
+  const indexOf = (ends) => edges.findIndex((edge) => sameEdge(edge, ends));
+  const link = (ends) =>
+    html`<button class="text name" onClick=${() => onChoose(indexOf(ends))}>${edgeName(ends)}</button>`;
+  return html`
+    ${(deadlock || cure.length > 0) &&
+    html`
+      <section class="notice trouble ${VERDICTS[report.verdict].tone}">
+        ${deadlock &&
+        html`
+          <div>
+            <h2>Stuck from cycle ${number(deadlock.cycle)}, each waiting for the next</h2>
+            <ul aria-label="Deadlock ring">
+              ${deadlock.ring.map(
+                (wait) => html`
+                  <li><${Badge} tone=${wait.state === "full" ? "bad" : "warn"}>${wait.state}<//> ${link(wait)}</li>
+                `,
+              )}
+            </ul>
+          </div>
+        `}
+        ${cure.length > 0 &&
+        html`
+          <div>
+            <h2>${deadlock ? "The smallest change found that ends it" : "The edges that cost throughput"}</h2>
+            <ul aria-label="Cure">
+              ${cure.map(
+                (change) => html`
+                  <li>
+                    ${link(change)}
+                    <span>needs <strong>${depth(change.depth)}</strong>, has ${depth(edges[indexOf(change)].depth)}</span>
+                  </li>
+                `,
+              )}
+            </ul>
+          </div>
+        `}
+      </section>
+    `}
+    ${warnings.length > 0 &&
+    html`
+      <details class="notice warn" open=${warnings.length <= 3}>
+        <summary>${count(warnings.length, "warning")}</summary>
+        <ul class="warnings">${warnings.map((warning) => html`<li>${warning}</li>`)}</ul>
+      </details>
+    `}
+  `;
+}

@@ -1,0 +1,35 @@
+// Numbers, names and verdicts in the words that the command uses too.
+
+const decimal = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 3 });
+
+export const number = (value) => (value == null ? "–" : decimal.format(value));
+export const shortNumber = (value) => (value < 1e4 ? number(value) : compact.format(value));
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const bytes = (bits) => Math.ceil(bits / 8);
+export const depth = (words) => (words ? number(words) : "wire");
+export const edgeName = (edge) => `${edge.source} → ${edge.target}`;
+export const sameEdge = (a, b) => a.source === b.source && a.target === b.target;
+
+export const VERDICTS = {
+  proven: { label: "Proven", tone: "good", meaning: "The state recurs, so this holds for ever" },
+  simulated: { label: "Simulated", tone: "good", meaning: "Target met for the frames run" },
+  too_slow: { label: "Too slow", tone: "warn", meaning: "These depths miss the target" },
+  deadlock: { label: "Deadlock", tone: "bad", meaning: "The design hangs with these depths" },
+  inconclusive: { label: "Inconclusive", tone: "warn", meaning: "The run ended undecided" },
+};
+
+export function resources({ luts, bram18, uram }) {
+  const used = [luts && count(luts, "LUT"), bram18 && `${number(bram18)} BRAM18`];
+  return [...used, uram && `${number(uram)} URAM`].filter(Boolean).join(", ") || "none";
+}
+
+export function duration(milliseconds) {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes ? `${minutes} min ${seconds % 60} s` : `${seconds} s`;
+}
+
+export const moment = (iso) =>
+  new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

@@ -1,0 +1,79 @@
+// Small parts that several views share. Preact sets every value as text, never as markup.
+
+import { html, useEffect, useState } from "./vendor/preact.min.js";
+
+export const Badge = ({ tone, children }) => html`<span class="badge ${tone}">${children}</span>`;
+
+export const Logo = () => html`
+  <svg class="logo" viewBox="0 0 32 32" aria-hidden="true">
+    <rect width="32" height="32" rx="7" fill="#1f63d6" />
+    ${[6, 13.5, 21].map(
+      (x, slot) =>
+        html`<rect x=${x} y="8" width="5" height="16" rx="1.5" fill="#fff" opacity=${slot ? 1 : 0.4} />`,
+    )}
+  </svg>
+  fifofit
+`;
+
+/** An error of the API, or of the browser, as cause, place and remedy. */
+export function Problem({ problem, children }) {
+  if (!problem) return null;
+  const { code, place, remedy } = problem;
+  return html`
+    <div class="notice bad" role="alert">
+      <p class="cause">${problem.cause ?? problem.message}</p>
+      <dl class="pairs">
+        ${place && html`<dt>Place</dt><dd><code>${place}</code></dd>`}
+        ${remedy && html`<dt>Remedy</dt><dd>${remedy}</dd>`}
+        ${typeof code === "string" && html`<dt>Code</dt><dd><code>${code}</code></dd>`}
+      </dl>
+      ${children}
+    </div>
+  `;
+}
+
+/** Returns `{value, problem}` for `load(signal)`, which runs again when `keys` change. */
+export function useLoaded(load, keys) {
+  const [state, setState] = useState({});
+  useEffect(() => {
+    const abort = new AbortController();
+    const settle = (next) => abort.signal.aborted || setState(next);
+    load(abort.signal).then(
+      (value) => settle({ value }),
+      (problem) => settle({ problem }),
+    );
+    return () => abort.abort();
+  }, keys);
+  return state;
+}
+
+/** Returns `{run, busy, problem}`; `run(action)` awaits an action and keeps what it throws. */
+export function useAction() {
+  const [state, setState] = useState({ busy: false });
+  async function run(action) {
+    setState({ busy: true });
+    try {
+      await action();
+      setState({ busy: false });
+    } catch (problem) {
+      setState({ busy: false, problem });
+    }
+  }
+  return { run, ...state };
+}
+
+/** A key handler that makes a long list one tab stop, walked with the arrow keys. */
+export function walkItems(event) {
+  const items = [...event.currentTarget.querySelectorAll("[data-item]")];
+  const at = items.indexOf(event.target);
+  const to = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: items.length - 1 }[event.key];
+  if (at < 0 || to === undefined) return;
+  event.preventDefault();
+  items[to]?.focus();
+}
+
+export function saveFile(file) {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: file.name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,90 @@
+"""What a report and an error look like in a terminal or a log."""
+
+import io
+import re
+
+import pytest
+from rich.console import Console
+
+from fifofit import DesignError, EdgeDepth
+from fifofit.report import Consequence, Deadlock, FrontierPoint, Resources, RingEdge
+from fifofit_service.cli.render import report_text
+from fifofit_service.cli.terminal import print_error
+from support.reports import chain_report
+
+
+def lines_of(report, out=None):
+    return [" ".join(line.split()) for line in report_text(report, out).splitlines()]
+
+
+def test_the_table_has_old_and_new_depths_and_the_summary_has_the_saving():
+    lines = lines_of(chain_report(["a", "b"], cost_lower_bound=64, cost_gap=1 / 9))
+
+    assert "a.out b.in 8 64 3 3" in lines
+    assert "Interval 990 cycles a frame (best 990)" in lines
+    assert "Slowest node a (990 cycles)" in lines
+    assert "Storage 9 bytes in generic FIFOs, was 192: 183 saved (95.3%)" in lines
+    assert "Lower bound 8 bytes: at most 11.1% is left to save" in lines
+
+
+def test_a_deadlock_shows_its_cycle_its_ring_and_its_cure():
+    ring = [
+        RingEdge(source="a.out", target="b.in", state="full", depth=3),
+        RingEdge(source="s_axis", target="a.in", state="empty", depth=2),
+    ]
+    report = chain_report(
+        ["a", "b"],
+        verdict="deadlock",
+        interval_cycles=None,
+        latency_cycles=None,
+        deadlock=Deadlock(cycle=1234, ring=ring),
+        cure=[EdgeDepth(source="a.out", target="b.in", depth=37)],
+    )
+
+    lines = lines_of(report)
+
+    assert "Stuck from cycle 1,234, each waiting for the next:" in lines
+    assert lines.index("full a.out b.in 3") + 1 == lines.index("empty s_axis a.in 2")
+    assert lines[-1] == "a.out b.in 3 37"
+    assert not [line for line in lines if line.startswith(("Interval", "Latency"))]
+
+
+def test_the_frontier_and_one_step_less_are_shown():
+    point = FrontierPoint(
+        interval_cycles=1000.5,
+        latency_cycles=7,
+        total_bits=48,
+        resources=Resources(luts=12),
+        verdict="proven",
+        depths=[2, 2, 2],
+    )
+    report = chain_report(["a", "b"], frontier=[point])
+    less = Consequence(depth=2, verdict="too_slow", interval_cycles=991, latency_cycles=5)
+    report.edges[1] = report.edges[1].model_copy(update={"one_step_less": less})
+
+    lines = lines_of(report)
+
+    assert "1,000.5 7 6 12 LUTs proven" in lines
+    assert "a.out b.in 8 64 3 3 at 2: too slow, interval 991, latency 5" in lines
+
+
+@pytest.mark.parametrize("columns", [60, 80, 200])
+def test_a_narrow_terminal_loses_no_figure_and_no_part_of_a_name(columns):
+    report = chain_report(["StreamingDataWidthConverter_rtl_10", "ConvolutionInputGenerator_rtl_7"])
+
+    text = report_text(report, Console(file=io.StringIO(), width=columns, markup=False))
+
+    assert max(map(len, text.splitlines())) <= columns
+    assert "…" not in text
+    assert re.search(r"8 +64 +3 +3$", text, re.MULTILINE)
+
+
+def test_names_are_neither_markup_nor_control_codes(capsys):
+    name = "[bold]:smile:\x1b[2J\u202e[/]"
+    spelt = r"[bold]:smile:\x1b[2J\u202e[/]"
+
+    text = report_text(chain_report([name], warnings=[name]))
+    print_error(DesignError(code="x", cause=name, place=name, remedy=name))
+
+    assert text.count(spelt) == 4
+    assert capsys.readouterr().err.count(spelt) == 3
