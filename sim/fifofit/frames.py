@@ -64,7 +64,7 @@ def random_frames(stream: Stream, words_per_frame: int, count: int, seed: int) -
     _check_size(count * words_per_frame, stream, stream.name)
     random = np.random.default_rng([seed, *stream.name.encode()])
     shape = (count, words_per_frame, stream.kinds.count("data"))
-    return _whole_words(stream, random.integers(0, 2, shape, np.uint8))
+    return whole_words(stream, random.integers(0, 2, shape, np.uint8))
 
 
 def read_frames(
@@ -75,12 +75,15 @@ def read_frames(
         raise _bad(path, "There is no such file.", "Name it relative to the design's folder.")
     if path.suffix.lower() == ".npy":
         return _pack(path, _read_array(path, stream), stream, words_per_frame, element_bits)
-    return _read_hex(path, stream, words_per_frame)
+    return whole_words(stream, _read_hex(path, stream, words_per_frame), element_bits)
 
 
-def _whole_words(stream: Stream, data: Bits) -> Frames:
+def whole_words(stream: Stream, data: Bits, element_bits: int | None = None) -> Frames:
+    """Return frames of bare words. Their elements are by default the fewest of at most 64 bits."""
     width = data.shape[-1]
-    bits = next(bits for bits in range(64, 0, -1) if width % bits == 0)
+    bits = min(element_bits or 64, max(width, 1))
+    while width % bits and not element_bits:
+        bits -= 1
     return Frames(stream=stream, data=data, element_bits=bits, elements_per_word=width // bits)
 
 
@@ -146,7 +149,7 @@ def _pack(
     )
 
 
-def _read_hex(path: Path, stream: Stream, words_per_frame: int) -> Frames:
+def _read_hex(path: Path, stream: Stream, words_per_frame: int) -> Bits:
     if path.stat().st_size > MAX_BITS // 2:
         raise _too_large(path.name, stream)
     width = stream.kinds.count("data")
@@ -170,7 +173,7 @@ def _read_hex(path: Path, stream: Stream, words_per_frame: int) -> Frames:
         )
     _check_size(words, stream, path.name)
     rows = np.frombuffer(packed, np.uint8).reshape(-1, words_per_frame, size)
-    return _whole_words(stream, np.unpackbits(rows, axis=-1, count=width, bitorder="little"))
+    return np.unpackbits(rows, axis=-1, count=width, bitorder="little")
 
 
 def _check_size(words: int, stream: Stream, place: str) -> None:

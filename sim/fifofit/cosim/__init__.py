@@ -1,0 +1,1 @@
+"""The unsliced RTL, simulated with real data."""

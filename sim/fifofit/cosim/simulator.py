@@ -1,0 +1,202 @@
+"""Simulates a whole design from its unsliced RTL. It shares no code with the sizing's models."""
+
+import itertools
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fifofit.cosim import drivers, top
+from fifofit.cosim.process import rtl_fault, supervise
+from fifofit.design import Design
+from fifofit.errors import DesignError, ToolError
+from fifofit.frames import Payload
+from fifofit.netlist import memories
+from fifofit.options import Pace
+from fifofit.profiles import Timing
+from fifofit.toolchain.launch import Launcher
+
+MAX_FIFO_BYTES = 1 << 31  # of all edges together
+_FOR_EVER = 1 << 62
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stimulus:
+    """What a run is fed, and when it ends. Tables are keyed by top-level port."""
+
+    inputs: Mapping[str, Payload]  # whole frames, which repeat for ever
+    words: Mapping[str, int]  # per frame, of every input and output
+    frames: int  # to wait for on every output
+    patience_cycles: int  # without a word that is due at an output, after which the run has hung
+    max_cycles: int | None = None
+    pace: Mapping[str, Pace] = field(default_factory=dict)
+    stall_share: float = 0  # of cycles in which each port stalls, below 1
+    long_stall_cycles: int = 1
+    seed: int = 0
+
+
+class Breach(NamedTuple):
+    """The first time that an edge's writer took back a word that it had offered."""
+
+    edge: int
+    cycle: int
+    changed_data: bool  # else it dropped valid
+
+
+class EdgeState(NamedTuple):
+    """An edge's peak, and how it stood at the end."""
+
+    peak_words: int
+    held_words: int
+    writer_waits: bool
+    reader_refuses: bool  # a word is offered to the reader, which does not take it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    end: Literal["complete", "hung", "budget"]
+    cycles: int
+    seconds: float  # by the clock on the wall, start-up included
+    outputs: dict[str, Payload]
+    frame_ends: list[int]  # the cycle in which each frame's last word left, over all outputs
+    edges: list[EdgeState]
+    breaches: list[Breach]
+    waveform: Path | None
+
+
+class Simulator:
+    """One build of a design, which runs with any of the FIFO timings that it was built for."""
+
+    def __init__(
+        self,
+        design: Design,
+        timing_sets: Sequence[Sequence[Timing]],
+        launcher: Launcher,
+        folder: Path,
+        *,
+        driver: drivers.Driver = "cpp",
+        traces: bool = False,
+    ) -> None:
+        """Build in `folder`. Each of `timing_sets` has a timing for every edge, as `run` takes."""
+        self._design, self._launcher, self._folder = design, launcher, folder
+        self._numbers = itertools.count()
+        rooms = [_room(timings) for timings in zip(*timing_sets, strict=True)]
+        _check_size(design, rooms)
+        self._program = drivers.build(
+            design, rooms, launcher, folder / "build", driver=driver, traces=traces
+        )
+
+    def run(
+        self, timings: Sequence[Timing], stimulus: Stimulus, *, label: str = "", trace: bool = False
+    ) -> Run:
+        """Run from reset. Raises DesignError if the RTL stops, crashes or loops."""
+        design, folder = self._design, self._folder / f"run{next(self._numbers)}"
+        folder.mkdir()
+        memories.stage([load for node in design.nodes for load in node.memories], folder)
+        settings = _settings(design, timings, stimulus)
+        (folder / "settings").write_text("".join(f"{value:x}\n" for value in settings))
+        for port in design.ports:
+            if port.is_input:
+                words = stimulus.inputs[port.name].tobytes() if port.width_bits else b"\0"
+                (folder / top.port_name(design, port)).write_bytes(words)
+        (events := folder / "events").touch()
+        outputs = sum(not port.is_input for port in design.ports)
+
+        def tell() -> None:
+            frames = events.read_bytes().count(b"frame") // outputs
+            self._launcher.monitor.tell("cosimulate", frames, stimulus.frames, label)
+
+        tell()
+        started = time.perf_counter()
+        finished = supervise(self._launcher, self._program.command(folder, waveform=trace), tell)
+        seconds = time.perf_counter() - started
+        if not finished.status and (run := _read_run(design, folder, seconds)):
+            return run
+        nodes = {
+            f"{top.TOP}.{top.instance_name(index, node.name)}.node": node.name
+            for index, node in enumerate(design.nodes)
+        }
+        raise rtl_fault(finished, nodes, design.top) or ToolError(
+            code="simulation-failed",
+            place=design.top,
+            cause=f"The simulation ended with status {finished.status}:\n{finished.output[-2000:]}",
+            remedy="Check the free memory and disk. If there is enough, please report this.",
+        )
+
+
+def _room(timings: Sequence[Timing]) -> top.EdgeRoom:
+    """Round up generously, so that other depths seldom need another build."""
+    delay = max(max(timing.latency_cycles, timing.ready_cycles, 32) for timing in timings)
+    return top.EdgeRoom(
+        slot_bits=max(6, *((timing.capacity_words - 1).bit_length() for timing in timings)),
+        history_cycles=1 << (delay - 1).bit_length(),
+        may_be_wire=any(not timing.capacity_words for timing in timings),
+    )
+
+
+def _check_size(design: Design, rooms: Sequence[top.EdgeRoom]) -> None:
+    sizes = {
+        edge.name: (len(edge.payload_map) // 32 + 1) * 4 << room.slot_bits
+        for edge, room in zip(design.edges, rooms, strict=True)
+    }
+    if sum(sizes.values()) > MAX_FIFO_BYTES:
+        raise DesignError(
+            code="fifos-too-large",
+            place=max(sizes, key=sizes.__getitem__),
+            cause=f"Cosimulation holds at most {MAX_FIFO_BYTES >> 30} GiB in its FIFOs, and this "
+            "edge is the largest.",
+            remedy="Use smaller depths, or `fifofit check`, which stores no data.",
+        )
+
+
+def _settings(design: Design, timings: Sequence[Timing], stimulus: Stimulus) -> list[int]:
+    """Return the values in the order of `top.RUN_SETTINGS` and those after it."""
+    # A port is open when neither of its two draws stalls it.
+    stall_chance = int((1 - math.sqrt(1 - stimulus.stall_share)) * 2**32)
+    values = [stimulus.frames, stall_chance, stimulus.long_stall_cycles, stimulus.patience_cycles]
+    values.append(stimulus.max_cycles or _FOR_EVER)
+    random = np.random.default_rng(stimulus.seed)
+    for port in design.ports:
+        pace = stimulus.pace.get(port.name, Pace(idle_cycles=0))
+        values += [stimulus.words[port.name], pace.burst_words, pace.idle_cycles]
+        values.append(int(random.integers(1, _FOR_EVER)))
+    for capacity_words, latency_cycles, ready_cycles in timings:
+        values += [capacity_words, max(latency_cycles, 1), max(ready_cycles, 1)]
+    return values
+
+
+def _read_run(design: Design, folder: Path, seconds: float) -> Run | None:
+    """Return what a run left in its folder, or None if it was cut short."""
+    events: dict[str, list[list[int]]] = {"frame": [], "breach": [], "edge": [], "end": []}
+    for line in (folder / "events").read_text().splitlines():
+        kind, *numbers = line.split()
+        events[kind].append([int(number) for number in numbers])
+    ports = {index: port for index, port in enumerate(design.ports) if not port.is_input}
+    files = {port: folder / top.port_name(design, port) for port in ports.values()}
+    if not events["end"] or not all(file.exists() for file in files.values()):
+        return None
+    cycles, is_complete, has_hung = events["end"][0]
+    ends = [[cycle for port, cycle in events["frame"] if port == index] for index in ports]
+    return Run(
+        end="complete" if is_complete else "hung" if has_hung else "budget",
+        cycles=cycles,
+        seconds=seconds,
+        outputs={
+            port.name: np.fromfile(file, np.uint8).reshape(-1, top.word_bytes(port))
+            for port, file in files.items()
+        },
+        frame_ends=[max(frame) for frame in zip(*ends, strict=False)],
+        edges=[
+            EdgeState(peak, held, bool(waits), bool(refuses))
+            for _, peak, held, waits, refuses in sorted(events["edge"])
+        ],
+        breaches=[
+            Breach(edge, cycle, bool(valid))
+            for edge, cycle, valid in sorted(events["breach"], key=lambda b: (b[1], b[0]))
+        ],
+        waveform=waveform if (waveform := folder / drivers.WAVEFORM).exists() else None,
+    )

@@ -1,0 +1,102 @@
+"""The frames that go into a design and should come out, and whether its data can be trusted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from fifofit.design import UNTRACED, Design, Drive, Edge
+from fifofit.errors import DesignError
+from fifofit.frames import Frames, random_frames, read_frames
+from fifofit.options import Options
+from fifofit.toolchain.launch import permitted
+
+_RANDOM_FRAMES = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vectors:
+    inputs: dict[str, Frames]  # of every input
+    expected: dict[str, Frames]  # of the outputs that the user gave them for
+
+
+def check_names(design: Design, options: Options) -> None:
+    """Refuse what can be refused before any model is built."""
+    inputs = [port.name for port in design.ports if port.is_input]
+    outputs = [port.name for port in design.ports if not port.is_input]
+    tables = {"samples": inputs, "expected": outputs, "element_bits": inputs + outputs}
+    for table, ports in tables.items():
+        for name in getattr(options, table).keys() - ports:
+            raise DesignError(
+                code="unknown-port",
+                place=f"{table}.{name}",
+                cause=f"{design.top} has no stream of this name in that direction.",
+                remedy=f"Choose from {', '.join(ports)}.",
+            )
+    if options.expected and (unfed := [name for name in inputs if name not in options.samples]):
+        raise DesignError(
+            code="bad-option",
+            place="expected",
+            cause=f"Outputs are expected, but {', '.join(unfed)} has no samples.",
+            remedy="Give the frames of every input under `samples`.",
+        )
+
+
+def load_vectors(design: Design, options: Options, root: Path, words: Mapping[str, int]) -> Vectors:
+    """Read the user's files. An input without samples gets seeded random data."""
+    files = options.samples | options.expected
+    given = {
+        port.name: read_frames(
+            permitted(root / files[port.name], root),
+            port,
+            words[port.name],
+            options.element_bits.get(port.name),
+        )
+        for port in design.ports
+        if port.name in files
+    }
+    if options.expected and len({len(frames) for frames in given.values()}) > 1:
+        counts = ", ".join(f"{files[name]} {len(frames)}" for name, frames in given.items())
+        raise DesignError(
+            code="bad-frames",
+            place="expected",
+            cause=f"The files hold different numbers of frames: {counts}.",
+            remedy="Give one expected frame for each input frame, counted by the first axis.",
+        )
+    inputs = {
+        port.name: given.get(port.name)
+        or random_frames(port, words[port.name], _RANDOM_FRAMES, options.seed)
+        for port in design.ports
+        if port.is_input
+    }
+    return Vectors(inputs=inputs, expected={name: given[name] for name in options.expected})
+
+
+def missing_memories(design: Design) -> list[str]:
+    return list(
+        dict.fromkeys(
+            load.requested or f"the file of {node.name}.{load.memory}"
+            for node in design.nodes
+            for load in node.memories
+            if not load.found
+        )
+    )
+
+
+def zeroed_inputs(design: Design) -> list[str]:
+    """Return the pins that logic in the user's top drives. Cosimulation holds them at zero."""
+    pins = [
+        f"{node.name}.{pin.name}"
+        for node in design.nodes
+        for pin in node.pins
+        if Drive.OTHER in pin.drive
+    ]
+    return pins + [str(edge.target) for edge in design.edges if _loses_data(design, edge)]
+
+
+def _loses_data(design: Design, edge: Edge) -> bool:
+    payload = design.stream(edge.target).payload
+    untraced = [bit for bit, at in zip(payload, edge.payload_map, strict=True) if at == UNTRACED]
+    if edge.target.node is None:
+        return bool(untraced)
+    drives = {pin.name: pin.drive for pin in design.node(edge.target.node).pins}
+    return any(drives[pin][bit] == Drive.STREAM for pin, bit in untraced)
