@@ -5,14 +5,17 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import finn_plus
-from support.fifo_bench import run_chains
 
 from fifofit import DesignError
 from fifofit.options import DepthClass
 from fifofit.profiles import BUILT_IN, Timing, chained, find_profile
+from support import finn_plus
+from support.fifo_bench import run_chains
 
-STREAM_FIFO = Path(__file__).parents[2] / "rtl/lib/stream_fifo.sv"
+ROOT = Path(__file__).parents[2]
+STREAM_FIFO = ROOT / "rtl/lib/stream_fifo.sv"
+OLD_FIFO = ROOT / "sim/fifofit/export/stream_fifo.v"  # what the export puts in a Verilog top
+XPM_MODEL = ROOT / "sim/fifofit/readers/xpm_fifo_axis.sv"  # ours: the vendor's is not free
 
 
 def q_srl(depth):
@@ -36,10 +39,21 @@ def stream_fifo(depth):
     )
 
 
+def xpm(depth):
+    return (
+        f"xpm_fifo_axis #(.FIFO_DEPTH({depth})) $name(.s_aclk(clk), .s_aresetn(!rst), "
+        ".s_axis_tvalid($in_valid), .s_axis_tready($in_ready), .m_axis_tvalid($out_valid), "
+        ".m_axis_tready($out_ready));"
+    )
+
+
 SV_URAM_DEPTHS = (2029, 4113, 4114, 12305, 12306, 24593, 24594, 49169, 49170, 98321)
 EXACT = {
     **{("generic", d): [stream_fifo(d)] for d in (2, 3, 37, 300)},
     **{("finn", d): [q_srl(d)] for d in (2, 3, 32, 256)},
+    **{("generic", d): [stream_fifo(d).replace("stream_", "old_")] for d in (4, 7)},
+    ("axis-data-fifo", 16): [xpm(16)],
+    ("finn-split", 520): [xpm(512), q_srl(8)],
     ("q-srl", 301): [q_srl(301)],
     ("finn-split", 258): [q_srl(256), q_srl(2)],
     **{("finn-sv", d): [fifo_sv(d)] for d in (2, 5, 6, 33, 34, 257, *SV_URAM_DEPTHS)},
@@ -55,12 +69,10 @@ IN_BRAM = {
 @pytest.fixture(scope="module")
 def traces(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fifos")
-    text = (finn_plus.rtl_library(finn_plus.CURRENT) / "fifo/hdl/fifo.sv").read_text()
-    # Verilator's constant functions cannot return an unpacked struct.
-    (folder / "fifo.sv").write_text(text.replace("typedef struct {", "typedef struct packed {"))
     classic = finn_plus.rtl_library(finn_plus.CLASSIC) / "fifo/hdl/Q_srl.v"
+    (folder / "old_fifo.v").write_text(OLD_FIFO.read_text().replace("stream_fifo", "old_fifo"))
     chains = EXACT | IN_BRAM
-    files = [folder / "fifo.sv", classic, STREAM_FIFO]
+    files = [finn_plus.fifo_sv(folder), classic, STREAM_FIFO, XPM_MODEL, folder / "old_fifo.v"]
     return dict(zip(chains, run_chains(list(chains.values()), files, folder), strict=True))
 
 

@@ -1,6 +1,6 @@
 // Drives every FIFO of module `bench` with seeded stalls on both sides, and writes one byte per
 // cycle and FIFO: in_valid, in_ready, out_valid and out_ready, from bit 0 up.
-// Usage: bench FIFOS CYCLES
+// Usage: bench FIFOS CYCLES STALLS, where STALLS is 0 for none
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -32,6 +32,7 @@ void tick(Vbench& bench) {
 
 int main(int, char** argv) {
   const int fifos = std::atoi(argv[1]), cycles = std::atoi(argv[2]);
+  const bool stalls = std::atoi(argv[3]);
   std::mt19937 random(1);
   auto pick = [&](const auto& choices) { return choices[random() % std::size(choices)]; };
 
@@ -48,7 +49,9 @@ int main(int, char** argv) {
     for (int i = 0; i < fifos; ++i) {
       Phase& phase = phases[i];
       if (cycle == cycles / 4) phase = {0, 100, 0, true};
-      if (phase.filling) {
+      if (!stalls) {
+        phase = {0, 100, 100};
+      } else if (phase.filling) {
         phase.filling = !(waiting >> i & 1);
       } else if (phase.cycles_left-- == 0) {
         const unsigned longest = pick(kLongestPhase);

@@ -39,7 +39,7 @@ class Trace:
         return self.written(latency_cycles) > self.read()
 
 
-def run_chains(chains, files, folder, cycles=400_000):
+def run_chains(chains, files, folder, cycles=400_000, stalls=True):
     """Return a Trace for each chain of FIFOs.
 
     A FIFO is the text of an instance, in which `$name`, `$in_valid`, `$in_ready`, `$out_valid`
@@ -67,7 +67,9 @@ def run_chains(chains, files, folder, cycles=400_000):
 
     tools = find_toolchain(Monitor())
     flags = "--cc --exe --build --top-module bench -Wno-fatal -Wno-lint -Wno-style --no-timing"
-    flags += " --no-assert --x-assign 0 --x-initial 0 --timescale 1ns/1ps -Wno-BLKANDNBLK"
+    flags += (
+        " --no-assert --x-assign 0 --x-initial 0 --timescale 1ns/1ps -Wno-BLKANDNBLK -Wno-ENUMVALUE"
+    )
     flags += " -MAKEFLAGS OPT_GLOBAL=-O0 -MAKEFLAGS OPT_FAST=-O1"
     driver = Path(__file__).with_suffix(".cpp")
     build = subprocess.run(
@@ -78,7 +80,7 @@ def run_chains(chains, files, folder, cycles=400_000):
         text=True,
     )
     assert build.returncode == 0, build.stderr[-4000:]
-    run = [folder / "obj_dir/Vbench", str(len(chains)), str(cycles)]
+    run = [folder / "obj_dir/Vbench", str(len(chains)), str(cycles), str(int(stalls))]
     output = subprocess.run(run, capture_output=True, check=True).stdout
     table = np.frombuffer(output[-cycles * len(chains) :], np.uint8).reshape(cycles, -1)
     return [Trace(*((column >> bit) & 1 == 1 for bit in range(4))) for column in table.T]

@@ -35,7 +35,8 @@ def _installed(*arguments):
     with FileLock(f"{folder}.lock"):
         if not (folder / ".complete").exists():
             pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--upgrade"]
-            subprocess.run([*pip, "--target", folder, *arguments], check=True)
+            done = subprocess.run([*pip, "--target", folder, *arguments], capture_output=True)
+            assert done.returncode == 0, done.stderr.decode()
             (folder / ".complete").touch()
     return folder
 
@@ -49,6 +50,13 @@ def rtl_library(version):
     return package(version) / "finn/finn-rtllib"
 
 
+def fifo_sv(folder):
+    """Return a copy of fifo.sv for Verilator, whose constant functions need a packed struct."""
+    text = (rtl_library(CURRENT) / "fifo/hdl/fifo.sv").read_text()
+    (folder / "fifo.sv").write_text(text.replace("typedef struct {", "typedef struct packed {"))
+    return folder / "fifo.sv"
+
+
 def build(version, folder, *arguments, env=()):
     """Run support/finn_build.py in `folder`, seeing only finn-plus and its libraries."""
     variables = {
@@ -58,6 +66,7 @@ def build(version, folder, *arguments, env=()):
         "FINN_BUILD_DIR": str(folder / "work"),
         "FINN_SETTINGS": str(folder / "settings.yaml"),
         "NUM_DEFAULT_WORKERS": "1",
+        "XILINX_VIVADO": str(folder / "2024.2"),  # only its name is read
     }
     return subprocess.run(
         [sys.executable, "-S", "-P", Path(__file__).with_name("finn_build.py"), *arguments],

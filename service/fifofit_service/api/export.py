@@ -11,7 +11,7 @@ from fifofit_service.api.deps import Finished
 from fifofit_service.api.problems import Refusal, problems
 
 router = APIRouter(prefix="/v1/jobs", tags=["exports"], responses=problems(401, 404, 409, 422))
-_FILE = {"schema": {}}
+_FILE = {"schema": {"description": "The file, as its tool reads it."}}
 
 
 class ExportFormat(BaseModel):

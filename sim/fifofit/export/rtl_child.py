@@ -14,7 +14,8 @@ from fifofit.options import Options
 from fifofit.profiles import Profile, Timing, chained, find_profile
 from fifofit.readers import node_list
 from fifofit.readers.depths import resolve_depths
-from fifofit.readers.parse import answer, parsed, plain_sources
+from fifofit.readers.opening import answer
+from fifofit.readers.parse import parsed, plain_sources
 from fifofit.report import Report
 
 

@@ -13,6 +13,7 @@ from pyslang.parsing import LexerOptions, PreprocessorOptions
 from pyslang.syntax import CommentHandler, SyntaxKind, SyntaxTree
 
 from fifofit.errors import DesignError
+from fifofit.netlist import dialect
 
 HEADER_SUFFIXES = (".vh", ".svh", ".h", ".inc")
 # SYNTHESIS selects what the chip gets; VERILATOR selects behavioural code over vendor cells.
@@ -103,7 +104,7 @@ class Sources:
             users = [text for text in distinct if module in text]
             if users and not any(re.search(rf"\bmodule\s+{module}\b", text) for text in users):
                 distinct[read_text(path)] = path
-        self.texts = {path: text for text, path in distinct.items()}
+        self.texts = {path: dialect.prepared(text) for text, path in distinct.items()}
         self._parse()
 
     def change(self, texts: Mapping[Path, str]) -> None:
@@ -207,32 +208,26 @@ class Sources:
             if not rounds_left or not self._repair(errors):
                 break
             self._parse()
+        errors = [each for each in errors if each.code != Diags.DirectiveInsideDesignElement]
         self.complaints = [self._complaint(error) for error in errors[:_MOST_COMPLAINTS]]
         return next(iter(self._compilation.getRoot().topInstances), None)
 
     def _repair(self, errors: Sequence[Any]) -> bool:
-        """Rewrite forms that only Vivado takes, keeping every line's number."""
-        edits: dict[Path, set[tuple[int, int, bytes]]] = defaultdict(set)
-        for error in errors:
+        """Cure what errors can be cured, and return whether there were any."""
+        edits: dict[Path, set[dialect.Edit]] = defaultdict(set)
+        for error in (each for each in errors if each.code in dialect.REPAIRABLE):
             location = self.manager.getFullyOriginalLoc(error.location)
-            path, at = self.manager.getFullPath(location.buffer), location.offset
-            if path not in self.texts:
-                continue
-            if error.code == Diags.TypeRefDeclVar:
-                before = self.texts[path].encode()[:at]
-                lifetime = re.search(rb"\b(automatic|static)\s+$", before[-40:])
-                at -= len(lifetime[0]) if lifetime else 0
-                edits[path].add((at, at, b"var "))
-            elif error.code == Diags.BadAssignmentPatternType:
-                rest = self.texts[path].encode()[at:]
-                if scalar := re.match(rb"'\{[ \t]*default[ \t]*:([^{},\n]+)\}", rest):
-                    edits[path].add((at, at + scalar.end(), scalar[1]))
+            path = self.manager.getFullPath(location.buffer)
+            if path in self.texts:
+                root = self.trees[path].root if path in self.trees else None
+                data = self.texts[path].encode()
+                edits[path].update(dialect.repairs(error.code, location.offset, data, root))
         for path, changes in edits.items():
             data = self.texts[path].encode()
             for start, end, new in sorted(changes, reverse=True):
                 data = data[:start] + new + data[end:]
             self.texts[path] = data.decode()
-        return bool(edits)
+        return any(edits.values())
 
     def relative(self, path: Path) -> str:
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path).rstrip()
@@ -258,8 +253,15 @@ class Sources:
     def require_parsed(self, paths: Sequence[Path]) -> None:
         """Raise DesignError for the first syntax error in these files."""
         for path in paths:
+            if "\0" in self.texts[path][:100]:
+                raise DesignError(
+                    code="not-utf-8",
+                    place=self.relative(path),
+                    cause="This file is UTF-16, or is not text.",
+                    remedy="Save it as UTF-8.",
+                )
             for error in self.trees[path].diagnostics:
-                if error.isError() and error.code != Diags.TypeRefDeclVar:
+                if error.isError() and error.code not in dialect.HARMLESS:
                     complaint = self._complaint(error)
                     missing = error.code == Diags.CouldNotOpenIncludeFile
                     raise DesignError(
@@ -290,7 +292,7 @@ class Sources:
             named = [path for path in sealed if any(path.stem in m for m in needed_by)]
             if named:
                 return _encrypted(listed(needed_by), self.relative(named[0]))
-        mention = [p for p in self.trees if any(module in self.texts[p] for module in needed_by)]
+        mention = [p for p in self.trees if any(m in self.texts[p] for m in [*needed_by, "\0"])]
         self.require_parsed([path for path in mention if path not in sealed])
         hidden = (
             f" Encrypted files, such as {self.relative(sealed[0])}, cannot be read."
@@ -307,7 +309,8 @@ class Sources:
     def require_readable(self, module: str, node: str) -> None:
         """Raise DesignError if a module has syntax errors, or its body is encrypted."""
         definition = self.definitions[module][0]
-        if _sealed(self.texts[definition.path]) and _sealed(str(definition.syntax)):
+        text, span = self.texts[definition.path], definition.syntax.sourceRange
+        if _sealed(text) and _sealed(text[span.start.offset : span.end.offset]):
             raise _encrypted(f"{module} (in {node})", self.relative(definition.path))
         self.require_parsed([definition.path])
 
@@ -330,4 +333,4 @@ def _encrypted(modules: str, place: str) -> DesignError:
 
 
 def _has_errors(tree: Any) -> bool:
-    return any(diagnostic.isError() for diagnostic in tree.diagnostics)
+    return any(each.isError() and each.code not in dialect.HARMLESS for each in tree.diagnostics)

@@ -3,12 +3,15 @@
 import contextlib
 import json
 import os
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from fifofit.design import Design
 from fifofit.errors import DesignError, ToolError
@@ -17,7 +20,14 @@ from fifofit.readers.archive import unpack
 from fifofit.readers.settings import FILE_NAME, read_settings
 from fifofit.toolchain.launch import Command, Launcher, permitted, python_module
 
-_ONE_FILE = (".v", ".sv", ".f", ".cfg", ".ini")  # these are read alone; others name their folder
+_ONE_FILE = (
+    ".v",
+    ".sv",
+    ".f",
+    ".cfg",
+    ".ini",
+    ".onnx",
+)  # these are read alone; others name their folder
 _FOLDER_FILES = (FILE_NAME, "fifofit-nodes.json")
 
 
@@ -88,3 +98,13 @@ def ask_child(module: str, root: Path, options: Options, folder: Path, launcher:
     if (folder / "error.json").exists():
         raise DesignError(**json.loads((folder / "error.json").read_bytes()))
     return (folder / "result.json").read_bytes()
+
+
+def answer(work: Callable[[Path, Options, Path], Any]) -> None:
+    """Be the child of `ask_child`: do the work, and leave its result or its error."""
+    folder = Path.cwd()
+    options = Options.model_validate_json((folder / "options.json").read_bytes())
+    try:
+        (folder / "result.json").write_bytes(to_json(work(Path(sys.argv[1]), options, folder)))
+    except DesignError as error:
+        (folder / "error.json").write_bytes(to_json(error.to_dict()))

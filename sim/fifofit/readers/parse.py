@@ -1,12 +1,7 @@
 """Parses a design. Runs as a child process, as the RTL is untrusted and the parser may crash."""
 
-import sys
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-from pydantic_core import to_json
 
 from fifofit.design import Design
 from fifofit.errors import DesignError
@@ -16,6 +11,8 @@ from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
 from fifofit.readers import finn, hls, link, link_config, node_list, plain
 from fifofit.readers.archive import unpack
+from fifofit.readers.checkpoint import find_checkpoint
+from fifofit.readers.opening import answer
 from fifofit.toolchain.launch import permitted
 
 _XPM_MODEL = Path(__file__).with_name("xpm_fifo_axis.sv")
@@ -54,6 +51,13 @@ def parse(root: Path, options: Options, folder: Path) -> Design:
 def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
     """Return the sources of any design but a FINN output folder."""
     entries = [name for name in options.sources if not name.lower().endswith(link_config.SUFFIXES)]
+    if model := find_checkpoint(root, options):
+        raise DesignError(
+            code="no-sources",
+            place=model.name,
+            cause="A FINN checkpoint holds no RTL, so nothing can be simulated.",
+            remedy="Give FINN's output folder. Only `fifofit size` takes a checkpoint.",
+        )
     found = plain.source_set(root, entries, options)
     if not entries:
         found.files = hls.synthesised(found.files)
@@ -101,16 +105,6 @@ def _checked_words(words: dict[str, int], inputs: list[str]) -> dict[str, int]:
             "or `words` in fifofit.toml.",
         )
     return words
-
-
-def answer(work: Callable[[Path, Options, Path], Any]) -> None:
-    """Be the child of `opening.ask_child`: do the work, and leave its result or its error."""
-    folder = Path.cwd()
-    options = Options.model_validate_json((folder / "options.json").read_bytes())
-    try:
-        (folder / "result.json").write_bytes(to_json(work(Path(sys.argv[1]), options, folder)))
-    except DesignError as error:
-        (folder / "error.json").write_bytes(to_json(error.to_dict()))
 
 
 if __name__ == "__main__":

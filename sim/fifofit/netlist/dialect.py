@@ -1,0 +1,87 @@
+"""Rewrites forms that Vivado takes and slang or Verilator do not. Each line keeps its number."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pyslang import Diags
+from pyslang.syntax import SyntaxKind
+
+Edit = tuple[int, int, bytes]
+# Errors of the parser that a repair cures, or that leave the meaning clear.
+HARMLESS = (Diags.TypeRefDeclVar, Diags.DirectiveInsideDesignElement)
+REPAIRABLE = (
+    Diags.TypeRefDeclVar,
+    Diags.BadAssignmentPatternType,
+    Diags.ConstEvalFunctionInsideGenerate,
+)
+_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_WORD = re.compile(rb"[A-Za-z_]\w*")
+_DECLARES: dict[SyntaxKind, Callable[[Any], list[str]]] = {
+    SyntaxKind.FunctionDeclaration: lambda member: [str(member.prototype.name).strip()],
+    SyntaxKind.TypedefDeclaration: lambda member: [member.name.valueText],
+    SyntaxKind.ParameterDeclarationStatement: lambda member: [
+        each.name.valueText for each in list(member.parameter.declarators)[::2]
+    ],
+}
+# By a line of each, FINN's modules whose unpacked struct Verilator cannot compile.
+_NEED_PACKING = ("function abits_t INIT_ABITS", "ptr_t  Ptr[3] = '{")
+
+
+def prepared(text: str) -> str:
+    """Change what slang's parser takes in FINN's library, and a later tool does not."""
+    if "blkRecoveryWatch" in text:  # a timer that only a warning reads
+        text = re.sub(r"#100ns;(\s*Dirty) <= 0;", r"\1 = 0;", text)
+    if any(line in text for line in _NEED_PACKING):
+        return text.replace("typedef struct {", "typedef struct packed {")
+    return text
+
+
+def repairs(code: Any, at: int, data: bytes, root: Any) -> Iterator[Edit]:
+    """Yield the edits that cure an error at a byte of a file, whose syntax tree is `root`."""
+    if code == Diags.TypeRefDeclVar:
+        lifetime = re.search(rb"\b(automatic|static)\s+$", data[:at][-40:])
+        at -= len(lifetime[0]) if lifetime else 0
+        yield at, at, b"var "
+    elif code == Diags.BadAssignmentPatternType:
+        if scalar := re.match(rb"'\{[ \t]*default[ \t]*:([^{},\n]+)\}", data[at:]):
+            yield at, at + scalar.end(), scalar[1]
+    elif root is not None:
+        yield from _hoist(at, data, root)
+
+
+def _span(syntax: Any) -> tuple[int, int]:
+    return syntax.sourceRange.start.offset, syntax.sourceRange.end.offset
+
+
+def _hoist(at: int, data: bytes, root: Any) -> Iterator[Edit]:
+    """Move a constant function, with what it uses, out of the generate blocks around its call."""
+    blocks: list[Any] = []
+    root.visit(lookup_table={SyntaxKind.GenerateBlock: blocks.append})
+    blocks = [block for block in blocks if _span(block)[0] <= at < _span(block)[1]]
+    called = _WORD.match(data, at)
+    if not blocks or not called:
+        return
+    members = [m for block in blocks for m in block.members if m.kind in _DECLARES]
+    declared = {name.encode(): m for m in members for name in _DECLARES[m.kind](m)}
+    moved: dict[tuple[int, int], bytes] = {}
+    used, todo = set(), [called[0]]
+    while todo:
+        used.add(name := todo.pop())
+        if name in declared:
+            start, end = _span(declared[name])
+            moved[start, end] = _COMMENT.sub(b" ", data[start:end])
+            todo += set(_WORD.findall(moved[start, end])) - used
+    outermost = blocks[-1]
+    while outermost.parent.kind != SyntaxKind.ModuleDeclaration:
+        outermost = outermost.parent
+        looped = outermost.kind == SyntaxKind.LoopGenerate
+        if outermost.parent is None or (looped and outermost.identifier.valueText.encode() in used):
+            return
+    (first, last), (start, end) = _span(outermost.parent), _span(blocks[0])
+    elsewhere = _WORD.findall(_COMMENT.sub(b" ", data[first:start] + b" " + data[end:last]))
+    if not moved or (used & declared.keys()).intersection(elsewhere):
+        return
+    text = b" ".join(moved[span].replace(b"\n", b" ") for span in sorted(moved))
+    yield _span(outermost)[0], _span(outermost)[0], text + b" "
+    yield from ((a, b, b"\n" * data.count(b"\n", a, b)) for a, b in moved)
