@@ -22,6 +22,7 @@ COMMANDS = {
     "submit": "fifofit_service.cli.submit:submit",
     "export": "fifofit_service.cli.export:export",
     "finn-step": "fifofit_service.cli.export:finn_step",
+    "cosim": "fifofit_service.cli.cosim:cosim",
     "example": "fifofit_service.cli.example:example",
 }
 

@@ -54,8 +54,9 @@ class Compiler:
         self, arguments: Sequence[str | Path], folder: Path, reads: Sequence[Path]
     ) -> None:
         """Write C++ for a model `Vtop` into `folder`. Raises DesignError if the RTL is refused."""
-        argv = [self.tools.binary, "--cc", "--prefix", "Vtop", "-Mdir", ".", *VERILATOR_FLAGS]
-        command = Command(argv=[*argv, *arguments], folder=folder, reads=reads, env=self.tools.env)
+        flags = ["--cc", "--prefix", "Vtop", "-Mdir", ".", *VERILATOR_FLAGS]
+        argv: list[str | Path] = [self.tools.binary, *flags, *arguments]
+        command = Command(argv=argv, folder=folder, reads=reads, env=self.tools.env)
         finished = self._launcher.run(command)
         if finished.status:
             raise refused_rtl(finished.output)
@@ -141,19 +142,24 @@ class Compiler:
         if finished.status:
             raise ToolError(
                 code="compile-failed",
-                cause=f"The C++ compiler failed:\n{finished.output[-2000:]}",
+                cause=f"The C++ compiler failed:\n{_from(finished.output, 'error')}",
                 remedy="DPI imports cannot be linked, and waveforms need the headers of zlib and "
                 "lz4. If it is neither, please report this.",
             )
 
 
 def refused_rtl(output: str) -> DesignError:
-    first = max(output.find("%Error"), 0)
     return DesignError(
         code="rtl-refused",
-        cause=f"Verilator refuses the unsliced RTL:\n{output[first:][:2000].rstrip()}",
+        cause=f"Verilator refuses the unsliced RTL:\n{_from(output, '%Error')}",
         remedy="Correct the RTL, or hide what only synthesis needs behind `ifndef VERILATOR.",
     )
+
+
+def _from(output: str, word: str) -> str:
+    """Return a screenful of a tool's output, from the first line that holds `word`."""
+    start = output.rfind("\n", 0, max(output.find(word), 0)) + 1
+    return output[start : start + 2000].rstrip()
 
 
 def _units(files: Sequence[Path]) -> list[tuple[list[Path], bool]]:

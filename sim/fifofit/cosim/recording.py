@@ -1,14 +1,15 @@
-"""The engine `pyverilator`: a node's characteristic functions, from its unsliced RTL.
+"""One node's characteristic functions, from its unsliced RTL.
 
-It steps the node from Python and shares no code with the fast path, so it can check that path.
+It steps the node with pyverilator and shares no code with the fast path, so it can check that path.
 """
 
 import importlib.metadata
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel
+import numpy as np
 
 from fifofit.cosim import process, top
 from fifofit.cosim.compiler import VERILATOR_FLAGS, Compiler, refused_rtl
@@ -30,8 +31,10 @@ _LINK_FLAGS = (
 )
 
 
-class Recording(BaseModel):
+@dataclass(frozen=True, kw_only=True)
+class Recording:
     curves: list[Curve]  # in the order of the node's streams
+    outputs: dict[int, Payload]  # the first frame of each output, by stream index, if there is data
     cycles: int
     cpu_seconds: float  # of stepping alone
 
@@ -43,12 +46,13 @@ def record_node(
     folder: Path,
     *,
     max_cycles: int,
-    inputs: Mapping[int, Payload] | None = None,
+    inputs: Callable[[], Mapping[int, Payload]] | None = None,
 ) -> Recording:
     """Run a node alone and unstalled until each stream has moved its `words`, in a new `folder`.
 
-    `inputs` has the words that an input repeats, by stream index; the default is zeros. Raises
-    DesignError if the RTL dies, or is not done within `max_cycles`.
+    Once the node is built, `inputs` gives the words that its inputs repeat, by stream index.
+    Without it no data is written or read. Raises DesignError if the RTL dies, or is not done
+    within `max_cycles`.
     """
     compiler = Compiler(launcher)
     shell = write_shell(node, _SHELL, payload_bits(node, inputs=False))
@@ -60,16 +64,15 @@ def record_node(
     )
     (run := folder / "run").mkdir()
     memories.stage(node.memories, run)
-    feeds, lsb = {}, 0
-    for index, stream in enumerate(node.streams):
-        if stream.is_input and stream.width_bits and inputs and index in inputs:
-            inputs[index].tofile(run / f"in{index}")
-            feeds[index] = {"file": f"in{index}", "word_bytes": top.word_bytes(stream), "lsb": lsb}
-        lsb += stream.width_bits * stream.is_input
+    for index, payload in (inputs() if inputs else {}).items():
+        payload.tofile(run / f"stream{index}")
     plan = {
         "model": str(model),
-        "words": list(words),
-        "inputs": feeds,
+        "streams": [
+            {"is_input": stream.is_input, "width_bits": stream.width_bits, "words": count}
+            for stream, count in zip(node.streams, words, strict=True)
+        ],
+        "keeps_outputs": inputs is not None,
         "max_cycles": max_cycles,
         "double_clock": any(Drive.DOUBLE_CLOCK in pin.drive for pin in node.pins),
         "watchdog_seconds": process.WATCHDOG_SECONDS,
@@ -78,24 +81,35 @@ def record_node(
     command = Command(argv=python_module(_STEPPER, "step"), folder=run, reads=[model.parent])
     finished = process.supervise(launcher, command)
     if finished.status or not (run / "recording.json").exists():
-        names = {f"TOP.{_SHELL}.node": node.name}
+        names = {f"TOP.{_SHELL}.node": node.name, f"{_SHELL}.node": node.name}
         raise process.rtl_fault(finished, names, node.name) or ToolError(
             code="simulation-failed",
             place=node.name,
             cause=f"pyverilator ended with status {finished.status}:\n{finished.output[-2000:]}",
             remedy="Use the default engine, and please report this.",
         )
-    recording = Recording.model_validate_json((run / "recording.json").read_bytes())
-    for stream, curve, wanted in zip(node.streams, recording.curves, words, strict=True):
-        if curve.words < wanted:
+    return _read_recording(node, words, run)
+
+
+def _read_recording(node: Node, words: Sequence[int], folder: Path) -> Recording:
+    result = json.loads((folder / "recording.json").read_bytes())
+    curves = [Curve(runs=runs) for runs in result["runs"]]
+    outputs = {}
+    for index, stream in enumerate(node.streams):
+        if curves[index].words < words[index]:
             raise DesignError(
                 code="node-unfinished",
                 place=f"{node.name}.{stream.name}",
-                cause=f"In {max_cycles:,} cycles the unsliced node moved {curve.words:,} of this "
-                f"port's {wanted:,} words.",
+                cause=f"In {result['cycles']:,} cycles the unsliced node moved "
+                f"{curves[index].words:,} of this port's {words[index]:,} words.",
                 remedy="Check the words per frame, or raise max_cycles.",
             )
-    return recording
+        if not stream.is_input:
+            kept = np.fromfile(folder / f"stream{index}", np.uint8)
+            outputs[index] = kept.reshape(-1, top.word_bytes(stream))
+    return Recording(
+        curves=curves, outputs=outputs, cycles=result["cycles"], cpu_seconds=result["cpu_seconds"]
+    )
 
 
 def _build(node: Node, shell: str, compiler: Compiler, launcher: Launcher, folder: Path) -> Path:

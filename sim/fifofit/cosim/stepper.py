@@ -4,13 +4,11 @@
 Both read plan.json in the working folder.
 """
 
-import itertools
 import json
 import signal
 import sys
 import time
 from array import array
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -28,17 +26,36 @@ def generate(plan: dict[str, Any]) -> None:
     PyVerilator.build(plan["shell"], last, build_dir=".", args=arguments, gen_only=True)
 
 
-def _endless_words(stream: dict[str, Any]) -> Iterator[int]:
-    """Yield the words of one input, each in its place in the shell's `din`."""
-    data, size = Path(stream["file"]).read_bytes(), stream["word_bytes"]
-    for at in itertools.cycle(range(0, len(data), size)):
-        yield int.from_bytes(data[at : at + size], "little") << stream["lsb"]
+class _Stream:
+    """One port of the node. Its words come from its file if it is an input, and else go there."""
+
+    def __init__(self, index: int, lsb: int, is_input: bool, width_bits: int, words: int) -> None:
+        self.bit, self.is_input, self.words = 1 << index, is_input, words
+        self.file = Path(f"stream{index}")
+        self.cycles, self.moved = array("q"), 0
+        self._lsb, self._mask = lsb, (1 << width_bits) - 1
+        self._bytes = (max(width_bits, 1) + 7) // 8
+        self.data = bytearray(self.file.read_bytes() if is_input and self.file.exists() else b"")
+
+    def offered(self) -> int:
+        """Return the next word, in its place in the shell's `din`."""
+        if not (self.is_input and self.data):
+            return 0
+        at = self.moved * self._bytes % len(self.data)
+        return int.from_bytes(self.data[at : at + self._bytes], "little") << self._lsb
+
+    def keep(self, dout: int) -> None:
+        self.data += (dout >> self._lsb & self._mask).to_bytes(self._bytes, "little")
 
 
-def step(plan: dict[str, Any]) -> None:
-    """Offer on every port for ever, and note when each moves the words of its first frame."""
+def _record(plan: dict[str, Any], *, endless: bool) -> tuple[list[_Stream], int]:
+    """Run a new model from reset, and note when each port moves the words of its first frame."""
     signal.setitimer(signal.ITIMER_VIRTUAL, plan["watchdog_seconds"])
     model = PyVerilator(plan["model"], auto_eval=False)
+    streams, lsbs = [], {False: 0, True: 0}
+    for index, given in enumerate(plan["streams"]):
+        streams.append(_Stream(index, lsbs[given["is_input"]], **given))
+        lsbs[given["is_input"]] += given["width_bits"]
 
     def half_cycle(level: int) -> None:
         model["clk"] = level
@@ -48,36 +65,59 @@ def step(plan: dict[str, Any]) -> None:
             model["clk2x"] = 0
         model.eval()
 
+    def present() -> int:
+        offer = sum(s.bit for s in streams if endless or not s.is_input or s.moved < s.words)
+        model["offer"], model["din"] = offer, sum(stream.offered() for stream in streams)
+        return offer
+
     model["rst"] = 1
     for level in (0, 1) * RESET_CYCLES:
         half_cycle(level)
-    due = dict(enumerate(plan["words"]))
-    feeds = {int(index): _endless_words(stream) for index, stream in plan["inputs"].items()}
-    offered = {index: next(feed) for index, feed in feeds.items()}
-    model["rst"], model["offer"], model["din"] = 0, (1 << len(due)) - 1, sum(offered.values())
-    moves = [array("q") for _ in due]
-    cycle, started = 0, time.process_time()
-    while any(due.values()) and cycle < plan["max_cycles"]:
+    model["rst"] = 0
+    offer, cycle, due = present(), 0, sum(stream.words for stream in streams)
+    changing = sum(s.bit for s in streams if s.is_input and (s.data or not endless))
+    while due and cycle < plan["max_cycles"]:
         if cycle % WATCHDOG_CYCLES == 0:
             signal.setitimer(signal.ITIMER_VIRTUAL, plan["watchdog_seconds"])
+            if model.lib.get_finished() & 1:
+                sys.exit()
+            if endless and any(s.is_input and s.moved > _runaway_words(s) for s in streams):
+                break
         half_cycle(0)
-        answer = model["answer"]
+        moves = model["answer"] & offer
+        for stream in streams:
+            if moves & stream.bit:
+                stream.moved += 1
+                if stream.moved <= stream.words:
+                    due -= 1
+                    stream.cycles.append(cycle)
+                    if plan["keeps_outputs"] and not stream.is_input:
+                        stream.keep(model["dout"])
         half_cycle(1)
-        for index in due:
-            if answer >> index & 1:
-                if due[index]:
-                    due[index] -= 1
-                    moves[index].append(cycle)
-                if index in feeds:
-                    offered[index] = next(feeds[index])
-                    model["din"] = sum(offered.values())
+        if moves & changing:
+            offer = present()
         cycle += 1
-    seconds = time.process_time() - started
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-    if not model.lib.get_finished() & 1:
-        curves = [Curve.from_cycles(cycles).model_dump() for cycles in moves]
-        recording = {"curves": curves, "cycles": cycle, "cpu_seconds": seconds}
-        Path("recording.json").write_text(json.dumps(recording))
+    return streams, cycle
+
+
+def _runaway_words(stream: _Stream) -> int:
+    return 64 * stream.words + 100_000
+
+
+def step(plan: dict[str, Any]) -> None:
+    started = time.process_time()
+    streams, cycles = _record(plan, endless=True)
+    if cycles < plan["max_cycles"] and any(stream.moved < stream.words for stream in streams):
+        # An endless favoured input shuts an arbiter's others out.
+        streams, cycles = _record(plan, endless=False)
+    seconds = time.process_time() - started
+    for stream in streams:
+        if not stream.is_input:
+            stream.file.write_bytes(stream.data)
+    runs = [Curve.from_cycles(stream.cycles).runs for stream in streams]
+    recording = {"runs": runs, "cycles": cycles, "cpu_seconds": seconds}
+    Path("recording.json").write_text(json.dumps(recording))
 
 
 if __name__ == "__main__":

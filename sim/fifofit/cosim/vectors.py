@@ -44,6 +44,13 @@ def check_names(design: Design, options: Options) -> None:
 def load_vectors(design: Design, options: Options, root: Path, words: Mapping[str, int]) -> Vectors:
     """Read the user's files. An input without samples gets seeded random data."""
     files = options.samples | options.expected
+    for name in (name for name in options.expected if not words[name]):
+        raise DesignError(
+            code="silent-output",
+            place=f"expected.{name}",
+            cause="Frames are expected here, but this output gives no words.",
+            remedy="Run `fifofit check` to see why.",
+        )
     given = {
         port.name: read_frames(
             permitted(root / files[port.name], root),

@@ -1,0 +1,51 @@
+"""`cosim`: from a path to its report."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from fifofit.cosim.result import CosimReport
+from fifofit.cosim.session import Session
+from fifofit.cosim.vectors import check_names
+from fifofit.errors import DesignError
+from fifofit.job import check_design
+from fifofit.options import parse_options
+from fifofit.progress import Monitor, Progress
+from fifofit.readers import open_design
+from fifofit.readers.depths import Depths, resolve_depths
+from fifofit.sizing.ladder import as_built
+from fifofit.toolchain.launch import Launcher
+
+
+def cosim(
+    path: str | os.PathLike[str],
+    depths: Depths = None,
+    *,
+    waveform: str | os.PathLike[str] | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+    **options: Any,
+) -> CosimReport:
+    """Run a design's unsliced RTL with real data, and compare it with what `check` predicts.
+
+    `waveform` names an FST file to write. Everything else is as in `check`. Wrong data, wrong
+    timing and deadlocks raise nothing: see `CosimReport.failures`. RTL that stops the simulation,
+    crashes it or loops for ever raises DesignError.
+    """
+    trace = None if waveform is None else Path(waveform)
+    if trace and (trace.suffix.lower() != ".fst" or trace.is_dir()):
+        raise DesignError(
+            code="bad-option",
+            place="waveform",
+            cause=f"A waveform is written as FST, and {trace} is no name for such a file.",
+            remedy="Give a file name that ends in .fst.",
+        )
+    launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
+    with open_design(path, parse_options(options), launcher) as opened:
+        check_names(opened.design, opened.options)
+        resolved = resolve_depths(opened.design, depths)
+        timings = [fifos.timing for fifos in as_built(opened.design, opened.options, resolved)]
+        prediction = check_design(opened, launcher, resolved)
+        return Session(opened, timings, prediction, launcher, trace).report()
