@@ -1,5 +1,8 @@
 """The smallest FIFO depths that keep a streaming RTL design at full throughput."""
 
+from fifofit._api import check, size
+from fifofit.cosim.job import cosim
+from fifofit.cosim.result import CosimEdge, CosimFailure, CosimReport
 from fifofit.curves import Curve, Curves
 from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError
 from fifofit.export import Export, export
@@ -9,6 +12,9 @@ from fifofit.report import EdgeDepth, EdgeReport, NodeReport, Report
 
 __all__ = [
     "Cancelled",
+    "CosimEdge",
+    "CosimFailure",
+    "CosimReport",
     "Curve",
     "Curves",
     "DesignError",
@@ -21,5 +27,8 @@ __all__ = [
     "Progress",
     "Report",
     "ToolError",
+    "check",
+    "cosim",
     "export",
+    "size",
 ]

@@ -128,6 +128,8 @@ class Report(_Value):
     nodes: list[NodeReport]
     warnings: list[str] = []
 
+    simulated: bool = True
+    """False where there was no RTL to run, as for a FINN checkpoint."""
     top: str = ""
     fifo: str = "generic"
     """The FIFO profile that the depths are for."""

@@ -112,7 +112,7 @@ def _install(prefix: Path, monitor: Monitor) -> None:
     async def fetch() -> None:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"verilator={INSTALLED_VERILATOR}"],
+            [f"verilator={INSTALLED_VERILATOR}", "zlib", "lz4-c"],  # the last two for waveforms
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, reporter=Reporter())

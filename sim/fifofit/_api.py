@@ -1,0 +1,50 @@
+"""`size` and `check`: from a path to a report."""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from fifofit.job import check_design, size_design
+from fifofit.options import parse_options
+from fifofit.progress import Monitor, Progress
+from fifofit.readers import open_design
+from fifofit.readers.depths import Depths, resolve_depths
+from fifofit.report import Report
+from fifofit.toolchain.launch import Launcher
+
+
+def size(
+    path: str | os.PathLike[str],
+    *,
+    on_progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+    **options: Any,
+) -> Report:
+    """Return FIFO depths for the design in a folder, zip or tar, with the verdict of a run.
+
+    `options` are the fields of `Options`, and win over the design's `fifofit.toml`.
+    `on_progress` may be called from any thread. Setting `cancel` raises Cancelled.
+    Raises DesignError for bad input, and ToolError for a fault of ours or of the machine.
+    A design that misses its target raises nothing: see `Report.verdict`.
+    """
+    launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
+    with open_design(path, parse_options(options), launcher) as opened:
+        return size_design(opened, launcher)
+
+
+def check(
+    path: str | os.PathLike[str],
+    depths: Depths = None,
+    *,
+    on_progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+    **options: Any,
+) -> Report:
+    """Judge a design's present FIFOs, or the `depths` of a report, its JSON file, or EdgeDepths.
+
+    Everything else is as in `size`.
+    """
+    launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
+    with open_design(path, parse_options(options), launcher) as opened:
+        return check_design(opened, launcher, resolve_depths(opened.design, depths))

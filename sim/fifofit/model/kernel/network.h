@@ -1,0 +1,429 @@
+// Nodes joined by FIFOs and wires, stepped one cycle at a time.
+//
+// A FIFO is two counters of tokens: the words that its reader may take, and the slots that its
+// writer may fill. A handshake spends a token, and hands one to the other end after a delay.
+//
+// Only nodes with something to do are visited. One whose step changes nothing sleeps until an
+// offer changes. One that is merely counting, which shows as a straight run of rows in its table,
+// coasts to the end of that run.
+#pragma once
+
+#include <deque>
+#include <limits>
+#include <utility>
+
+#include "probes.h"
+#include "steppers.h"
+
+constexpr int64_t kNever = std::numeric_limits<int64_t>::max() / 2;
+
+struct NodeSpec {
+  Model* model = nullptr;  // null for the far end of a top-level stream
+  EndSpec end;
+};
+
+struct EdgeSpec {
+  int writer = 0, writer_port = 0, reader = 0, reader_port = 0;
+  int64_t capacity = 0;  // zero for a wire
+  int latency = 0, ready = 0;  // with no latency, a word may pass an empty FIFO as on a wire
+  int64_t first_words = 0, lap_words = 0;  // a frame, and the stretch that is timed as one lap
+  std::vector<std::pair<int, int>> bits;   // from the writer's dout to the reader's din
+  int64_t curve_words = 0, tape_words = 0;  // how many words to record
+  bool occupancy = false;
+};
+
+struct Edge;
+struct Node;
+
+struct Port {
+  int64_t tokens = kNever, fewest_tokens = kNever;
+  int64_t until_mark = kNever;  // words until the edge's next frame or lap ends
+  Port* peer = nullptr;         // the other end of a FIFO
+  Node* node = nullptr;
+  uint64_t bit = 0;
+  int delay = 0;
+  bool probed = false, writes = false;
+  Port* wire = nullptr;  // the other end of a wire
+  Edge* edge = nullptr;
+};
+
+struct Node {
+  const Entry* rows = nullptr;  // null while a stepper stands in
+  uint32_t row = 0, next_row = 0, mask = 0, index = 0;
+  uint64_t offer = 0, answer = 0, wired = 0, bypassed = 0;
+  int64_t coasting_since = 0;  // zero when not coasting
+  Port* ports = nullptr;
+  Model* model = nullptr;
+  Rows held;
+  std::unique_ptr<Stepper> stepper;
+  std::vector<Edge*> payload_in;
+  Words last_dout;
+  bool unsettled = false;
+};
+
+struct Edge {
+  EdgeSpec spec;
+  Port *writer = nullptr, *reader = nullptr;  // null where a plain end was left out
+  Port* counter = nullptr;                    // the port whose words are counted
+  int64_t next_mark = kNever, first_cycle = -1, last_cycle = -1;
+  std::vector<int64_t> laps;  // the cycles in which the last few ended
+  int64_t lap_count = 0;
+  std::array<int64_t, 2> midway{0, 0}, next_midway{0, 0};  // a lap's count and its last cycle
+  std::deque<uint32_t> payloads;
+  size_t payload_words = 0;
+  bool payload_taken = false;  // by the reader, in the cycle in which it is written
+  CurveProbe curve;
+  OccupancyProbe occupancy;
+  Words tape;
+
+  int64_t moved() const { return next_mark - counter->until_mark; }
+};
+
+struct Unsettled : std::runtime_error {
+  Unsettled() : runtime_error("a combinational loop through wires does not settle") {}
+};
+
+class Network {
+ public:
+  static constexpr int kHorizon = 64;  // no delay is this long
+
+  Network(const std::vector<NodeSpec>& node_specs, const std::vector<EdgeSpec>& edge_specs)
+      : nodes(node_specs.size()), edges(edge_specs.size()), groups_((nodes.size() + 63) / 64),
+        due_nodes_(kHorizon * groups_), wired_nodes_(groups_) {
+    size_t ports = 0;
+    for (const NodeSpec& spec : node_specs) ports += spec.model ? spec.model->spec.ports : 1;
+    ports_.resize(ports);
+    due_tokens_.resize(kHorizon * ports);
+    for (int slot = 0; slot < kHorizon; ++slot) tokens_end_[slot] = tokens_begin(slot);
+    ports = 0;
+    for (size_t i = 0; i < nodes.size(); ++i) ports += add_node(i, node_specs[i], &ports_[ports]);
+    for (size_t i = 0; i < edges.size(); ++i) add_edge(edges[i], edge_specs[i], node_specs);
+    for (Node& node : nodes) {
+      if (node.ports->edge) wake(node, 0);
+      if (node.wired) wired_nodes_[node.index / 64] |= uint64_t{1} << node.index % 64;
+      has_wires_ |= node.wired != 0;
+    }
+  }
+
+  // Runs until cycle `end`, until `interrupt` is set, or until nothing can ever change again.
+  void run(int64_t end) {
+    while (now < end && !interrupt && busy_slots_) {
+      const int slot = now % kHorizon;
+      const int idle = __builtin_ctzll(busy_slots_ >> slot | busy_slots_ << (-slot & 63));
+      if (idle) {
+        now = std::min(end, now + idle);
+        continue;
+      }
+      cycle(slot);
+      ++now;
+    }
+  }
+
+  bool at_rest() const { return !busy_slots_; }
+
+  // Ends all coasting, so that every node's row is its present state.
+  void catch_up() {
+    for (Node& node : nodes)
+      if (node.coasting_since) {
+        catch_up(node);
+        wake(node, now);
+      }
+  }
+
+  void append_state(const Node& node, Words& to) const {
+    if (node.stepper) to.insert(to.end(), node.stepper->state.begin(), node.stepper->state.end());
+    else if (node.model) node.model->append_state(node.row, to);
+  }
+
+  // Appends all that the future depends on outside the nodes.
+  void append_fifos(Words& to) const {
+    for (const Port& port : ports_)
+      if (port.peer) to.insert(to.end(), {uint32_t(port.tokens), uint32_t(port.tokens >> 32)});
+    for (int ahead = 0; ahead < kHorizon; ++ahead) {
+      const int slot = (now + ahead) % kHorizon;
+      for (Port* const* port = tokens_begin(slot); port != tokens_end_[slot]; ++port)
+        to.insert(to.end(), {uint32_t(ahead), uint32_t(*port - ports_.data())});
+    }
+    for (const Edge& edge : edges) to.insert(to.end(), edge.payloads.begin(), edge.payloads.end());
+  }
+
+  std::vector<Node> nodes;
+  std::vector<Edge> edges;
+  int64_t now = 0, last_move = -1;
+  bool may_coast = true;
+  const Edge* anchor = nullptr;  // each of its laps sets `interrupt`
+  bool interrupt = false;
+
+ private:
+  int add_node(size_t index, const NodeSpec& spec, Port* ports) {
+    static const Entry kAlwaysWilling[] = {{0}, {0}, {3}, {3}};
+    Node& node = nodes[index];
+    const int count = spec.model ? spec.model->spec.ports : 1;
+    node.index = index;
+    node.model = spec.model;
+    node.ports = ports;
+    for (int i = 0; i < count; ++i) {
+      ports[i].node = &node;
+      ports[i].bit = uint64_t{1} << i;
+    }
+    if (spec.model ? spec.model->tabled : spec.end.is_plain()) {
+      if (spec.model) node.held = spec.model->rows();
+      node.rows = spec.model ? node.held.get() : kAlwaysWilling;
+      node.row = 1u << count;
+      node.mask = node.row - 1;
+    } else if (!spec.model) {
+      node.stepper = std::make_unique<EndStepper>(spec.end);
+    } else if (spec.model->spec.sliced) {
+      node.stepper = std::make_unique<SliceStepper>(*spec.model, spec.model->after_reset);
+    } else {
+      node.stepper = std::make_unique<UnslicedStepper>(*spec.model);
+    }
+    return count;
+  }
+
+  void add_edge(Edge& edge, const EdgeSpec& spec, const std::vector<NodeSpec>& node_specs) {
+    auto is_plain_end = [&](int i) { return !node_specs[i].model && node_specs[i].end.is_plain(); };
+    edge.spec = spec;
+    Port* writer = edge.writer = &nodes[spec.writer].ports[spec.writer_port];
+    Port* reader = edge.reader = &nodes[spec.reader].ports[spec.reader_port];
+    writer->writes = true;
+    if (spec.capacity) {
+      if (std::max(spec.latency, spec.ready) >= kHorizon) throw std::runtime_error("FIFO too slow");
+      writer->peer = reader;
+      reader->peer = writer;
+      writer->tokens = writer->fewest_tokens = spec.capacity;
+      reader->tokens = 0;
+      writer->delay = std::max(spec.latency, 1);
+      reader->delay = spec.ready;
+      writer->node->offer |= writer->bit;
+      if (!spec.latency) {
+        wire(writer, reader);
+        reader->node->bypassed |= reader->bit;
+      }
+    } else if (is_plain_end(spec.writer)) {  // a wire from it is a constant offer
+      edge.writer = nullptr;
+      reader->node->offer |= reader->bit;
+    } else if (is_plain_end(spec.reader)) {
+      edge.reader = nullptr;
+      writer->node->offer |= writer->bit;
+    } else {
+      wire(writer, reader);
+    }
+    edge.counter = edge.reader ? edge.reader : edge.writer;
+    if (spec.first_words) edge.counter->until_mark = edge.next_mark = spec.first_words;
+    edge.payload_words = (spec.bits.size() + 31) / 32;
+    if (edge.payload_words) reader->node->payload_in.push_back(&edge);
+    for (Port* port : {edge.writer, edge.reader})
+      if (port) {
+        port->edge = &edge;
+        port->probed = edge.payload_words || spec.curve_words || spec.occupancy;
+      }
+  }
+
+  static void wire(Port* writer, Port* reader) {
+    writer->wire = reader;
+    reader->wire = writer;
+    writer->node->wired |= writer->bit;
+    reader->node->wired |= reader->bit;
+  }
+
+  Port** tokens_begin(int slot) { return due_tokens_.data() + slot * ports_.size(); }
+  Port* const* tokens_begin(int slot) const { return due_tokens_.data() + slot * ports_.size(); }
+
+  void wake(const Node& node, int64_t cycle) {
+    const unsigned slot = cycle & (kHorizon - 1);
+    due_nodes_[slot * groups_ + node.index / 64] |= uint64_t{1} << node.index % 64;
+    busy_slots_ |= uint64_t{1} << slot;
+  }
+
+  void catch_up(Node& node) {
+    node.row += (now - node.coasting_since) * (node.mask + 1);
+    node.coasting_since = 0;
+  }
+
+  void cycle(int slot) {
+    uint64_t* const due = &due_nodes_[slot * groups_];
+    Port** const first = tokens_begin(slot);
+    for (Port **at = first, **end = tokens_end_[slot]; at != end; ++at) {
+      Port& port = **at;
+      const uint64_t was_out = port.tokens++ == 0;
+      port.node->offer |= port.bit;
+      due[port.node->index / 64] |= was_out << port.node->index % 64;
+    }
+    tokens_end_[slot] = first;
+    if (has_wires_) settle(due);
+    for (size_t group = 0; group < groups_; ++group) {
+      for (uint64_t left = due[group]; left; left &= left - 1)
+        step(nodes[group * 64 + __builtin_ctzll(left)]);
+      due[group] = 0;
+    }
+    busy_slots_ &= ~(uint64_t{1} << slot);
+  }
+
+  // Works out a node's answer to its present offer.
+  [[gnu::always_inline]] void look(Node& node) {
+    if (node.coasting_since) catch_up(node);
+    const uint32_t entry =
+        node.rows ? node.rows[node.row | node.offer].load(std::memory_order_relaxed) : 0;
+    if (__builtin_expect(!entry, 0)) return look_slowly(node);
+    node.answer = entry & node.mask;
+    node.next_row = entry & ~node.mask;
+  }
+
+  [[gnu::noinline]] void look_slowly(Node& node) {
+    if (node.rows) {
+      if (node.model->fill(node.row | node.offer, node.held)) {
+        node.rows = node.held.get();
+        return look(node);
+      }
+      Words state;
+      append_state(node, state);
+      node.stepper = std::make_unique<SliceStepper>(*node.model, std::move(state));
+      node.rows = nullptr;
+    }
+    for (const Edge* edge : node.payload_in) present_payload(*edge, node.stepper->din);
+    node.answer = node.stepper->eval(node.offer);
+  }
+
+  static void present_payload(const Edge& edge, uint32_t* din) {
+    const bool queued = edge.spec.capacity && edge.reader->tokens;
+    const uint32_t* const dout = queued || edge.spec.latency ? nullptr : edge.writer->node->stepper->dout;
+    size_t at = 0;
+    for (const auto& [from, to] : edge.spec.bits) {
+      const uint32_t bit = dout ? dout[from / 32] >> from % 32 : queued ? edge.payloads[at / 32] >> at % 32 : 0;
+      din[to / 32] = (din[to / 32] & ~(1u << to % 32)) | (bit & 1) << to % 32;
+      ++at;
+    }
+  }
+
+  // Passes answers along wires until none changes, waking each node that they reach.
+  void settle(uint64_t* due) {
+    auto push = [&](Node& node) {
+      if (!std::exchange(node.unsettled, true)) unsettled_.push_back(&node);
+    };
+    for (size_t group = 0; group < groups_; ++group)
+      for (uint64_t left = due[group] & wired_nodes_[group]; left; left &= left - 1)
+        push(nodes[group * 64 + __builtin_ctzll(left)]);
+    for (size_t at = 0; at < unsettled_.size(); ++at) {
+      if (at > 4 * ports_.size() * ports_.size()) throw Unsettled();
+      Node& node = *unsettled_[at];
+      node.unsettled = false;
+      const uint64_t before = node.answer;
+      for (uint64_t left = node.bypassed; left; left &= left - 1) {
+        const Port& port = node.ports[__builtin_ctzll(left)];
+        const bool valid = port.tokens || port.wire->node->answer & port.wire->bit;
+        node.offer = valid ? node.offer | port.bit : node.offer & ~port.bit;
+      }
+      look(node);
+      const uint64_t changed = node.stepper && dout_changed(node) ? ~uint64_t{0} : before ^ node.answer;
+      for (uint64_t left = changed & node.wired & ~node.bypassed; left; left &= left - 1) {
+        const Port& port = node.ports[__builtin_ctzll(left)];
+        Node& other = *port.wire->node;
+        other.offer = node.answer & port.bit ? other.offer | port.wire->bit : other.offer & ~port.wire->bit;
+        due[other.index / 64] |= uint64_t{1} << other.index % 64;
+        push(other);
+      }
+    }
+    unsettled_.clear();
+  }
+
+  static bool dout_changed(Node& node) {
+    const uint32_t *begin = node.stepper->dout, *end = begin + node.stepper->dout_words;
+    if (std::equal(begin, end, node.last_dout.begin(), node.last_dout.end())) return false;
+    node.last_dout.assign(begin, end);
+    return true;
+  }
+
+  [[gnu::always_inline]] void step(Node& node) {
+    if (!node.wired) look(node);
+    const uint64_t moved = node.offer & node.answer;
+    for (uint64_t left = moved; left; left &= left - 1) move(node, node.ports[__builtin_ctzll(left)]);
+    if (moved) last_move = now;
+    if (!node.rows) {
+      if (node.stepper->commit(moved) || moved) wake(node, now + 1);
+      return;
+    }
+    const uint32_t stride = node.next_row - node.row;
+    node.row = node.next_row;
+    if (!moved && !stride) return;
+    wake(node, now + 1 + (!moved && stride == node.mask + 1 && may_coast ? coast(node) : 0));
+  }
+
+  // Returns for how many cycles a node will just pass from one row to the next.
+  int coast(Node& node) {
+    const uint32_t stride = node.mask + 1;
+    const Entry* entry = node.rows + (node.row | node.offer);
+    uint32_t expected = (node.row + stride) | node.answer;
+    int cycles = 0;
+    for (; cycles < kHorizon - 2 && entry->load(std::memory_order_relaxed) == expected; ++cycles) {
+      entry += stride;
+      expected += stride;
+    }
+    if (cycles) node.coasting_since = now + 1;
+    return cycles;
+  }
+
+  [[gnu::always_inline]] void move(Node& node, Port& port) {
+    if (port.peer) {
+      const int64_t tokens = --port.tokens;
+      node.offer &= ~(tokens ? 0 : port.bit);
+      port.fewest_tokens = std::min(port.fewest_tokens, tokens);
+      const unsigned slot = (now + port.delay) & (kHorizon - 1);
+      *tokens_end_[slot]++ = port.peer;
+      busy_slots_ |= uint64_t{1} << slot;
+    }
+    if (__builtin_expect(port.probed, 0)) probe(port);
+    if (__builtin_expect(!--port.until_mark, 0)) mark(*port.edge);
+  }
+
+  [[gnu::noinline]] void probe(Port& port) {
+    Edge& edge = *port.edge;
+    edge.last_cycle = now;
+    if (edge.spec.occupancy && port.peer) edge.occupancy.change(now, port.writes ? 1 : -1);
+    if (&port == edge.counter && edge.moved() < edge.spec.curve_words) edge.curve.add(now);
+    if (!edge.payload_words) return;
+    if (!port.writes) {
+      if (!port.peer) return;
+      edge.payload_taken = edge.payloads.empty();
+      if (!edge.payload_taken) edge.payloads.erase(edge.payloads.begin(), edge.payloads.begin() + edge.payload_words);
+      return;
+    }
+    packed_.assign(edge.payload_words, 0);
+    const uint32_t* const dout = port.node->stepper->dout;
+    size_t at = 0;
+    for (const auto& [from, to] : edge.spec.bits) {
+      packed_[at / 32] |= (dout[from / 32] >> from % 32 & 1) << at % 32;
+      ++at;
+    }
+    if (port.peer && !std::exchange(edge.payload_taken, false))
+      edge.payloads.insert(edge.payloads.end(), packed_.begin(), packed_.end());
+    if (edge.tape.size() < edge.spec.tape_words * edge.payload_words)
+      edge.tape.insert(edge.tape.end(), packed_.begin(), packed_.end());
+  }
+
+  [[gnu::noinline]] void mark(Edge& edge) {
+    const int64_t moved = edge.next_mark, lap_words = edge.spec.lap_words;
+    if (moved == edge.spec.first_words) edge.first_cycle = now;
+    if (moved % lap_words == 0) {
+      if (edge.laps.size() == 3) edge.laps.erase(edge.laps.begin());
+      edge.laps.push_back(now);
+      const int64_t count = ++edge.lap_count;
+      if (!(count & (count - 1))) edge.midway = std::exchange(edge.next_midway, {count, now});
+      interrupt |= &edge == anchor;
+    }
+    edge.counter->until_mark = lap_words - moved % lap_words;
+    edge.next_mark += edge.counter->until_mark;
+  }
+
+  std::vector<Port> ports_;
+  const size_t groups_;  // words in a set of nodes
+  // Both are rings over the next kHorizon cycles, and `busy_slots_` tells which hold anything.
+  std::vector<uint64_t> due_nodes_;
+  std::vector<Port*> due_tokens_;
+  Port** tokens_end_[kHorizon];
+  uint64_t busy_slots_ = 0;
+  std::vector<uint64_t> wired_nodes_;
+  bool has_wires_ = false;
+  std::vector<Node*> unsettled_;
+  Words packed_;
+};

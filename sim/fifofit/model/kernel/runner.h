@@ -1,0 +1,193 @@
+// Decides when a run has shown what it was asked to show. runs.py explains the terms.
+#pragma once
+
+#include "network.h"
+
+struct Limits {
+  int anchor = -1;           // the edge at whose laps states are compared
+  std::vector<int> outputs;  // the edges whose first frame ends the latency
+  int64_t max_cycles = kNever, max_laps = kNever, latency_cycles = kNever;
+  int64_t watch_cycles = kNever, quiet_cycles = kNever;
+  double lap_cycles = 0;  // the target
+  int64_t patience_cycles = kNever, settle_laps = 1;
+  bool first_frame_only = false;
+};
+
+// One moment of a run, kept to see whether it comes again.
+class Snapshot {
+ public:
+  void take(Network& network) {
+    network.catch_up();
+    cycle = network.now;
+    rows_.clear();
+    states_.resize(network.nodes.size());
+    for (const Node& node : network.nodes) {
+      rows_.push_back(node.row);
+      states_[node.index].clear();
+      network.append_state(node, states_[node.index]);
+    }
+    fifos_.clear();
+    network.append_fifos(fifos_);
+    moved.clear();
+    for (const Edge& edge : network.edges) moved.push_back(edge.moved());
+  }
+
+  // No node may be coasting. The node that differed last time is tried first.
+  bool recurs(const Network& network) {
+    if (cycle < 0) return false;
+    for (size_t tried = 0; tried < rows_.size(); ++tried) {
+      const Node& node = network.nodes[suspect_];
+      if (node.stepper ? node.stepper->state != states_[suspect_] : node.row != rows_[suspect_])
+        return false;
+      if (++suspect_ == rows_.size()) suspect_ = 0;
+    }
+    scratch_.clear();
+    network.append_fifos(scratch_);
+    return scratch_ == fifos_;
+  }
+
+  int64_t cycle = -1;
+  std::vector<int64_t> moved;
+
+ private:
+  Words rows_, fifos_, scratch_;
+  std::vector<Words> states_;
+  size_t suspect_ = 0;
+};
+
+class Runner {
+ public:
+  Runner(Network& network, const Limits& limits, const std::atomic<bool>& abandoned)
+      : net_(network), limits_(limits), abandoned_(abandoned) {
+    if (limits.anchor >= 0) net_.anchor = &net_.edges[limits.anchor];
+    for (const Node& node : net_.nodes) provable_ &= !(node.stepper && node.stepper->hidden);
+  }
+
+  // Returns why the run stopped.
+  const char* run() {
+    for (;;) {
+      if (const char* stop = check_limits()) return stop;
+      const int64_t watch_from = provable_ ? progress() + limits_.watch_cycles : kNever;
+      const int64_t end = std::min({limits_.max_cycles, quiet_at(), net_.now + kSliceCycles,
+                                    net_.now < limits_.latency_cycles ? limits_.latency_cycles : kNever});
+      if (net_.now < watch_from) net_.run(std::min(end, watch_from));
+      else if (watch(end)) return "recurred";
+      if (std::exchange(net_.interrupt, false))
+        if (const char* stop = end_of_lap()) return stop;
+      if (net_.at_rest()) {
+        net_.now = net_.last_move + 1;
+        period_cycles = 1;
+        period_words.assign(net_.edges.size(), 0);
+        return "recurred";
+      }
+    }
+  }
+
+  int64_t latency() const {
+    int64_t last = -1;
+    for (int output : limits_.outputs) {
+      if (net_.edges[output].first_cycle < 0) return -1;
+      last = std::max(last, net_.edges[output].first_cycle + 1);
+    }
+    return last;
+  }
+
+  int64_t period_cycles = 0;
+  std::vector<int64_t> period_words;
+
+ private:
+  static constexpr int64_t kSliceCycles = 1 << 14;  // between looks at the limits
+
+  // The cycle after the last sign of life: a lap of the anchor or, without one, any word.
+  int64_t progress() const {
+    return 1 + (!net_.anchor ? net_.last_move : net_.anchor->laps.empty() ? -1 : net_.anchor->laps.back());
+  }
+
+  int64_t quiet_at() const {
+    int64_t since = progress();
+    if (net_.anchor)
+      for (int output : limits_.outputs) {
+        const Edge& edge = net_.edges[output];
+        since = std::min(since, edge.laps.empty() ? 0 : edge.laps.back() + 1);
+      }
+    return since + limits_.quiet_cycles;
+  }
+
+  const char* check_limits() const {
+    if (net_.now >= limits_.latency_cycles && latency() < 0) return "late";
+    if (net_.now >= limits_.max_cycles || abandoned_) return "budget";
+    return net_.now >= quiet_at() ? "quiet" : nullptr;
+  }
+
+  bool found(Snapshot& earlier) {
+    if (!earlier.recurs(net_)) return false;
+    period_words.clear();
+    for (size_t i = 0; i < net_.edges.size(); ++i)
+      period_words.push_back(net_.edges[i].moved() - earlier.moved[i]);
+    // An output that moves has yet to end its first frame: go on, for the latency.
+    for (int output : limits_.outputs)
+      if (period_words[output] && net_.edges[output].first_cycle < 0) return false;
+    period_cycles = net_.now - earlier.cycle;
+    return true;
+  }
+
+  // Looks for recurrence in every cycle, by Brent's method, as a hung design ends no lap.
+  bool watch(int64_t end) {
+    const int64_t since = progress();
+    if (watched_.cycle < since) {
+      watched_.take(net_);
+      watch_span_ = 64;
+    }
+    net_.catch_up();
+    net_.may_coast = false;
+    bool recurred = false;
+    while (net_.now < end && !net_.interrupt && !net_.at_rest() && progress() == since && !recurred) {
+      net_.run(net_.now + 1);
+      // If the anchor moves, its laps will show the recurrence.
+      recurred = found(watched_) && (!net_.anchor || !period_words[limits_.anchor]);
+      if (net_.now - watched_.cycle >= watch_span_) {
+        watched_.take(net_);
+        watch_span_ *= 2;
+      }
+    }
+    net_.may_coast = true;
+    if (!recurred) period_cycles = 0;
+    return recurred;
+  }
+
+  const char* end_of_lap() {
+    const int64_t laps = net_.anchor->lap_count;
+    if (limits_.first_frame_only && latency() >= 0) return "budget";
+    if (provable_) {
+      net_.catch_up();
+      if (found(last_lap_) || found(older_lap_)) return "recurred";
+      last_lap_.take(net_);
+      if (!(laps & (laps - 1))) older_lap_ = last_lap_;
+    }
+    if (laps >= limits_.max_laps && latency() >= 0) return "budget";
+    return net_.now >= limits_.patience_cycles ? guess() : nullptr;
+  }
+
+  // Where later events only ever wait for earlier ones, no lap outlasts the longest lap before it.
+  // So laps within the target on every edge foretell the same for good, and laps that stay too
+  // long on one edge are unlikely to mend. Neither is a proof.
+  const char* guess() {
+    bool on_time = true;
+    for (const Edge& edge : net_.edges) {
+      if (!edge.spec.lap_words) continue;
+      const auto& laps = edge.laps;
+      auto is_long = [&](size_t back) { return laps.end()[-back] - laps.end()[-back - 1] > limits_.lap_cycles; };
+      if (edge.lap_count > limits_.settle_laps + 1 && is_long(1) && is_long(2)) return "late";
+      on_time &= laps.size() > 1 && !is_long(1) && net_.now - 1 - laps.back() <= limits_.lap_cycles;
+    }
+    laps_on_time_ = on_time ? laps_on_time_ + 1 : 0;
+    return laps_on_time_ >= limits_.settle_laps ? "steady" : nullptr;
+  }
+
+  Network& net_;
+  const Limits& limits_;
+  const std::atomic<bool>& abandoned_;
+  bool provable_ = true;
+  Snapshot last_lap_, older_lap_, watched_;
+  int64_t watch_span_ = 0, laps_on_time_ = 0;
+};

@@ -1,0 +1,128 @@
+"""The protocol between sizing and a simulator: what to run, and what came of it.
+
+A *lap* is the stretch of an edge's words that is timed as one: a frame or, where frames differ in
+their timing, as many as make a cycle. Edges are known by their index in the design.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from fifofit.design import End
+from fifofit.profiles import Timing
+
+MAX_FIFO_DELAY_CYCLES = 63
+WIRE = Timing()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Boundary:
+    """A source or sink. By default it is always willing."""
+
+    burst_words: int = 1
+    idle_cycles: int = 0  # after each burst
+    limit_words: int | None = None  # after which it stops for good
+    stall_cycles: int = 0  # the longest seeded stall
+    stall_words: int = 1  # a long stall comes about once in so many words
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """When a run stops, besides when its state recurs. None is no limit."""
+
+    anchor: int | None = None  # the edge at the end of whose laps states are compared
+    outputs: Sequence[int] = ()  # the edges whose first frames end the latency
+    max_cycles: int | None = None
+    max_laps: int | None = None  # of the anchor
+    latency_cycles: int | None = None  # stop as `late` if the first frame takes longer
+    first_frame_only: bool = False
+    # These two count from the anchor's last lap or, without one, from the last word moved.
+    watch_cycles: int | None = None  # then states are compared in every cycle
+    quiet_cycles: int | None = None  # then the run stops as `quiet`
+    # After `patience_cycles`, stop as `steady` or `late` once the laps suggest how it will end.
+    lap_cycles: float = 0
+    patience_cycles: int | None = None
+    settle_laps: int = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """One simulation from reset, of the whole design or of some nodes."""
+
+    timings: Mapping[int, Timing]  # of each edge at a node of the run; latency 0 falls through
+    limits: Limits
+    nodes: Collection[str] | None = None  # None is all; a Boundary stands in for any other end
+    boundaries: Mapping[End, Boundary] = field(default_factory=dict)
+    words: Sequence[int] | None = None  # per frame, by edge; needed for laps and latency
+    lap_frames: int = 1
+    curves: bool = False  # record each edge's first frame
+    occupancy: bool = False
+    payloads: bool = False  # record a lap of each edge's payloads, for later runs of parts
+
+
+class EdgeResult(NamedTuple):
+    moved_words: int  # taken by the reader
+    period_words: int  # within the period of a recurrence
+    used_words: int  # the most slots that the writer ever saw taken
+    timed_laps: int  # the later laps of the run, and
+    timed_cycles: int  # how long they took
+    last_cycle: int  # in which a word moved; only with `occupancy`
+    # At the end of the run:
+    full: int  # the writer is not offered ready
+    empty: int  # the reader is not offered valid
+    writer_waits: int  # and it has a word
+    reader_waits: int  # and it is ready
+    curve_runs: list[tuple[int, int, int, int]]
+    bucket_cycles: int
+    low_words: list[int]
+    high_words: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """Only `recurred` proves anything: the run then repeats every `period_cycles` for ever."""
+
+    stop: Literal["recurred", "steady", "late", "quiet", "budget", "unsettled"]
+    cycles: int
+    period_cycles: int
+    latency_cycles: int | None
+    cpu_seconds: float
+    edges: dict[int, EdgeResult]
+
+    @property
+    def work(self) -> int:
+        """A measure of the run's cost that is the same on every machine."""
+        return self.cycles + sum(edge.moved_words for edge in self.edges.values())
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeFacts:
+    sliced: bool
+    data_dependent: bool  # a bit of data, not of framing, can reach a handshake
+    follows: Sequence[Sequence[int]]  # per stream: those whose offers reach its answer at once
+
+
+class Simulator(Protocol):
+    """Runs go on side by side, `threads` at a time, from when they are started."""
+
+    @property
+    def facts(self) -> Mapping[str, NodeFacts]: ...
+    @property
+    def threads(self) -> int: ...
+    @property
+    def sample_frames(self) -> int:
+        """After how many frames the inputs' payloads repeat."""
+
+    @property
+    def carries_payloads(self) -> bool:
+        """Some node reads payload bits, so a part cannot run before payloads are recorded."""
+
+    def start(self, run: Run) -> int: ...
+    def result(self, ticket: int) -> Result: ...
+    def abandon(self, ticket: int) -> None: ...
+
+
+def run_all(simulator: Simulator, runs: Sequence[Run]) -> list[Result]:
+    tickets = [simulator.start(run) for run in runs]
+    return [simulator.result(ticket) for ticket in tickets]

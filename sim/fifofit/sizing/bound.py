@@ -1,0 +1,132 @@
+"""Closes in on the cheapest depths from below.
+
+A failed trial is widened to a *box*: a range of depths for each of a few edges, such that any
+depths inside all those ranges fail too. The cheapest depths outside every box cost no more than
+the optimum. If they pass, they are the optimum; if not, they give the next box.
+
+All of this holds if more room, at no more latency, never slows a design.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fifofit.sizing.judge import Question
+from fifofit.sizing.ladder import OPEN, Depths
+from fifofit.sizing.search import Search
+
+Box = dict[int, tuple[int, int]]  # by edge: its least and greatest depth
+_SOLVE_WORK = 300_000  # of one integer programme, and a tenth as much again for each box
+_SOLVE_NODES = 1000
+
+
+def close_gap(search: Search, depths: Depths, until_work: int) -> tuple[Depths, int]:
+    """Return the cheapest depths known when the work is spent, and a lower bound on any cost."""
+    bench = search.judge.bench
+    boxes: list[Box] = []
+    cheapest, bound = _cheapest_outside(search, boxes)
+    while cheapest and bound < search.cost(depths) and bench.work < until_work:
+        if search.passes(cheapest):
+            depths = min(depths, cheapest, key=search.cost)
+            break
+        boxes.append(_widen(search, cheapest, lambda: bench.work < until_work))
+        bench.work += _SOLVE_WORK * (10 + len(boxes)) // 10
+        cheapest, better = _cheapest_outside(search, boxes)
+        bound = max(bound, better)
+    if bound > search.cost(depths) or any(_is_inside(depths, box) for box in boxes):
+        search.bounds_hold = False
+    return depths, bound
+
+
+def _is_inside(depths: Depths, box: Box) -> bool:
+    return all(low <= depths[edge] <= high for edge, (low, high) in box.items())
+
+
+def _widen(search: Search, failing: Depths, may_go_on: Callable[[], bool]) -> Box:
+    ladders, judge = search.ladders, search.judge
+
+    def question(box: Box) -> Question:
+        ranges = (box.get(e, (each.floor, each.open)) for e, each in enumerate(ladders))
+        return Question(tuple(ladders[e].at_best(*span) for e, span in enumerate(ranges)))
+
+    box = {e: (ladders[e].span_of(failing[e])[0], failing[e]) for e in search.order}
+    answer = judge.ask(question(box))
+    if answer.passes or judge.bench.combinational_loop(search.timings(failing)):
+        loop = judge.bench.combinational_loop(search.timings(failing))
+        return {e: (failing[e], failing[e]) for e in search.order if not loop or e in loop}
+    if not judge.also:
+        box = {e: (low, high if e in answer.filled else OPEN) for e, (low, high) in box.items()}
+
+    # Free the edges that play no part, the cheapest first, as those are the easiest ways out.
+    waiting = [e for e in reversed(search.order) if box[e] != (ladders[e].floor, OPEN)]
+    box = {e: box[e] for e in waiting}
+    while waiting and may_go_on():
+
+        def freeing(count: int, start: Box = box, edges: list[int] = waiting) -> Box:
+            return {e: span for e, span in start.items() if e not in edges[:count]}
+
+        count = judge.first_passing(0, len(waiting) + 1, lambda n: question(freeing(n)))
+        box, waiting = freeing(count - 1), waiting[count:]
+
+    def raised(edges: Sequence[int], start: Box, bits: int) -> Box:
+        def top(e: int) -> int:
+            return ladders[e].at_least(start[e][1] + bits // max(ladders[e].width_bits, 1))
+
+        return start | {e: (start[e][0], top(e)) for e in edges}
+
+    # Raise the rest: together at first, so that no one edge is left as a cheap way out.
+    bounded = [e for e in box if box[e][1] != OPEN]
+    for edges in [bounded] * (len(bounded) > 1) + [[e] for e in bounded]:
+        if not may_go_on():
+            break
+        unit = max(min(ladders[e].width_bits for e in edges), 1)
+        most = max(ladders[e].roomy - box[e][1] for e in edges) + 1
+
+        def step(n: int, edges: Sequence[int] = edges, start: Box = box, unit: int = unit) -> Box:
+            return raised(edges, start, n * unit)
+
+        if most > 1 and not judge.ask(question(step(1))).passes:
+            box = step(judge.first_passing(1, most, lambda n: question(step(n)), near_low=True) - 1)
+    return box
+
+
+def _cheapest_outside(search: Search, boxes: Sequence[Box]) -> tuple[Depths | None, int]:
+    """Return the cheapest depths found outside every box, and what none can cost less than."""
+    choices = []
+    for edge, ladder in enumerate(search.ladders):
+        low = search.lows[edge]
+        starts = {low, *(first for first, _ in ladder.spans)}
+        starts |= {
+            ladder.at_least(box[edge][1] + 1)
+            for box in boxes
+            if edge in box and box[edge][1] != OPEN
+        }
+        choices.append(
+            sorted((d for d in starts if d >= low), key=lambda d, c=ladder.cost: (c(d), d))
+        )
+    depths = [each[0] for each in choices]
+    columns = [(e, d) for e in sorted({e for box in boxes for e in box}) for d in choices[e]]
+    if not columns:
+        return None if boxes else tuple(depths), search.cost(tuple(depths))
+
+    from scipy import optimize  # slow to import
+
+    edges, values = np.array(columns).T
+    outside = np.zeros((len(boxes), len(columns)))
+    for row, box in zip(outside, boxes, strict=True):
+        for edge, (low, high) in box.items():
+            row[(edges == edge) & ((values < low) | (values > high))] = 1
+    extra = [search.ladders[e].cost(d) - search.ladders[e].cost(depths[e]) for e, d in columns]
+    solved = optimize.milp(
+        extra,
+        constraints=[(outside, 1, np.inf), (edges == np.unique(edges)[:, None], 1, 1)],
+        integrality=1,
+        bounds=(0, 1),
+        options={"node_limit": _SOLVE_NODES, "mip_rel_gap": 0},
+    )
+    base = search.cost(tuple(depths))
+    if solved.x is None:
+        return None, base
+    for edge, depth in (column for column, x in zip(columns, solved.x, strict=True) if x > 0.5):
+        depths[edge] = depth
+    return tuple(depths), base + int(np.ceil(solved.mip_dual_bound - 1e-4))

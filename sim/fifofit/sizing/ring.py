@@ -1,0 +1,57 @@
+"""Finds the ring of waits that makes a deadlock."""
+
+from collections import defaultdict, deque
+from typing import Literal, NamedTuple
+
+from fifofit.design import Design
+from fifofit.runs import Result
+
+
+class Wait(NamedTuple):
+    """A writer that waits on a full edge, or a reader that waits on an empty one."""
+
+    edge: int
+    state: Literal["full", "empty"]
+    waiter: str | None
+    awaited: str | None
+
+
+def find_ring(design: Design, result: Result, starved: int) -> list[Wait]:
+    """Return the shortest ring, by preference through a full edge, else the chain from `starved`."""
+    waits: dict[str | None, list[Wait]] = defaultdict(list)
+    for index, state in result.edges.items():
+        writer, reader = design.edges[index].source.node, design.edges[index].target.node
+        if state.period_words:
+            continue
+        # On a wire, neither side may be willing: the writer then has nothing to wait with.
+        if state.full and not state.empty:
+            waits[writer].append(Wait(index, "full", writer, reader))
+        elif state.empty:
+            waits[reader].append(Wait(index, "empty", reader, writer))
+            if state.full:
+                waits[writer].append(Wait(index, "full", writer, reader))
+    between_nodes = [wait for node, each in waits.items() if node is not None for wait in each]
+    rings = [ring for wait in between_nodes if (ring := _ring_through(wait, waits))]
+    if rings:
+        return min(rings, key=lambda ring: (ring[0].state != "full", len(ring), ring[0].edge))
+    chain = [wait for wait in waits[None] if wait.edge == starved and wait.state == "empty"]
+    while chain and chain[-1].awaited is not None:
+        seen = {wait.edge for wait in chain}
+        onward = [w for w in waits[chain[-1].awaited] if w.edge not in seen]
+        if not onward:
+            break
+        chain.append(onward[0])
+    return chain
+
+
+def _ring_through(first: Wait, waits: dict[str | None, list[Wait]]) -> list[Wait]:
+    paths, seen = deque([[first]]), {first.awaited}
+    while paths:
+        path = paths.popleft()
+        if path[-1].awaited == first.waiter:
+            return path
+        for wait in waits.get(path[-1].awaited, ()) if path[-1].awaited is not None else ():
+            if wait.awaited not in seen and wait.edge != first.edge:
+                seen.add(wait.awaited)
+                paths.append([*path, wait])
+    return []

@@ -1,0 +1,150 @@
+"""Tightens depths until no single one can fall, and trades depth between edges."""
+
+from collections.abc import Iterable, Sequence
+
+from fifofit.sizing.judge import Inquiry, Judge, Question, Timings, middle
+from fifofit.sizing.ladder import OPEN, Depths, Ladder, with_depths
+
+
+class Search:
+    def __init__(self, judge: Judge, ladders: Sequence[Ladder]) -> None:
+        self.judge, self.ladders = judge, ladders
+        self.words = judge.bench.counts.words
+        self.free = [edge for edge, ladder in enumerate(ladders) if not ladder.is_fixed]
+        self.open = tuple(ladder.open for ladder in ladders)
+        self.lows = tuple(ladder.floor for ladder in ladders)  # below which an edge is sure to fail
+        self.bounds_hold = True  # until a trial shows that a deeper FIFO can be slower
+        # To cover a stretch of time, an edge holds its bits per frame: the dearest shrink first.
+        self.order = sorted(self.free, key=lambda e: -ladders[e].width_bits * self.words[e])
+
+    def timings(self, depths: Depths) -> Timings:
+        return tuple(map(Ladder.timing, self.ladders, depths))
+
+    def passes(self, depths: Depths) -> bool:
+        return self.judge.passes(self.timings(depths))
+
+    def cost(self, depths: Depths) -> int:
+        return sum(map(Ladder.cost, self.ladders, depths))
+
+    def _rank(self, edge: int, depth: int) -> tuple[int, int]:
+        return self.ladders[edge].cost(depth), depth
+
+    def find_lows(self) -> None:
+        """Bound each edge from below by its two ends alone, which costs a small part of a trial."""
+        edges = [edge for edge in self.free if self.words[edge]]
+        roomy = self.timings(self.open)
+        lows = self.judge.pursue([self._low(edge, roomy) for edge in edges])
+        self.lows = with_depths(self.lows, dict(zip(edges, lows, strict=True)))
+
+    def _low(self, edge: int, roomy: Timings) -> Inquiry[int]:
+        ladder = self.ladders[edge]
+        if self.judge.bench.has_twin(edge):
+            return ladder.floor
+
+        def question(depth: int) -> Question:
+            timing = ladder.at_best(ladder.floor, ladder.at_least(depth))
+            return Question((*roomy[:edge], timing, *roomy[edge + 1 :]), part=edge)
+
+        low, high = ladder.floor, ladder.roomy
+        if (yield question(low)).passes:
+            return low
+        while high - low > 1:
+            probe = middle(low, high, ladder.floor)
+            low, high = (low, probe) if (yield question(probe)).passes else (probe, high)
+        # A pair that no depth helps does not behave alone as it does in the design.
+        return ladder.at_least(high) if (yield question(high)).passes else ladder.floor
+
+    def tighten(self, depths: Depths, order: Iterable[int], lows: Depths | None = None) -> Depths:
+        """Lower each edge in turn as far as the target allows. `depths` must pass.
+
+        Most edges fall to their lower bound, so they are tried there many at a time.
+        An edge stays OPEN if no depth that can be built passes.
+        """
+        lows = lows or self.lows
+        waiting = [e for e in order if self._rank(e, lows[e]) < self._rank(e, depths[e])]
+        while waiting:
+            # Asking for the fewest edges to keep: keeping them all passes.
+            def keeping(count: int, start: Depths = depths, edges: list[int] = waiting) -> Depths:
+                return with_depths(start, {e: lows[e] for e in edges[: len(edges) - count]})
+
+            if self.passes(keeping(0)):
+                return keeping(0)
+            kept = self.judge.first_passing(
+                0, len(waiting), lambda n: Question(self.timings(keeping(n)))
+            )
+            depths, (edge, *waiting) = keeping(kept), waiting[-kept:]
+            depths = with_depths(depths, {edge: self._least(depths, edge, lows[edge] + 1)})
+        return depths
+
+    def _least(self, depths: Depths, edge: int, low: int) -> int:
+        """Return an edge's cheapest depth from `low` up, with the others as they are."""
+        ladder, best = self.ladders[edge], depths[edge]
+        timings = self.timings(depths)
+
+        def question(depth: int) -> Question:
+            timing = ladder.timing(ladder.at_least(depth))
+            return Question((*timings[:edge], timing, *timings[edge + 1 :]))
+
+        for first, last in ladder.spans:  # latency differs between spans, so each is bisected apart
+            first, last = max(first, ladder.at_least(low)), min(last, max(ladder.roomy, first))
+            last = best if first <= best <= ladder.span_of(first)[1] else last
+            if first > last or self._rank(edge, first) >= self._rank(edge, best):
+                continue
+            if last == depths[edge] or self.judge.ask(question(last)).passes:
+                found = self.judge.first_passing(first - 1, last, question, near_low=True)
+                best = min(best, ladder.at_least(found), key=lambda depth: self._rank(edge, depth))
+        return best
+
+    def polish(self, depths: Depths) -> Depths:
+        """Make sure, whatever the bounds say, that no edge can go one step or one span down."""
+        while True:
+            steps = [
+                with_depths(depths, {edge: depth})
+                for edge in self.order
+                for depth in self._steps_down(edge, depths[edge])
+            ]
+            questions = [Question(self.timings(step)) for step in steps]
+            passing = (
+                i for i, q in enumerate(questions) if self.judge.ask(q, questions[i + 1 :]).passes
+            )
+            if (index := next(passing, None)) is None:
+                return depths
+            edge = next(e for e in self.order if steps[index][e] != depths[e])
+            if steps[index][edge] < self.lows[edge]:
+                self.lows = with_depths(self.lows, {edge: self.ladders[edge].floor})
+                self.bounds_hold = False
+            depths = self.tighten(steps[index], [edge])
+
+    def _steps_down(self, edge: int, depth: int) -> list[int]:
+        ladder = self.ladders[edge]
+        lower = {ladder.below(depth), *(last for _, last in ladder.spans if last < depth)}
+        steps = sorted((step for step in lower if step is not None), reverse=True)
+        steps = steps[:1] + [step for step in steps[1:] if step >= self.lows[edge] or not step]
+        return [step for step in steps if self._rank(edge, step) < self._rank(edge, depth)]
+
+    def trade(self, depths: Depths, until_work: int) -> Depths:
+        """Let each edge shrink with all the room that others can lend, then shrink those again."""
+        bench, improved = self.judge.bench, True
+        while improved:
+            improved = False
+            excess = {
+                e: self._rank(e, depths[e])[0] - self._rank(e, self.lows[e])[0] for e in self.free
+            }
+            for edge in sorted((e for e in self.order if excess[e] > 0), key=lambda e: -excess[e]):
+                for lenders in self._lenders(edge):
+                    if bench.work > until_work:
+                        return depths
+                    lent = with_depths(depths, dict.fromkeys(lenders, OPEN))
+                    step = self.ladders[edge].below(depths[edge])
+                    if step is None or not self.passes(lent := with_depths(lent, {edge: step})):
+                        continue
+                    traded = self.tighten(lent, [edge, *lenders])
+                    if self.cost(traded) < self.cost(depths):
+                        depths, improved = traded, True
+        return depths
+
+    def _lenders(self, edge: int) -> list[list[int]]:
+        """Return the edges that buffer more cheaply than this one, and then all the others."""
+        place = self.order.index(edge)
+        cheaper = self.order[place + 1 :]
+        return [each for each in (cheaper, self.order[:place] + cheaper if place else []) if each]
