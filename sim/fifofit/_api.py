@@ -1,10 +1,12 @@
 """`size` and `check`: from a path to a report."""
 
+import functools
 import os
 import threading
 from collections.abc import Callable
 from typing import Any
 
+from fifofit.cosim.engine import record_curves
 from fifofit.job import check_design, size_design
 from fifofit.options import parse_options
 from fifofit.progress import Monitor, Progress
@@ -30,7 +32,9 @@ def size(
     """
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     with open_design(path, parse_options(options), launcher) as opened:
-        return size_design(opened, launcher)
+        stepped = functools.partial(record_curves, opened, launcher)
+        recorder = stepped if opened.options.engine == "pyverilator" else None
+        return size_design(opened, launcher, recorder)
 
 
 def check(

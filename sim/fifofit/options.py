@@ -89,6 +89,8 @@ class Options(_Strict):
     """The least depth of every edge. Default: wires may stay wires, and FIFOs stay FIFOs."""
     method: Literal["search", "phase-shift", "peak"] = "search"
     """How to find the depths."""
+    engine: Literal["fast", "pyverilator"] = "fast"
+    """What records the curves. `pyverilator` steps the unsliced nodes from Python, as a check."""
     objective: Literal["bits", "device"] = "bits"
     """What the search makes small: depth times width, or LUTs, BRAM and URAM."""
 
