@@ -78,7 +78,8 @@ def permitted(path: Path, root: Path) -> Path:
 
 def python_module(module: str, *arguments: str | Path) -> list[str | Path]:
     """Return the arguments that run one of our modules, whatever lies in the working folder."""
-    return [sys.executable, "-P", "-m", module, *arguments]
+    runner = Path(__file__).with_name("child_main.py") if module.startswith("fifofit.") else "-m"
+    return [sys.executable, "-P", runner, module, *arguments]
 
 
 def disk_full(place: object = "") -> ToolError:
