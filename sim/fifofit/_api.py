@@ -11,8 +11,11 @@ from fifofit.job import check_design, size_design
 from fifofit.options import parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
+from fifofit.readers.checkpoint import find_checkpoint, read_checkpoint
 from fifofit.readers.depths import Depths, resolve_depths
+from fifofit.readers.opening import located
 from fifofit.report import Report
+from fifofit.sizing.checkpoint import size_checkpoint
 from fifofit.toolchain.launch import Launcher
 
 
@@ -31,10 +34,13 @@ def size(
     A design that misses its target raises nothing: see `Report.verdict`.
     """
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
-    with open_design(path, parse_options(options), launcher) as opened:
-        stepped = functools.partial(record_curves, opened, launcher)
-        recorder = stepped if opened.options.engine == "pyverilator" else None
-        return size_design(opened, launcher, recorder)
+    with located(path, parse_options(options)) as (root, merged, work):
+        if find_checkpoint(root, merged):
+            return size_checkpoint(read_checkpoint(root, merged, work, launcher), merged)
+        with open_design(root, merged, launcher) as opened:
+            stepped = functools.partial(record_curves, opened, launcher)
+            recorder = stepped if opened.options.engine == "pyverilator" else None
+            return size_design(opened, launcher, recorder)
 
 
 def check(

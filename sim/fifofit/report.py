@@ -160,7 +160,7 @@ class Report(_Value):
     """Seeded stalls at the top-level ports cause no hang. None where it was not tried."""
     deadlock: Deadlock | None = None
     cure: list[EdgeDepth] = []
-    """For `deadlock`, the least change found that ends it; for `too_slow`, that meets the target."""
+    """The least change found that ends a `deadlock`, or makes `too_slow` meet the target."""
     frontier: list[FrontierPoint] = []
 
     curves: Curves | None = Field(default=None, exclude=True, repr=False)

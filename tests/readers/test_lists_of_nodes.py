@@ -92,8 +92,11 @@ WORDS = {"load_1_out": hls.WORDS}
         f"\ufeff{CONFIG}".replace("\n", "\r\n").replace("first.second", "first,second").encode(),
         b"--nk net:2:first.second --sc load_1.out:first.in_image \\\n"
         b"--connectivity.sc first.out_result:second.in_image:128 # Gr\xf6\xdfe",
+        CONFIG.replace(
+            "stream_connect=load_1.out:first.in_image", 'SC="load_1.out:first.in_image"'
+        ),
     ],
-    ids=["clean", "Windows", "flags"],
+    ids=["clean", "Windows", "flags", "quoted"],
 )
 def test_a_link_config(tmp_path, config):
     write(tmp_path, hls.chain() | {"load.v": LOAD, "link.cfg": config, "other.ini": "[Debug]"})
@@ -121,6 +124,7 @@ def test_kernels_as_xo_files(tmp_path):
         ({"load.v": "", "load.cpp": ""}, "missing-module", "v++ -c"),
         ({"link.cfg": CONFIG.replace(": 100", ": deep")}, "bad-link-config", "link.cfg:6"),
         ({"link.cfg": CONFIG.replace("first.in_image", "first.image")}, "bad-connection", "cfg:5"),
+        ({"link.cfg": "stream_connect=\n"}, "bad-link-config", "link.cfg:1"),
         ({"link.cfg": CONFIG.encode("utf-16")}, "bad-link-config", "UTF-8"),
     ],
 )

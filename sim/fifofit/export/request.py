@@ -1,7 +1,6 @@
 """What every format is given, and what it returns."""
 
 import contextlib
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from fifofit.errors import DesignError
 from fifofit.options import Options
 from fifofit.progress import Monitor
-from fifofit.readers.opening import locate
+from fifofit.readers.opening import located
 from fifofit.report import Report
 
 
@@ -47,8 +46,11 @@ class Request:
     @contextlib.contextmanager
     def original(self, what: str, find: Callable[[Path, Options], Path | None]) -> Iterator[Path]:
         """Yield the template, else the file that `find` picks in the design's folder."""
-        with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
-            found = self.template or find(*locate(self.design_path(), self.options, Path(scratch)))
+        with contextlib.ExitStack() as stack:
+            found = self.template
+            if found is None:
+                root, options, _ = stack.enter_context(located(self.design_path(), self.options))
+                found = find(root, options)
             if found is None or not found.is_file():
                 raise DesignError(
                     code="no-template",

@@ -1,12 +1,11 @@
 """A copy of a plain design's top, with its FIFOs resized, removed or inserted."""
 
 import json
-import tempfile
 from pathlib import Path
 
 from fifofit.export import link
 from fifofit.export.request import Export, Request
-from fifofit.readers.opening import ask_child, locate
+from fifofit.readers.opening import ask_child, located
 from fifofit.report import Report
 from fifofit.toolchain.launch import Launcher
 
@@ -17,9 +16,7 @@ def suits(report: Report) -> bool:
 
 
 def patched_top(request: Request) -> Export:
-    with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
-        work = Path(scratch).resolve()
-        root, options = locate(request.design_path(), request.options, work)
+    with located(request.design_path(), request.options) as (root, options, work):
         folder = work / "patch"
         folder.mkdir()
         (folder / "report.json").write_text(request.report.model_dump_json(), encoding="utf-8")

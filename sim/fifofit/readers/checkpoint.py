@@ -71,7 +71,7 @@ def _curves(name: str, attributes: dict[str, Any]) -> tuple[int, list[Curve], li
         2 * period,
         4 * period,
     ):
-        # The input's half, then the output's: accumulated over two periods or, at first, not at all.
+        # The input's half, then the output's: accumulated over two periods, or at first not.
         halves = np.reshape(both, (2, 1, -1))
         sides = list(halves if len(both) == 4 * period else halves.cumsum(axis=-1))
     else:

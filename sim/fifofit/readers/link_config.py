@@ -12,8 +12,9 @@ PROFILE = "axis-data-fifo"  # what the linker inserts
 SUFFIXES = (".cfg", ".ini")
 _STATEMENT = re.compile(
     r"[#;][^\r\n]*"  # a comment, matched so as to be passed over
-    r"|(?<![\w.])(?:connectivity\.)?(?P<key>stream_connect|sc|nk)(?:[ \t]*=[ \t]*|[ \t]+)"
-    r"(?P<value>[^\s#;:]+(?:[ \t]*[:,][ \t]*[^\s#;:]*)*)"
+    r"|(?<![\w.])(?:connectivity\.)?(?P<key>stream_connect|sc|nk)(?:[ \t]*(?P<equals>=)|[ \t])[ \t]*"
+    r"""["']?(?P<value>[^\s#;:"']*(?:[ \t]*[:,][ \t]*[^\s#;:"']*)*)""",
+    re.IGNORECASE,
 )
 _NAME = r"[A-Za-z_]\w*"
 _STREAM = re.compile(
@@ -44,8 +45,12 @@ def spellings(end: End) -> list[End]:
 
 
 def connects(text: str) -> bool:
-    statements = _STATEMENT.finditer(text.replace("\0", ""))
-    return any(each["key"] and _STREAM.fullmatch(each["value"]) for each in statements)
+    """Whether a file is meant as a link config, even if a faulty one."""
+    statements = [each for each in _STATEMENT.finditer(text.replace("\0", "")) if each["key"]]
+    return any(
+        _STREAM.fullmatch(each["value"]) or (each["equals"] and len(each["key"]) > len("sc"))
+        for each in statements
+    )
 
 
 def parse_config(text: str, name: str) -> tuple[dict[str, str], list[Connection]]:
@@ -55,10 +60,11 @@ def parse_config(text: str, name: str) -> tuple[dict[str, str], list[Connection]
     for statement in (each for each in _STATEMENT.finditer(text) if each["key"]):
         line = text.count("\n", 0, statement.start()) + 1
         place, value, at = f"{name}:{line}", statement["value"], statement.start("value")
-        if statement["key"] == "nk" and (units := _UNITS.fullmatch(value)):
+        counts = statement["key"].lower() == "nk"
+        if counts and (units := _UNITS.fullmatch(value)):
             numbered = [f"{units[1]}_{index + 1}" for index in range(int(units[2]))]
             kernels |= dict.fromkeys(re.findall(_NAME, units[3] or "") or numbered, units[1])
-        elif statement["key"] != "nk" and (stream := _STREAM.fullmatch(value)):
+        elif not counts and (stream := _STREAM.fullmatch(value)):
             source, target = End(*stream.group(1, 2)), End(*stream.group(3, 4))
             depth = BUILT_IN[PROFILE].round_up(int(stream[6] or 0))
             span = (at + stream.end(4), at + stream.end("depth" if stream["depth"] else 4))

@@ -45,9 +45,7 @@ def open_design(
 ) -> Iterator[OpenDesign]:
     """Read a design without changing it. Raises DesignError."""
     launcher.monitor.tell("read")
-    with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
-        work = Path(scratch).resolve()
-        root, options = locate(Path(path), given, work)
+    with located(path, given) as (root, options, work):
         folder = work / "sources"
         folder.mkdir()
         result = ask_child("fifofit.readers.parse", root, options, folder, launcher)
@@ -61,8 +59,15 @@ def open_design(
         yield OpenDesign(design=design, options=options, root=root, work=work)
 
 
+@contextlib.contextmanager
+def located(path: str | os.PathLike[str], given: Options) -> Iterator[tuple[Path, Options, Path]]:
+    """Yield a design's folder, unpacked if need be, its merged options, and a scratch folder."""
+    with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
+        work = Path(scratch).resolve()
+        yield *locate(Path(path), given, work), work
+
+
 def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:
-    """Return a design's folder, unpacked below `work` if need be, and its merged options."""
     source = path.resolve()
     if not source.exists():
         raise DesignError(
