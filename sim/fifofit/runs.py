@@ -71,8 +71,6 @@ class EdgeResult(NamedTuple):
     # At the end of the run:
     full: int  # the writer is not offered ready
     empty: int  # the reader is not offered valid
-    writer_waits: int  # and it has a word
-    reader_waits: int  # and it is ready
     curve_runs: list[tuple[int, int, int, int]]
     bucket_cycles: int
     low_words: list[int]

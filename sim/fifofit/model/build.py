@@ -52,7 +52,7 @@ def source_of(plan: NodePlan, runtime: Runtime) -> Source:
         text = plan.slice.text
     else:
         node = plan.node
-        texts = [Path(name).read_text(encoding="utf-8") for name in (*node.files, _UNSLICED)]
+        texts = [Path(name).read_text(encoding="utf-8") for name in (*node.files, str(_UNSLICED))]
         text = "\n".join([*texts, write_shell(node, SHELL, pin_bits(node, plan.dout))])
         sizes = {"STREAMS": node.streams, "DIN_BITS": plan.din, "DOUT_BITS": plan.dout}
         flags = [f"-G{name}={max(len(items), 1)}" for name, items in sizes.items()]
@@ -130,7 +130,7 @@ class Builder:
 
 
 def _batches(sources: list[Source]) -> list[list[Source]]:
-    """Deal slices into batches of like size. An unsliced node, whose text is the user's, is alone."""
+    """Deal slices into batches of like size. An unsliced node, being the user's text, is alone."""
     slices = sorted((s for s in sources if s.plan.slice), key=lambda s: -len(s.text))
     rounds = 1 + sum(len(s.text) for s in slices) // (_BATCH_BYTES * cores())
     count = min(rounds * cores(), -(-len(slices) // 2))

@@ -172,11 +172,9 @@ class _Writer:
             b = self._operand(cell, "B", b_signed and cell.type == "$pow")
             return f"{self._operand(cell, 'A', a_signed)} {_LOPSIDED[cell.type]} {b}"
         if cell.type in ("$shift", "$shiftx"):
-            a, b = self._operand(cell, "A", a_signed and cell.type == "$shift"), cell.ports["B"]
-            right = f"{a} >> {self._join(b)}"
-            return (
-                f"{self._join(b[-1:])} ? {a} << -{self._join(b)} : {right}" if b_signed else right
-            )
+            a = self._operand(cell, "A", a_signed and cell.type == "$shift")
+            b, is_negative = self._join(cell.ports["B"]), self._join(cell.ports["B"][-1:])
+            return f"{is_negative} ? {a} << -{b} : {a} >> {b}" if b_signed else f"{a} >> {b}"
         if cell.type.endswith("mux"):
             return self._selection(cell)
         raise Unsupported(f"it holds a {cell.type} cell")

@@ -7,7 +7,6 @@ from fifofit.design import UNTRACED, Design, Drive, End, Node
 from fifofit.errors import DesignError
 from fifofit.model.slice_data import Slice
 from fifofit.model.slicing import Slicer, missing_memory, second_clock
-from fifofit.netlist.controls import is_clock_name
 from fifofit.runs import NodeFacts
 
 FRAMING = ("last", "keep")
@@ -111,6 +110,8 @@ class _Planner:
 
     def _unsliced(self, node: Node) -> list[str]:
         """Refuse what an unsliced model cannot stand for, and return the warnings for the rest."""
+        from fifofit.netlist.controls import is_clock_name  # which loads the parser
+
         reason = self.slices[node.name].unreadable
         for load in node.memories:
             if not load.found:

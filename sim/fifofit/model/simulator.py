@@ -144,11 +144,12 @@ class Kernel:
             inside = edge.source.node in number_of
             words = run.words[index] if run.words else 0
             lap = words * run.lap_frames
+            bits = (self._bits if inside else self._tape_bits)[index] if carries else 0
             edges.append(
                 f"{attach(edge.source, index, plays=carries and not inside)} "
                 f"{attach(edge.target, index)} {timing[0]} {timing[1]} {timing[2]} {words} {lap} "
                 f"{words * run.curves} {lap * (run.payloads and carries and inside)} "
-                f"{run.occupancy:d} {(self._bits if inside else self._tape_bits)[index] if carries else 0}"
+                f"{run.occupancy:d} {bits}"
             )
         ticket = next(self._tickets)
         order = self._edges_of[ticket] = list(run.timings)

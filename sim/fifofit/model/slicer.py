@@ -14,7 +14,7 @@ from pyosys import libyosys
 
 from fifofit.model.cone import MEMORY, Bit, Cone, Netlist
 from fifofit.model.emit import Unsupported, emit
-from fifofit.model.slice_data import Slice, SliceRequest
+from fifofit.model.slice_data import Slice, SliceRequest, to_json
 from fifofit.netlist.memories import MARK, skip_macro
 
 _READ = (
@@ -107,10 +107,10 @@ def _in_fork(folder: Path) -> None:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     try:
-        result = slice_node(SliceRequest.model_validate_json(Path("request.json").read_bytes()))
+        result = slice_node(SliceRequest(**json.loads(Path("request.json").read_bytes())))
     except Unsupported as reason:
         result = Slice(unreadable=str(reason))
-    Path("slice.json").write_text(result.model_dump_json(), encoding="utf-8")
+    Path("slice.json").write_text(to_json(result))
 
 
 def main() -> None:
@@ -128,7 +128,7 @@ def main() -> None:
             log = (folder / "yosys.log").read_text(errors="replace")
             errors = re.findall(r"(?:error|ERROR|Error): (.+)", log)
             result = Slice(unreadable=errors[0] if errors else "Yosys stopped")
-            (folder / "slice.json").write_text(result.model_dump_json(), encoding="utf-8")
+            (folder / "slice.json").write_text(to_json(result))
         print("done", flush=True)
 
 

@@ -7,13 +7,16 @@ import itertools
 import queue
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from fifofit.design import MemoryLoad, Node, PinBit
 from fifofit.errors import DesignError, ToolError
 from fifofit.model.child import Lines
 from fifofit.model.runtime import cores
-from fifofit.model.slice_data import Slice, SliceRequest
+from fifofit.model.slice_data import Slice, SliceRequest, to_json
 from fifofit.netlist import memories
 from fifofit.netlist.shell import other_bits, write_shell
 from fifofit.report import Stats
@@ -21,6 +24,7 @@ from fifofit.toolchain import cache
 from fifofit.toolchain.launch import Command, Launcher, python_module
 
 SHELL = "fifofit_shell"
+_SLICE = TypeAdapter(Slice)
 Wanted = Sequence[tuple[int, int]]  # output payload bits, each as a stream and a bit of it
 
 
@@ -111,30 +115,31 @@ class Slicer:
         loads = [load for load in node.memories if load.site not in skipped]
         key = cache.key_of(
             _slicer_identity(),
-            request.model_dump_json(exclude={"files"}),
+            to_json(replace(request, files=[])),
             *(Path(name).read_bytes() for name in node.files),
             *loaded_contents(loads),
         )
         if stored := cache.get(key, "slice.json"):
-            return Slice.model_validate_json(stored)
+            return _SLICE.validate_json(stored)
         with self._child() as (lines, home):
             folder = home / str(next(self._numbers))
             folder.mkdir()
             memories.stage(loads, folder)
-            (folder / "request.json").write_text(request.model_dump_json(), encoding="utf-8")
+            (folder / "request.json").write_text(to_json(request))
             try:
                 lines.send(folder.name)
                 lines.receive()
                 made = (folder / "slice.json").read_bytes()
             except (EOFError, FileNotFoundError):
+                said = (home / "log").read_text(errors="replace")
                 raise ToolError(
                     code="slicer-failed",
                     place=node.name,
-                    cause=f"The slicer stopped: {(home / 'log').read_text(errors='replace')[-2000:]}",
+                    cause=f"The slicer stopped: {said[-2000:]}",
                     remedy="Check that pyosys is installed, and that the disk is not full.",
                 ) from None
         self._stats.slices_made += 1
-        result = Slice.model_validate_json(made)
+        result = _SLICE.validate_json(made)
         if not result.unreadable:  # which may be for want of memory, and pass
             cache.put(key, {"slice.json": made})
         return result

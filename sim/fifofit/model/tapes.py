@@ -54,7 +54,8 @@ def write_tapes(design: Design, plan: Plan, options: Options, root: Path, folder
         raise DesignError(
             code="too-many-samples",
             place="samples",
-            cause=f"The samples repeat only after {sample_frames} frames; the limit is {MAX_SAMPLE_FRAMES}.",
+            cause=f"The samples repeat only after {sample_frames} frames; "
+            f"the limit is {MAX_SAMPLE_FRAMES}.",
             remedy="Give fewer frames, and the same number for every input.",
         )
     return Tapes(sample_frames, " and ".join(sorted(origins)))

@@ -15,8 +15,8 @@ from fifofit.runs import Boundary, Limits, Result, Run, Simulator, run_all
 # A design that can neither be seen to rest nor to repeat itself is given up on after this much
 # silence. The longer waits are tried only if the shorter give no sensible counts.
 _QUIET_CYCLES = (1 << 18, 1 << 23, 1 << 28)
-_MOST_HELD_FRAMES = 1024
-_MOST_WORK = 10**8
+_FIRST_FRAMES = (1, 4, 16, 64, 256, 1024)
+_MOST_WORK = 5 * 10**7
 WATCH_CYCLES = 4096
 
 
@@ -50,62 +50,82 @@ def feed(design: Design, frames: int) -> dict[End, Boundary]:
     return {End(None, name): Boundary(limit_words=frames * n) for name, n in design.words.items()}
 
 
+@dataclass(frozen=True)
+class _Attempt:
+    """Three runs, of `first` frames and of one and two more."""
+
+    design: Design
+    first: int
+    results: list[Result]
+
+    def moved(self, run: int) -> list[int]:
+        return [edge.moved_words for edge in self.results[run].edges.values()]
+
+    def added(self, run: int) -> list[int]:
+        return [b - a for a, b in zip(self.moved(run - 1), self.moved(run), strict=True)]
+
+    @property
+    def stops(self) -> set[str]:
+        return {result.stop for result in self.results}
+
+    @property
+    def takes_inputs(self) -> bool:
+        pairs = zip(self.design.edges, self.added(2), strict=True)
+        words = self.design.words
+        return all(n == words[e.source.stream] for e, n in pairs if e.source.node is None)
+
+    @property
+    def is_even(self) -> bool:
+        return self.added(1) == self.added(2) and self.takes_inputs and "budget" not in self.stops
+
+    @property
+    def outputs(self) -> list[int]:
+        pairs = zip(self.design.edges, self.added(2), strict=True)
+        return [words for edge, words in pairs if edge.target.node is None]
+
+
 def count_words(design: Design, simulator: Simulator, max_cycles: int | None) -> Counts:
     """Raises DesignError where frames do not pass through the design in step."""
-    timings = roomy_timings(design)
-    waits = list(
-        _QUIET_CYCLES if all(f.sliced for f in simulator.facts.values()) else _QUIET_CYCLES[:2]
-    )
+    waits = list(_QUIET_CYCLES[: None if all(f.sliced for f in simulator.facts.values()) else 2])
     if max_cycles:
         waits = [*(wait for wait in waits if wait < max_cycles), max_cycles]
-    first, drained, frame_cycles = 1, {}, 0
+    for wait in waits:
+        attempts = _attempts(design, simulator, wait)
+        last = attempts[-1]
+        if (last.is_even and all(last.outputs)) or last.stops == {"recurred"}:
+            break
+    # Where only some outputs are starved, the verdict will say so.
+    if not (last.is_even and any(last.outputs)):
+        raise _explain(design, last.added(1), last.added(2), last.results[2], last.first + 2)
+    return Counts(
+        words=last.added(2),
+        frame_cycles=attempts[0].results[0].cycles,
+        quiet_cycles=wait,
+        drained={each.first + run: each.moved(run) for each in attempts for run in range(3)},
+    )
 
-    def run(frames: Sequence[int]) -> list[Result]:
-        limits = Limits(watch_cycles=WATCH_CYCLES, quiet_cycles=waits[0], max_cycles=waits[0] << 8)
+
+def _attempts(design: Design, simulator: Simulator, quiet_cycles: int) -> list[_Attempt]:
+    """Feed ever more frames while the design takes them in, as a pipeline may hold many."""
+    timings = roomy_timings(design)
+    limits = Limits(
+        watch_cycles=WATCH_CYCLES, quiet_cycles=quiet_cycles, max_cycles=quiet_cycles << 8
+    )
+
+    def run(*frames: int) -> list[Result]:
         runs = [Run(timings=timings, limits=limits, boundaries=feed(design, n)) for n in frames]
         return run_all(simulator, runs)
 
-    while True:
-        fed = (first + 2, first + 1, first)  # the longest first, to share the cores evenly
-        results = run(fed)[::-1]
-        moved = [[edge.moved_words for edge in result.edges.values()] for result in results]
-        drained |= dict(zip(fed[::-1], moved, strict=True))
-        step, words = ([b - a for a, b in zip(*moved[i : i + 2], strict=True)] for i in (0, 1))
-        frame_cycles = frame_cycles or results[0].cycles
-        stops = {result.stop for result in results}
-        taken = _takes_inputs(design, words)
-        outputs = [
-            n for n, edge in zip(words, design.edges, strict=True) if edge.target.node is None
-        ]
-        in_step = step == words and taken and "budget" not in stops
-        if in_step and all(outputs):
+    attempts: list[_Attempt] = []
+    for first in _FIRST_FRAMES:
+        # The longest goes first, to share the cores evenly.
+        attempts.append(last := _Attempt(design, first, run(first + 2, first + 1, first)[::-1]))
+        if "budget" in last.stops:
+            _refuse_free_running(design, *run(0))
+        is_done = last.is_even and all(last.outputs)
+        if is_done or not last.takes_inputs or last.results[2].work > _MOST_WORK:
             break
-        if "budget" in stops:
-            _refuse_free_running(design, run([0])[0])
-        if (
-            stops != {"recurred"}
-            and len(waits) > 1
-            and (first > 1 or not taken or "budget" in stops)
-        ):
-            del waits[0]
-            first, frame_cycles = 1, 0
-        elif (
-            taken
-            and first < _MOST_HELD_FRAMES
-            and results[-1].work < _MOST_WORK
-            and (stops == {"recurred"} or first == 1)
-        ):
-            first *= 4
-        elif in_step and any(outputs):
-            break  # an output is starved, which the verdict will say
-        else:
-            raise _explain(design, step, words, results[-1], first + 2)
-    return Counts(words=words, frame_cycles=frame_cycles, quiet_cycles=waits[0], drained=drained)
-
-
-def _takes_inputs(design: Design, words: Sequence[int]) -> bool:
-    inputs = (pair for pair in zip(design.edges, words, strict=True) if pair[0].source.node is None)
-    return all(count == design.words[edge.source.stream] for edge, count in inputs)
+    return attempts
 
 
 def _refuse_free_running(design: Design, unfed: Result) -> None:
@@ -154,6 +174,6 @@ def _explain(
     return DesignError(
         code="node-never-answers",
         place=design.top,
-        cause=f"Fed {frames} frames of {given}, no output keeps moving within {last.cycles} cycles.",
+        cause=f"Fed {frames} frames of {given}, no output keeps moving for {last.cycles} cycles.",
         remedy="Check the frame size, or raise `max_cycles`.",
     )

@@ -81,7 +81,7 @@ def _nearest(bench: Bench, ladders: Sequence[Ladder], target: Target, options: O
     reach = bench.run(bench.full_run(list(map(Ladder.timing, ladders, roomy))))
     choice = Choice(depths=roomy, outcome=reach)
     if reach.interval_cycles and reach.latency_cycles:
-        interval = max(reach.interval_cycles, target.interval_cycles or 0)
+        interval = max(reach.interval_cycles, target.interval_cycles or Fraction(0))
         latency = target.latency_cycles and max(reach.latency_cycles, target.latency_cycles)
         choice = cheapest(bench, ladders, Target(interval, latency), options, start=roomy) or choice
     edges = zip(bench.design.edges, ladders, strict=True)

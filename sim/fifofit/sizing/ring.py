@@ -17,19 +17,17 @@ class Wait(NamedTuple):
 
 
 def find_ring(design: Design, result: Result, starved: int) -> list[Wait]:
-    """Return the shortest ring, by preference through a full edge, else the chain from `starved`."""
+    """Return the shortest ring, through a full edge if any is, or the chain from `starved`."""
     waits: dict[str | None, list[Wait]] = defaultdict(list)
     for index, state in result.edges.items():
         writer, reader = design.edges[index].source.node, design.edges[index].target.node
         if state.period_words:
             continue
-        # On a wire, neither side may be willing: the writer then has nothing to wait with.
-        if state.full and not state.empty:
+        # A wire whose ends each wait for the other is both.
+        if state.full:
             waits[writer].append(Wait(index, "full", writer, reader))
-        elif state.empty:
+        if state.empty:
             waits[reader].append(Wait(index, "empty", reader, writer))
-            if state.full:
-                waits[writer].append(Wait(index, "full", writer, reader))
     between_nodes = [wait for node, each in waits.items() if node is not None for wait in each]
     rings = [ring for wait in between_nodes if (ring := _ring_through(wait, waits))]
     if rings:

@@ -111,9 +111,9 @@ def survey(
         and not bench.is_sampled
     ):
         warnings.append(
-            f"The best interval found, {float(best.interval_cycles):.10g} cycles, is longer than the "
-            f"{float(paces[limit]):.10g} of {limit} alone. A loop or an arbiter sets it, and it is "
-            "not certified as the least."
+            f"The best interval found, {float(best.interval_cycles):.10g} cycles, is longer than "
+            f"the {float(paces[limit]):.10g} of {limit} alone. A loop or an arbiter sets it, and "
+            "it is not certified as the least."
         )
         bench.pace_cycles = math.ceil(best.interval_cycles)
         limit = f"a loop or an arbiter (the slowest alone is {limit})"
@@ -186,7 +186,7 @@ def _repeat_warnings(characters: Mapping[str, Character], sample_frames: int) ->
 def _find_best(
     bench: Bench, options: Options, ladders: Sequence[Ladder], own_cycles: Fraction | None
 ) -> tuple[list[Ladder], Target | None]:
-    """Run with ever roomier FIFOs until the slowest node's own interval is met, or more is no help."""
+    """Try ever roomier FIFOs until the slowest node's own interval is met, or more is no help."""
     found: list[tuple[list[Ladder], Outcome]] = []
     for frames in _ROOM_FRAMES:
         rooms = [

@@ -115,7 +115,7 @@ def _install(prefix: Path, monitor: Monitor) -> None:
             [f"verilator={INSTALLED_VERILATOR}", "zlib", "lz4-c"],  # the last two for waveforms
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, prefix, reporter=Reporter())
+        await rattler.install(records, prefix, reporter=Reporter())  # type: ignore[abstract]
 
     monitor.tell("install", detail=detail)
     try:

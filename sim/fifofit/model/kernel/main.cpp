@@ -95,15 +95,16 @@ void write_numbers(std::ostream& out, const Items& items) {
 
 // The fields are those of runs.EdgeResult, in order.
 void write_edge(std::ostream& out, Edge& edge, const Network& network, int64_t period_words) {
-  auto waits = [](const Port* port) { return port && port->node->answer & ~port->node->offer & port->bit; };
-  auto is_refused = [](const Port* port) { return port && !(port->node->offer & port->bit); };
+  // An end that was left out is offered what the other end answers.
+  auto is_refused = [](const Port* port, const Port* other) {
+    return !(port ? port->node->offer & port->bit : other->node->answer & other->bit);
+  };
   const bool timed = edge.lap_count > 1;
   out << '[' << edge.moved() << ',' << period_words << ','
       << (edge.spec.capacity ? edge.spec.capacity - edge.writer->fewest_tokens : 0) << ','
       << (timed ? edge.lap_count - edge.midway[0] : 0) << ','
       << (timed ? edge.laps.back() - edge.midway[1] : 0) << ',' << edge.last_cycle << ','
-      << is_refused(edge.writer) << ',' << is_refused(edge.reader) << ','
-      << waits(edge.writer) << ',' << waits(edge.reader) << ',';
+      << is_refused(edge.writer, edge.reader) << ',' << is_refused(edge.reader, edge.writer) << ',';
   write_list(out, edge.curve.finish(), [&](const auto& run) { write_numbers(out, run); });
   if (edge.spec.occupancy) edge.occupancy.hold_until(network.now + 1);
   out << ',' << (int64_t{1} << edge.occupancy.shift) << ',';

@@ -1,0 +1,57 @@
+"""Holds the search against slow and obvious answers, on seeded random fork/join graphs.
+
+python benchmarks/random_graphs.py confirm 500    # interval and latency, in Icarus Verilog
+python benchmarks/random_graphs.py optimum 200    # cost, against every cheaper choice
+"""
+
+import argparse
+import itertools
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.oracles import search_and_enumerate, size_and_confirm
+
+
+def confirm(count: int, folder: Path) -> bool:
+    failed, nodes, deepened = [], [], 0
+    for seed in range(count):
+        try:
+            _, report = size_and_confirm(seed, folder / str(seed))
+        except AssertionError:
+            failed.append(seed)
+        else:
+            nodes.append(len(report.nodes))
+            deepened += any(edge.depth > 2 for edge in report.edges)
+    print(f"{len(nodes)} of {count} graphs are proven, and run in Icarus as reported.")
+    print(f"They have {min(nodes)} to {max(nodes)} nodes; {deepened} need a FIFO deeper than 2.")
+    print(f"Failed seeds: {failed}")
+    return not failed
+
+
+def optimum(count: int, folder: Path) -> bool:
+    tried = ((seed, search_and_enumerate(seed, folder / str(seed))) for seed in itertools.count())
+    rows = list(itertools.islice(((seed, *row) for seed, row in tried if row), count))
+    missed = {seed: found / least for seed, found, _, least in rows if found != least}
+    wrong = [seed for seed, _, bound, least in rows if bound is not None and bound > least]
+    closed = sum(found == bound for _, found, bound, _ in rows)
+    print(f"{count} of the first {rows[-1][0] + 1} graphs were small enough to enumerate.")
+    print(f"{count - len(missed)} results are the optimum; {closed} say so by a gap of 0.")
+    print(f"Cost over the optimum, by seed: {missed}")
+    print(f"Lower bounds above the optimum, by seed: {wrong}")
+    return len(missed) <= count / 20 and max(missed.values(), default=1) <= 1.1 and not wrong
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["confirm", "optimum"])
+    parser.add_argument("count", type=int)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        check = confirm if arguments.what == "confirm" else optimum
+        sys.exit(not check(arguments.count, Path(folder)))
+
+
+if __name__ == "__main__":
+    main()
