@@ -1,5 +1,6 @@
 """Stitches the nodes of nodes.sv into designs, and runs them in Icarus Verilog for reference."""
 
+import itertools
 import random
 import shutil
 import subprocess
@@ -116,7 +117,7 @@ class Graph:
 
 
 def _steady_interval(ends):
-    gaps = [b - a for a, b in zip(ends, ends[1:], strict=False)][len(ends) // 2 :]
+    gaps = [b - a for a, b in itertools.pairwise(ends)][len(ends) // 2 :]
     period = next(n for n in range(1, len(gaps) + 1) if gaps[n:] == gaps[:-n])
     return Fraction(sum(gaps[:period]), period)
 

@@ -23,6 +23,7 @@ from fifofit.runs import Boundary, EdgeResult, Limits, Result, Run
 from fifofit.toolchain.launch import Command, Launcher
 
 TABLE_BYTES = 768 << 20
+_HUNG_STATUS = 86  # see kernel/watchdog.h
 _NEVER = 2**62 - 1
 
 
@@ -59,12 +60,20 @@ def open_simulator(
 
 def _crash(plan: Plan, status: int, log: Path) -> DesignError | ToolError:
     said = " ".join(log.read_bytes()[-600:].decode(errors="replace").split())
-    if unsliced := [name for name, each in plan.nodes.items() if not each.slice]:
+    unsliced = ", ".join(name for name, each in plan.nodes.items() if not each.slice)
+    if unsliced and status == _HUNG_STATUS:
         return DesignError(
-            code="simulation-stopped",
-            place=", ".join(unsliced),
-            cause=f"The simulation of unsliced RTL stopped with status {status}: {said}",
-            remedy="Remove the `$fatal`, `$stop` or combinational loop that stops it.",
+            code="rtl-hung",
+            place=unsliced,
+            cause="The unsliced RTL did not finish a clock cycle in 10 seconds.",
+            remedy="Look for an endless loop.",
+        )
+    if unsliced:
+        return DesignError(
+            code="rtl-stopped" if "%" in said else "rtl-crashed",  # Verilator's messages have one
+            place=unsliced,
+            cause=f"The simulation of unsliced RTL ended with status {status}: {said}",
+            remedy="Remove the `$fatal`, `$stop` or combinational loop that ends it.",
         )
     return ToolError(
         code="kernel-failed",

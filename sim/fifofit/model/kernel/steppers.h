@@ -4,6 +4,7 @@
 #include <random>
 
 #include "model.h"
+#include "watchdog.h"
 
 struct Stepper {
   uint32_t* din = nullptr;
@@ -75,6 +76,7 @@ class UnslicedStepper final : public Stepper {
   void drive(uint32_t clocks) {
     clocks_ = clocks;
     logic_->in[kControlWord] = clocks | reset_;
+    Watchdog::Guard guard;
     logic_->eval();
   }
   std::unique_ptr<Compiled> logic_;
