@@ -1,0 +1,73 @@
+"""Timing verdicts, and designs in the forms that FINN and HLS leave."""
+
+from pathlib import Path
+
+import pytest
+from support import finn_folder, hls_folder
+from support.reading import write
+
+import fifofit
+from fifofit import EdgeDepth
+from fifofit.cosim import job
+
+RESIDUAL = Path(__file__).parents[1] / "cases/residual"
+
+
+def residual(skip_depth, **options):
+    skip = EdgeDepth(source="fan.m1_axis", target="sum.s1_axis", depth=skip_depth)
+    return fifofit.cosim(RESIDUAL, [skip], words={"s_axis": 120}, driver="cpp", **options)
+
+
+def test_depths_that_run_below_the_target_are_too_slow():
+    report = residual(34)
+
+    assert report.verdict == "too_slow"
+    assert report.interval_cycles == report.predicted_interval_cycles > 154
+    assert residual(34, target_interval=report.interval_cycles).met
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ({"interval_cycles": 153}, "the interval is 154, not 153"),
+        ({"latency_cycles": 140}, "cycles, not 140"),
+        ({"verdict": "deadlock", "interval_cycles": None}, "A deadlock is predicted"),
+    ],
+)
+def test_a_wrong_prediction_is_a_failure(monkeypatch, wrong, message):
+    honest = job.check_design
+    monkeypatch.setattr(job, "check_design", lambda *given: honest(*given).model_copy(update=wrong))
+
+    report = residual(60)
+
+    assert report.verdict == "mispredicted"
+    assert message in report.failures[0].message
+
+
+def test_a_run_that_its_budget_cuts_short_does_not_pass():
+    report = residual(60, frames=1000, max_cycles=20_000)
+
+    assert (report.verdict, report.frames_run) == ("inconclusive", 20_000 // 154)
+
+
+def test_a_finn_folder_without_its_weights_is_checked_for_timing(tmp_path):
+    finn_folder.write_finn_folder(tmp_path)
+
+    report = fifofit.cosim(tmp_path, stalls=40)
+
+    assert report.failures == []
+    assert report.interval_cycles == finn_folder.INTERVAL_CYCLES
+    assert [Path(name).name for name in report.missing_memories] == ["memblock.dat"]
+
+
+def test_an_hls_design_runs_with_its_start_fifos_and_ports_without_data(tmp_path):
+    write(tmp_path, hls_folder.branches())
+    words = dict.fromkeys(["in_a_V_V", "in_b_V_V"], hls_folder.WORDS)
+    # These processes pass on whatever lies at their input, so only zeros give steady data.
+    (tmp_path / "zeros.hex").write_text("0\n" * hls_folder.WORDS)
+    samples = dict.fromkeys(words, "zeros.hex")
+
+    report = fifofit.cosim(tmp_path, words=words, samples=samples, stalls=40)
+
+    assert report.failures == []
+    assert list(report.data_checked_against.values()) == ["large-fifos"] * 2
