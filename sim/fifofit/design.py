@@ -119,7 +119,6 @@ class Fifo:
     profile: str  # the profile that describes this one FIFO
     depth: int
     depth_parameter: str | None = None  # set where the instance itself takes its depth
-    files: tuple[str, ...] = ()
     place: str = ""
 
 

@@ -148,6 +148,14 @@ def test_vivados_dialect_as_newer_versions_of_finn_write_it(design_of):
     assert design.node("a").place == f"design.sv:{STAGE.count(chr(10)) + 9 + 5}"
 
 
+def test_an_initial_block_is_made_fit_for_slicing(design_of):
+    block = "integer i;\n initial for (i = 0; i <= 7; i = i + 1)\n  m_tdata[i] <= 0;\nendmodule"
+    design = design_of(STAGE.replace("endmodule", block) + TWO_STAGES)
+
+    text = Path(design.node("a").files[0]).read_text()
+    assert "m_tdata[i] = 0" in text and "i <= 7" in text and "m_tvalid <= 0" in text
+
+
 def test_a_test_bench_is_no_top(design_of):
     assert design_of(f"{STAGE}{TWO_STAGES}module tb; top dut (); endmodule").top == "top"
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -57,6 +58,15 @@ def fifo_sv(folder):
     return folder / "fifo.sv"
 
 
+def add_multi(version, folder):
+    """Return a copy of add_multi.sv with its constant function outside the generate block."""
+    text = (rtl_library(version) / "mvu/add_multi.sv").read_text()
+    function = re.search(r"typedef int unsigned +leaf_load_t.*?endfunction : \w+", text, re.S)[0]
+    text = text.replace(function, "").replace("if(L < 1) begin", f"{function}\nif(L < 1) begin")
+    (folder / "add_multi.sv").write_text(text)
+    return folder / "add_multi.sv"
+
+
 def build(version, folder, *arguments, env=()):
     """Run support/finn_build.py in `folder`, seeing only finn-plus and its libraries."""
     variables = {
@@ -66,6 +76,7 @@ def build(version, folder, *arguments, env=()):
         "FINN_BUILD_DIR": str(folder / "work"),
         "FINN_SETTINGS": str(folder / "settings.yaml"),
         "NUM_DEFAULT_WORKERS": "1",
+        "FINN_RTLLIB": str(rtl_library(version)),
         "XILINX_VIVADO": str(folder / "2024.2"),  # only its name is read
     }
     return subprocess.run(

@@ -30,8 +30,6 @@ _NEED_PACKING = ("function abits_t INIT_ABITS", "ptr_t  Ptr[3] = '{")
 
 def prepared(text: str) -> str:
     """Change what slang's parser takes in FINN's library, and a later tool does not."""
-    if "blkRecoveryWatch" in text:  # a timer that only a warning reads
-        text = re.sub(r"#100ns;(\s*Dirty) <= 0;", r"\1 = 0;", text)
     if any(line in text for line in _NEED_PACKING):
         return text.replace("typedef struct {", "typedef struct packed {")
     return text

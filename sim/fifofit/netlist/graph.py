@@ -60,7 +60,9 @@ class Reader:
             for name, each in instances.items()
             if (found := fifos.recognise(each, options.fifo_modules, self.places[name]))
         }
-        self.contents = {name: self.pieces.survey(each) for name, each in instances.items()}
+        self.contents = {
+            n: self.pieces.survey(i) for n, i in instances.items() if n not in self.fifos
+        }
         self._check_elaborated()
         self.links = self._link()
         self.tied_payload: dict[tuple[str | None, PinBit], Drive] = {}
@@ -81,11 +83,10 @@ class Reader:
             if member.kind == SymbolKind.UninstantiatedDef:
                 needed_by[member.definitionName].append(self.nets.name_of(member))
         for name, contents in self.contents.items():
-            if name not in self.fifos:
-                for module in contents.modules:
-                    self.sources.require_readable(module, name)
-                for module in contents.missing:
-                    needed_by[module].append(name)
+            for module in contents.modules:
+                self.sources.require_readable(module, name)
+            for module in contents.missing:
+                needed_by[module].append(name)
         if needed_by:
             raise self.sources.missing_modules(needed_by, self.top)
         for complaint in self.sources.complaints:
@@ -127,6 +128,10 @@ class Reader:
         kept = {end for edge in edges for end in (edge.source, edge.target)}
         ends = defaultdict(list, {n: [e for e in each if e in kept] for n, each in ends.items()})
         names = _dataflow_order(edges)
+        # A FIFO that is not between a writer and a reader is simulated as a node.
+        if loose := [name for name in names if name in self.fifos]:
+            self.contents |= {name: self.pieces.survey(self.nets.instances[name]) for name in loose}
+            self._check_elaborated()
         self._check_ports(edges)
         rank = {name: index for index, name in enumerate(names)}
         edges.sort(key=lambda e: (rank.get(e.source.node or "", -1), e.source.stream))
@@ -207,18 +212,13 @@ class Reader:
         )
 
     def _fifo(self, name: str) -> Fifo:
-        found, contents = self.fifos[name], self.contents[name]
-        try:
-            files = () if contents.missing else self.pieces.files(contents)
-        except DesignError:  # sizing needs only a FIFO's depth
-            files = ()
+        found = self.fifos[name]
         return Fifo(
             name=name,
             module=self.nets.instances[name].definition.name,
             profile=found.profile,
             depth=found.depth,
             depth_parameter=found.depth_parameter,
-            files=files,
             place=self.places[name],
         )
 

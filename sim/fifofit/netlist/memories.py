@@ -50,16 +50,18 @@ class Finder:
         self._root = root
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Path]]:
+    def _folders(self) -> dict[str, list[str]]:
         index = defaultdict(list)
-        for path in sorted(self._root.rglob("*")):
-            index[path.name].append(path)
+        for folder, _, names in os.walk(self._root):
+            for name in names:
+                index[name].append(folder)
         return index
 
     def find(self, requested: str, source: Path) -> Path | None:
         """Return the one file that fits best, or None where there is none or no telling."""
         wanted = PurePosixPath(requested.replace("\\", "/"))
-        named = [path for path in self._by_name.get(wanted.name, ()) if path.is_file()]
+        paths = (Path(folder, wanted.name) for folder in sorted(self._folders.get(wanted.name, ())))
+        named = [path for path in paths if path.is_file()]
         for base in (self._root, source.parent):
             if (direct := Path(os.path.normpath(base / wanted))) in named:
                 return direct

@@ -130,7 +130,7 @@ class Pieces:
             self._sources.require_parsed([definition.path])
             neighbours = self._sources.trees[definition.path].root.members
             unit = "".join(self._print(each) for each in neighbours if each.kind not in DEFINITIONS)
-            text = self._redirect_loads(name, self._print(definition.syntax))
+            text = self._redirect_loads(name, self._with_blocking_initials(definition.syntax))
             if self._sources.uses_old_keywords(definition.path):
                 text = f"{OLD_KEYWORDS}\n{text}\n`end_keywords"
             needs = [path for each in self._packages_in(unit + text) for path in self._files(each)]
@@ -145,6 +145,17 @@ class Pieces:
         printer.setIncludeDirectives(False).setExpandMacros(True).setExpandIncludes(True)
         printer.setIncludeComments(False).setIncludeSkipped(False).setSquashNewlines(True)
         return str(printer.print(syntax).str())
+
+    def _with_blocking_initials(self, module: Any) -> str:
+        """Print a module, with `=` for each `<=` in an initial block, as Yosys needs."""
+        text = self._print(module)
+        for block in find_nodes(module, SyntaxKind.InitialBlock) if "initial" in text else ():
+            new = old = self._print(block).strip()
+            for each in find_nodes(block, SyntaxKind.NonblockingAssignmentExpression):
+                blocking = f"{self._print(each.left).strip()} ={self._print(each.right)}"
+                new = new.replace(self._print(each).strip(), blocking)
+            text = text if new == old else text.replace(old, new)
+        return text
 
     def _write(self, text: str) -> str:
         path = self._folder / f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.sv"

@@ -3,6 +3,7 @@
 import ast
 import json
 import math
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
@@ -33,9 +34,10 @@ def find_stitched_ip(root: Path) -> Path | None:
 def source_set(root: Path, stitched: Path) -> tuple[SourceSet, str | None]:
     """Return the listed sources that the folder holds, and the top that the list ends with."""
     present: dict[str, list[Path]] = {}
-    for path in sorted(stitched.rglob("*"), key=lambda p: (p.parent.name != "src", p)):
-        if path.suffix in (".v", ".sv", *HEADER_SUFFIXES) and path.is_file():
-            present.setdefault(path.name, []).append(path)
+    for folder, _, names in sorted(os.walk(stitched), key=lambda f: (f[0][-4:] != "/src", f[0])):
+        for name in sorted(n for n in names if n.endswith((".v", ".sv", *HEADER_SUFFIXES))):
+            if (path := Path(folder, name)).is_file():
+                present.setdefault(name, []).append(path)
     files, top = [], None
     for line in read_text(stitched / SOURCE_LIST).splitlines():
         listed = PurePosixPath(line.strip().replace("\\", "/"))

@@ -12,7 +12,8 @@ PROFILE = "axis-data-fifo"  # what the linker inserts
 SUFFIXES = (".cfg", ".ini")
 _STATEMENT = re.compile(
     r"[#;][^\r\n]*"  # a comment, matched so as to be passed over
-    r"|(?<![\w.])(?:connectivity\.)?(?P<key>stream_connect|sc|nk)(?:[ \t]*(?P<equals>=)|[ \t])[ \t]*"
+    r"|(?<![\w.])(?:connectivity\.)?(?P<key>stream_connect|sc|nk)"
+    r"(?:[ \t]*(?P<equals>=)|[ \t])[ \t]*"
     r"""["']?(?P<value>[^\s#;:"']*(?:[ \t]*[:,][ \t]*[^\s#;:"']*)*)""",
     re.IGNORECASE,
 )
