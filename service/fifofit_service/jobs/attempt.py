@@ -22,6 +22,7 @@ from fifofit.toolchain.launch import contain, disk_full
 from fifofit_service.jobs.scratch import sandbox_over
 from fifofit_service.schema import CURVES, REPORT, JobError, Kind, Summary
 from fifofit_service.settings import WorkerSettings
+from fifofit_service.store.models import use_cache_of
 from fifofit_service.store.uploads import open_upload
 
 log = logging.getLogger("fifofit.job")
@@ -30,6 +31,7 @@ _DETAIL_CHARACTERS = 300
 
 class Request(BaseModel):
     settings: WorkerSettings
+    owner: str
     upload: Path
     kind: Kind
     options: dict[str, Any]
@@ -49,6 +51,7 @@ def _work(request: Request, folder: Path, on_progress: Callable[[Progress], None
     (temporary := folder / "tmp").mkdir()
     tempfile.tempdir = str(temporary)
     contain(sandbox_over(folder, request.settings))
+    use_cache_of(request.owner, request.settings)
     on_progress(Progress(stage="read"))
     design = open_upload(request.upload, folder)
     given: dict[str, Any] = {"on_progress": on_progress, **request.options}

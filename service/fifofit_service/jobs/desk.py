@@ -114,9 +114,10 @@ class Desk:
             self.files.remove_job(job.id)
 
     def sweep(self, now: float) -> None:
-        """Delete the jobs that have passed their retention, and files that have no job."""
+        """Delete jobs and shared models past their retention, and files that have no job."""
         if days := self.settings.retention_days:
-            for id in self.records.ended_before(now - days * 24 * 3600):
+            self.files.remove_models(oldest := now - days * 24 * 3600)
+            for id in self.records.ended_before(oldest):
                 if job := self.records.get(id):
                     self.delete(job)
         for id in self.records.garbage_due(now):

@@ -108,6 +108,7 @@ class Runner:
     def _supervise(self, job: Record, folder: Path, upload: Path, log: IO[bytes]) -> Event | None:
         request = Request(
             settings=self._settings,
+            owner=job.owner,
             upload=upload,
             kind=job.kind,
             options=job.options,

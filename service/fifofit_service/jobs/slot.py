@@ -69,6 +69,7 @@ class Slot:
         log.info("worker ready", extra={"worker": self._id})
         threading.Thread(target=self._keep_watch, daemon=True).start()
         self.stop.wait()
+        log.info("worker stopping", extra={"worker": self._id})
         if not self._busy.acquire(timeout=self._settings.grace_seconds):
             self._runner.abort.set()
             self._busy.acquire(timeout=_HAND_BACK_SECONDS)

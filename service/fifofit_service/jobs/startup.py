@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from fifofit import DesignError
+from fifofit.toolchain import cache
 from fifofit.toolchain.sandbox import choose_mechanism
 from fifofit_service.jobs.queue import Queue
 from fifofit_service.jobs.scratch import abandoned, claim_scratch, remove
@@ -39,13 +40,13 @@ def prepare(settings: S, *secrets: Path) -> Iterator[tuple[S, Path]]:
     try:
         # Slots and jobs run in other folders.
         settled: dict[str, object] = {"data_dir": settings.data_dir.resolve()}
-        private = [settings.data_dir, *secrets]
+        private = [settings.data_dir, cache.root(), *secrets]
         if settings.store and (store := store_folder(settings)):
             settled["store"] = str(store.absolute())
             private.append(store)
         for name in ("FIFOFIT_CACHE_DIR", "FIFOFIT_TOOLCHAIN_DIR"):
             if given := os.environ.get(name):
-                os.environ[name] = str(Path(given).expanduser().absolute())
+                os.environ[name] = str(Path(given).resolve())
         if settings.sandbox == "none":
             log.warning("no sandbox: any upload can run commands as this user")
         else:

@@ -15,6 +15,7 @@ from fifofit import DesignError, ToolError
 from fifofit.toolchain.launch import disk_full
 from fifofit_service.settings import WorkerSettings
 
+MODELS = "models"
 _CHUNK_BYTES = 1 << 20
 
 
@@ -97,6 +98,14 @@ class Files:
     def download(self, key: str, path: Path) -> None:
         with _faults(), path.open("wb") as file:
             file.writelines(self.stream(key)[1])
+
+    def remove_models(self, stored_before: float) -> None:
+        with _faults():
+            for batch in self._store.list(f"{MODELS}/"):
+                for entry in batch:
+                    if entry["last_modified"].timestamp() < stored_before:
+                        with contextlib.suppress(FileNotFoundError):
+                            self._store.delete(entry["path"])
 
     def remove_job(self, id: str) -> None:
         with _faults():

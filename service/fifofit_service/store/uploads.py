@@ -21,7 +21,7 @@ def _is_verilog(name: str) -> bool:
 def digest_upload(path: Path, name: str, *, max_bytes: int, max_files: int) -> str:
     """Return a digest of the files in an upload. Raises DesignError."""
     if not _is_verilog(name):
-        return archive.digest(path, max_bytes=max_bytes, max_files=max_files)
+        return archive.digest(path, place=name, max_bytes=max_bytes, max_files=max_files)
     with path.open("rb") as file:
         return f"{name} {hashlib.file_digest(file, 'sha256').hexdigest()}"
 
