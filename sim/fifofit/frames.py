@@ -61,7 +61,7 @@ def data_bits(stream: Stream, payload: Payload) -> Bits:
 
 def random_frames(stream: Stream, words_per_frame: int, count: int, seed: int) -> Frames:
     """Return random data, which differs between ports."""
-    _check_size(count * words_per_frame, stream, stream.name)
+    check_size(count * words_per_frame, stream, stream.name)
     random = np.random.default_rng([seed, *stream.name.encode()])
     shape = (count, words_per_frame, stream.kinds.count("data"))
     return whole_words(stream, random.integers(0, 2, shape, np.uint8))
@@ -131,7 +131,7 @@ def _pack(
             "bits.",
             "Check the shape, or give the port's `element_bits` if words have spare bits.",
         )
-    _check_size(count * words, stream, path.name)
+    check_size(count * words, stream, path.name)
     low, high = int(array.min()), int(array.max())
     signed = low < 0
     if max(high, -low - 1).bit_length() + signed > bits:
@@ -171,12 +171,13 @@ def _read_hex(path: Path, stream: Stream, words_per_frame: int) -> Bits:
             f"It holds {words} words, and a frame of {stream.name} has {words_per_frame}.",
             "Give whole frames.",
         )
-    _check_size(words, stream, path.name)
+    check_size(words, stream, path.name)
     rows = np.frombuffer(packed, np.uint8).reshape(-1, words_per_frame, size)
     return np.unpackbits(rows, axis=-1, count=width, bitorder="little")
 
 
-def _check_size(words: int, stream: Stream, place: str) -> None:
+def check_size(words: int, stream: Stream, place: str) -> None:
+    """Raise DesignError if so many words of a port are more than is kept in memory."""
     if words * max(stream.width_bits, 8) > MAX_BITS:
         raise _too_large(place, stream)
 

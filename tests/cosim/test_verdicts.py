@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import pytest
-from support import finn_folder, hls_folder
-from support.reading import write
 
 import fifofit
 from fifofit import EdgeDepth
 from fifofit.cosim import job
+from support import finn_folder, hls_folder
+from support.reading import write
 
 RESIDUAL = Path(__file__).parents[1] / "cases/residual"
 
@@ -48,6 +48,22 @@ def test_a_run_that_its_budget_cuts_short_does_not_pass():
     report = residual(60, frames=1000, max_cycles=20_000)
 
     assert (report.verdict, report.frames_run) == ("inconclusive", 20_000 // 154)
+
+
+def test_timing_that_depends_on_data_settles_into_the_prediction_for_the_same_samples(tmp_path):
+    (tmp_path / "in.hex").write_text("0 1 2  3 3 3  1 0 0")
+    samples = {"in": str(tmp_path / "in.hex")}
+
+    report = fifofit.cosim(Path(__file__).with_name("packets.sv"), words={"in": 3}, samples=samples)
+
+    assert (report.verdict, report.predicted_verdict) == ("passed", "simulated")
+    assert report.interval_cycles == pytest.approx(report.predicted_interval_cycles)
+    assert report.latency_cycles == report.predicted_latency_cycles
+
+
+def test_more_output_than_can_be_kept_is_refused_before_the_run():
+    with pytest.raises(fifofit.DesignError, match=r"frames: .* limit of 128 MiB"):
+        residual(60, frames=10**6)
 
 
 def test_a_finn_folder_without_its_weights_is_checked_for_timing(tmp_path):

@@ -19,6 +19,7 @@ VERILATOR_FLAGS = (
     *("-O3", "--x-assign", "0", "--x-initial", "0", "--no-timing", "--timescale", "1ns/1ns"),
     *("--assert", "--no-assert-case", "--converge-limit", "10000"),
     *("-Wno-fatal", "-Wno-lint", "-Wno-style", "-Werror-USERFATAL", "-Werror-USERERROR"),
+    *("-Wno-ENUMVALUE", "-Wno-BLKANDNBLK"),  # errors to Verilator, but not to Vivado
 )
 _HEADER = "verilated.h"
 _CORE = (_HEADER, "verilated", "verilated_threads")
@@ -32,7 +33,7 @@ class Compiler:
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
         self.tools = find_toolchain(launcher.monitor)
-        self.identity = f"{self.tools.identity}{VERILATOR_FLAGS}{_CXX_FLAGS}{_OPTIMISE}"
+        self._identity = cache.key_of(self.tools.identity, *_CXX_FLAGS, _OPTIMISE)
         # The compiler of a conda prefix does not look there for zlib and lz4, which FST needs.
         self._prefix = self.tools.verilator.resolve().parents[1]
 
@@ -40,7 +41,7 @@ class Compiler:
         self, recipe: Sequence[str | bytes], build: Callable[[], Path], folder: Path
     ) -> Path:
         """Return a model in `folder`, calling `build` only if this `recipe` is new to the cache."""
-        key = cache.key_of("unsliced", self.identity, *recipe)
+        key = cache.key_of("unsliced", self._identity, *VERILATOR_FLAGS, *recipe)
         content = cache.get(key, "model")
         if content is None:
             content = build().read_bytes()
@@ -99,7 +100,7 @@ class Compiler:
 
     def runtime(self, parts: Sequence[str]) -> Path:
         """Return the folder of the prebuilt runtime, building the `parts` that it lacks."""
-        folder = home() / f"cosim-{cache.key_of(self.identity)[:16]}"
+        folder = home() / f"cosim-{self._identity[:16]}"
         built = {
             part: folder / (f"{part}.gch" if part == _HEADER else f"{part}.o")
             for part in (*_CORE, *parts)

@@ -12,7 +12,7 @@ from fifofit.cosim import drivers, judge
 from fifofit.cosim.result import CosimEdge, CosimFailure, CosimReport
 from fifofit.cosim.simulator import Run, Simulator, Stimulus
 from fifofit.cosim.vectors import load_vectors, missing_memories, zeroed_inputs
-from fifofit.frames import Frames, data_bits, whole_words
+from fifofit.frames import Frames, check_size, data_bits, whole_words
 from fifofit.profiles import Timing, find_profile
 from fifofit.readers import OpenDesign
 from fifofit.report import Interval, Report
@@ -20,8 +20,9 @@ from fifofit.toolchain.launch import Launcher
 
 COCOTB_CYCLES = 100_000  # the longest run that `auto` gives to cocotb
 _LEAST_FRAMES = 4
-_SETTLING_FRAMES = 1024  # a run grows fourfold while its interval is not the predicted one,
-_SETTLING_CYCLES = 20_000_000  # up to these
+# A run grows fourfold while its interval is not the predicted one, up to these limits.
+_SETTLING_FRAMES = 1024
+_SETTLING_CYCLES = {"cocotb": 1_000_000, "cpp": 20_000_000}
 _LARGE_FIFO_BITS = 1 << 27
 _LISTED_NAMES = 20
 
@@ -48,6 +49,7 @@ class Session:
         }
         self._vectors = load_vectors(design, options, opened.root, words)
         self._missing = missing_memories(design)
+        self._is_sampled = any(node.data_dependent for node in prediction.nodes)
         self._wanted: dict[str, Frames] = {}  # by output
         intervals = (prediction.interval_cycles, prediction.best_interval_cycles)
         latencies = (prediction.latency_cycles, prediction.best_latency_cycles)
@@ -57,13 +59,15 @@ class Session:
         self._stimulus = Stimulus(
             inputs={name: frames.payload() for name, frames in self._vectors.inputs.items()},
             words=words,
-            frames=options.frames
-            or max(_LEAST_FRAMES, *map(len, self._vectors.inputs.values()), 0),
+            frames=options.frames or self._default_frames(),
             patience_cycles=3 * first_cycles + 1000,
             max_cycles=options.max_cycles,
             pace=options.pace,
             seed=options.seed,
         )
+        for port in design.ports:
+            if not port.is_input:
+                check_size(self._stimulus.frames * words[port.name], port, "frames")
         self._driver = self._choose_driver(first_cycles)
         self._large = list(self._large_fifos())
         self._simulator = Simulator(
@@ -74,6 +78,11 @@ class Session:
             driver=self._driver,
             traces=waveform is not None,
         )
+
+    def _default_frames(self) -> int:
+        samples = max(map(len, self._vectors.inputs.values()), default=0)
+        # Timing that depends on data repeats with the samples, and must be seen to do so.
+        return max(_LEAST_FRAMES, 2 * samples + 2 if self._is_sampled else samples)
 
     def _choose_driver(self, first_cycles: int) -> drivers.Driver:
         if self._options.driver != "auto":
@@ -110,14 +119,17 @@ class Session:
         if self._vectors.expected and self._missing:
             message = f"The expected outputs cannot be compared without {_listed(self._missing)}."
             failures.append(CosimFailure(kind="unchecked", place=self._design.top, message=message))
-        differences = list(self._differences(run))
         warnings = [*self._prediction.warnings, *self._data_warnings()]
-        if self._options.frames:  # which may be too few to settle in
-            warnings += [f"{text} Run more frames." for text in self._interval_differences(run)]
-        if any(node.data_dependent for node in self._prediction.nodes):
-            warnings += [f"{text} Timing depends on data here." for text in differences]
-            differences = []
-        failures += self._timing_failures(run, differences)
+        binding: list[str] = []
+        for texts, excuse in (
+            (self._start_differences(run), self._start_excuse()),
+            (self._interval_differences(run), self._interval_excuse()),
+        ):
+            if excuse:
+                warnings += [f"{text} {excuse}" for text in texts]
+            else:
+                binding += texts
+        failures += self._timing_failures(run, binding)
         return self._assemble(run, failures, warnings)
 
     def _run(self, timings: Sequence[Timing], stimulus: Stimulus, label: str) -> Run:
@@ -128,14 +140,13 @@ class Session:
 
     def _settled_run(self) -> Run:
         stimulus = self._stimulus
-        is_free = not self._options.frames and self._prediction.verdict != "simulated"
+        most_cycles = _SETTLING_CYCLES[self._driver]
+        most_cycles = min(most_cycles, stimulus.max_cycles or most_cycles)
         while True:
             run = self._run(self._timings, stimulus, "at the given depths")
             stimulus = replace(stimulus, frames=4 * stimulus.frames)
-            is_affordable = stimulus.frames <= _SETTLING_FRAMES and 4 * run.cycles <= min(
-                _SETTLING_CYCLES, stimulus.max_cycles or _SETTLING_CYCLES
-            )
-            if run.end != "complete" or self._agrees(run) or not (is_free and is_affordable):
+            is_over = run.end != "complete" or self._agrees(run) or self._interval_excuse()
+            if is_over or stimulus.frames > _SETTLING_FRAMES or 4 * run.cycles > most_cycles:
                 return run
 
     def _agrees(self, run: Run) -> bool:
@@ -197,8 +208,17 @@ class Session:
         if zeroed := zeroed_inputs(self._design):
             yield f"The top's own logic is not run, so these were held at zero: {_listed(zeroed)}."
 
-    def _differences(self, run: Run) -> Iterator[str]:
-        """Yield how the timing of a finished run departs from the prediction."""
+    def _start_excuse(self) -> str:
+        """Return why the first frames need not run as predicted, if there is a reason."""
+        return "Timing depends on data here." if self._is_sampled else ""
+
+    def _interval_excuse(self) -> str:
+        if self._options.frames:
+            return self._start_excuse() or "More frames may settle it."
+        is_estimate = self._prediction.verdict == "simulated"
+        return self._start_excuse() or ("The prediction is an estimate." if is_estimate else "")
+
+    def _start_differences(self, run: Run) -> Iterator[str]:
         prediction = self._prediction
         if run.end != "complete":
             return
@@ -206,8 +226,6 @@ class Session:
             yield f"A deadlock is predicted, but {len(run.frame_ends)} frames came out."
         if prediction.latency_cycles not in (None, _latency(run)):
             yield f"The latency is {_latency(run)} cycles, not {prediction.latency_cycles}."
-        if not self._options.frames:
-            yield from self._interval_differences(run)
 
     def _interval_differences(self, run: Run) -> Iterator[str]:
         predicted = self._prediction.interval_cycles

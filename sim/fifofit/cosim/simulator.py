@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 
 from fifofit.cosim import drivers, top
 from fifofit.cosim.process import rtl_fault, supervise
+from fifofit.cosim.wiring import instance_name
 from fifofit.design import Design
 from fifofit.errors import DesignError, ToolError
 from fifofit.frames import Payload
@@ -60,7 +60,6 @@ class EdgeState(NamedTuple):
 class Run:
     end: Literal["complete", "hung", "budget"]
     cycles: int
-    seconds: float  # by the clock on the wall, start-up included
     outputs: dict[str, Payload]
     frame_ends: list[int]  # the cycle in which each frame's last word left, over all outputs
     edges: list[EdgeState]
@@ -111,13 +110,11 @@ class Simulator:
             self._launcher.monitor.tell("cosimulate", frames, stimulus.frames, label)
 
         tell()
-        started = time.perf_counter()
         finished = supervise(self._launcher, self._program.command(folder, waveform=trace), tell)
-        seconds = time.perf_counter() - started
-        if not finished.status and (run := _read_run(design, folder, seconds)):
+        if not finished.status and (run := _read_run(design, folder)):
             return run
         nodes = {
-            f"{top.TOP}.{top.instance_name(index, node.name)}.node": node.name
+            f"{top.TOP}.{instance_name(index, node.name)}.node": node.name
             for index, node in enumerate(design.nodes)
         }
         raise rtl_fault(finished, nodes, design.top) or ToolError(
@@ -169,7 +166,7 @@ def _settings(design: Design, timings: Sequence[Timing], stimulus: Stimulus) -> 
     return values
 
 
-def _read_run(design: Design, folder: Path, seconds: float) -> Run | None:
+def _read_run(design: Design, folder: Path) -> Run | None:
     """Return what a run left in its folder, or None if it was cut short."""
     events: dict[str, list[list[int]]] = {"frame": [], "breach": [], "edge": [], "end": []}
     for line in (folder / "events").read_text().splitlines():
@@ -184,7 +181,6 @@ def _read_run(design: Design, folder: Path, seconds: float) -> Run | None:
     return Run(
         end="complete" if is_complete else "hung" if has_hung else "budget",
         cycles=cycles,
-        seconds=seconds,
         outputs={
             port.name: np.fromfile(file, np.uint8).reshape(-1, top.word_bytes(port))
             for port, file in files.items()
