@@ -2,7 +2,7 @@
 
 import { html, useState } from "./vendor/preact.min.js";
 import { Chart, stepped } from "./chart.js";
-import { VERDICTS, count, depth, edgeName, number } from "./format.js";
+import { count, depth, edgeName, number, verdictOf } from "./format.js";
 import { Problem, useLoaded } from "./widgets.js";
 
 const NARROWEST_CYCLES = 8;
@@ -22,7 +22,7 @@ function Figures({ edge }) {
     roomOf(edge) !== edge.depth && ["Holds", count(roomOf(edge), "word")],
     less && [
       `At depth ${depth(less.depth)}`,
-      VERDICTS[less.verdict].label,
+      verdictOf(less.verdict).label,
       less.interval_cycles != null &&
         `interval ${number(less.interval_cycles)}, latency ${number(less.latency_cycles)}`,
     ],

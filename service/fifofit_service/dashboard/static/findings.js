@@ -1,10 +1,10 @@
 // What a report found: the headline figures, then whatever needs the reader's attention.
 
 import { html } from "./vendor/preact.min.js";
-import { VERDICTS, bytes, count, depth, edgeName, number, resources, sameEdge } from "./format.js";
+import { bytes, count, depth, edgeName, number, resources, sameEdge, verdictOf } from "./format.js";
 import { Badge } from "./widgets.js";
 
-const Tile = ({ name, note, tone = "", children }) => html`
+export const Tile = ({ name, note, tone = "", children }) => html`
   <div class="card tile ${tone}">
     <dt>${name}</dt>
     <dd class="value">${children}</dd>
@@ -26,7 +26,7 @@ function against(best, target) {
 }
 
 export function Headline({ report }) {
-  const verdict = VERDICTS[report.verdict];
+  const verdict = verdictOf(report.verdict);
   const [before, after] = [bytes(report.current_total_bits), bytes(report.total_bits)];
   const slowest = report.nodes.find((node) => node.name === report.slowest_node);
   const rate = report.frames_per_second && `${number(Math.round(report.frames_per_second * 10) / 10)} frames/s`;
@@ -85,7 +85,7 @@ export function Trouble({ report, onChoose }) {
   return html`
     ${(deadlock || cure.length > 0) &&
     html`
-      <section class="notice trouble ${VERDICTS[report.verdict].tone}">
+      <section class="notice trouble ${verdictOf(report.verdict).tone}">
         ${deadlock &&
         html`
           <div>
@@ -117,12 +117,15 @@ export function Trouble({ report, onChoose }) {
         `}
       </section>
     `}
-    ${warnings.length > 0 &&
-    html`
-      <details class="notice warn" open=${warnings.length <= 3}>
-        <summary>${count(warnings.length, "warning")}</summary>
-        <ul class="warnings">${warnings.map((warning) => html`<li>${warning}</li>`)}</ul>
-      </details>
-    `}
+    <${Warnings} warnings=${warnings} />
   `;
 }
+
+export const Warnings = ({ warnings }) =>
+  warnings.length > 0 &&
+  html`
+    <details class="notice warn" open=${warnings.length <= 3}>
+      <summary>${count(warnings.length, "warning")}</summary>
+      <ul class="warnings">${warnings.map((warning) => html`<li>${warning}</li>`)}</ul>
+    </details>
+  `;

@@ -11,13 +11,18 @@ export const depth = (words) => (words ? number(words) : "wire");
 export const edgeName = (edge) => `${edge.source} → ${edge.target}`;
 export const sameEdge = (a, b) => a.source === b.source && a.target === b.target;
 
-export const VERDICTS = {
+const VERDICTS = {
   proven: { label: "Proven", tone: "good", meaning: "The state recurs, so this holds for ever" },
   simulated: { label: "Simulated", tone: "good", meaning: "Target met for the frames run" },
   too_slow: { label: "Too slow", tone: "warn", meaning: "These depths miss the target" },
   deadlock: { label: "Deadlock", tone: "bad", meaning: "The design hangs with these depths" },
   inconclusive: { label: "Inconclusive", tone: "warn", meaning: "The run ended undecided" },
+  passed: { label: "Passed", tone: "good" },
 };
+
+/** Any other verdict is a way in which a cosimulation fails. */
+export const verdictOf = (name) =>
+  VERDICTS[name] ?? { label: name[0].toUpperCase() + name.slice(1), tone: "bad" };
 
 export function resources({ luts, bram18, uram }) {
   const used = [luts && count(luts, "LUT"), bram18 && `${number(bram18)} BRAM18`];

@@ -2,6 +2,7 @@
 
 import { html, useEffect, useMemo, useState } from "./vendor/preact.min.js";
 import { getFile, getJson, jobPath, request, usePolled } from "./api.js";
+import { Cosimulation } from "./cosim.js";
 import { moment } from "./format.js";
 import { Downloads, Result } from "./result.js";
 import { Elapsed, ProgressBar, STAGES, StateBadge, TASKS, isActive } from "./state.js";
@@ -48,7 +49,7 @@ function Cosimulated({ job }) {
   const downloads = job.artifacts.map((name) => download(name, "", `${path}/artifacts/${encodeURIComponent(name)}`));
   return html`
     <${Problem} problem=${problem} />
-    ${value && html`<section class="card"><header><h2>Result</h2></header><pre class="log" tabindex="0">${JSON.stringify(value, null, 2)}</pre></section>`}
+    ${value && html`<${Cosimulation} report=${value} />`}
     <${Downloads} downloads=${downloads} />
   `;
 }
@@ -100,7 +101,7 @@ export function Job({ id, onRepeat }) {
     await request(path, { method: "DELETE" });
     location.hash = "#/";
   }
-  const button = (label, act) => html`<button disabled=${action.busy} onClick=${() => action.run(act)}>${label}</button>`;
+  const button = (label, act, look) => html`<button class=${look} disabled=${action.busy} onClick=${() => action.run(act)}>${label}</button>`;
 
   return html`
     <header class="title">
@@ -112,7 +113,7 @@ export function Job({ id, onRepeat }) {
       <div class="buttons">
         ${isActive(job)
           ? button("Cancel", cancel)
-          : [job.kind !== "cosim" && button("Change options", repeat), button("Delete", remove)]}
+          : [job.kind !== "cosim" && button("Change options", repeat, job.error?.fault === "design" ? "primary" : ""), button("Delete", remove)]}
       </div>
     </header>
     <${Problem} problem=${problem ?? action.problem} />

@@ -4,7 +4,7 @@ import { html, useMemo, useState } from "./vendor/preact.min.js";
 import { Chart, stepped } from "./chart.js";
 import { EdgeDetail } from "./edge.js";
 import { Facts, Headline, Trouble } from "./findings.js";
-import { VERDICTS, bytes, count, depth, resources, sameEdge } from "./format.js";
+import { bytes, count, depth, resources, sameEdge, verdictOf } from "./format.js";
 import { Dataflow } from "./graph.js";
 import { Table } from "./table.js";
 import { Problem, saveFile, useAction } from "./widgets.js";
@@ -30,7 +30,7 @@ const NODE_COLUMNS = [
   { title: "Cycles a frame", value: (node) => node.interval_cycles },
 ];
 const FRONTIER_COLUMNS = [
-  { title: "Verdict", text: true, value: (point) => VERDICTS[point.verdict].label },
+  { title: "Verdict", text: true, value: (point) => verdictOf(point.verdict).label },
   { title: "Device", text: true, value: (point) => resources(point.resources) },
   { title: "Interval", value: (point) => point.interval_cycles },
   { title: "Latency", value: (point) => point.latency_cycles },

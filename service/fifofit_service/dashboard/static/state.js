@@ -1,7 +1,7 @@
 // How a job's state and progress are shown.
 
 import { html, useEffect, useState } from "./vendor/preact.min.js";
-import { VERDICTS, duration, number } from "./format.js";
+import { duration, number, verdictOf } from "./format.js";
 import { Badge } from "./widgets.js";
 
 export const STATES = {
@@ -29,7 +29,7 @@ export const isActive = (job) => job.state === "queued" || job.state === "runnin
 
 /** A finished job shows its verdict, as a deadlock is a result but no success. */
 export function StateBadge({ job }) {
-  const { label, tone } = VERDICTS[job.summary?.verdict] ?? STATES[job.state];
+  const { label, tone } = job.summary ? verdictOf(job.summary.verdict) : STATES[job.state];
   return html`<${Badge} tone=${tone}>${label}<//>`;
 }
 

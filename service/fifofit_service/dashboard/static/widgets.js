@@ -15,6 +15,9 @@ export const Logo = () => html`
   fifofit
 `;
 
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+
 /** An error of the API, or of the browser, as cause, place and remedy. */
 export function Problem({ problem, children }) {
   if (!problem) return null;
@@ -24,7 +27,7 @@ export function Problem({ problem, children }) {
       <p class="cause">${problem.cause ?? problem.message}</p>
       <dl class="pairs">
         ${place && html`<dt>Place</dt><dd><code>${place}</code></dd>`}
-        ${remedy && html`<dt>Remedy</dt><dd>${remedy}</dd>`}
+        ${remedy && html`<dt>Remedy</dt><dd>${withCode(remedy)}</dd>`}
         ${typeof code === "string" && html`<dt>Code</dt><dd><code>${code}</code></dd>`}
       </dl>
       ${children}
