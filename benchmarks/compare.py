@@ -1,0 +1,214 @@
+"""Times fifofit against one plain simulation of each design, and against stepping from Python.
+
+    python benchmarks/compare.py [DESIGN...] [--options '{"fifo": "generic", "min_depth": 2}']
+
+A DESIGN is a folder or the name of a bundled example. Run it on a quiet machine: every ratio is of
+times taken in this one run. It prints Markdown.
+"""
+
+import argparse
+import compileall
+import json
+import os
+import shutil
+import statistics
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import baseline
+from measure import Measured, measure
+
+import fifofit
+from fifofit.examples import EXAMPLES, write_example
+from fifofit.job import check_design
+from fifofit.model.runtime import prepare
+from fifofit.options import parse_options
+from fifofit.profiles import Timing
+from fifofit.progress import Monitor
+from fifofit.readers import OpenDesign, open_design
+from fifofit.sizing.ladder import as_built
+from fifofit.toolchain.launch import Launcher
+
+METHODS = ("search", "phase-shift", "peak")
+COLD, REFOLDED, RETRAINED, ONE_CORE = (
+    "search, cold",
+    "search, one node new",
+    "search, new weights",
+    "search, cold, one core",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    name: str
+    baseline: baseline.Baseline
+    stepped_cycles_per_second: float
+    runs: dict[str, Measured]
+
+
+def compare(name: str, path: Path, scratch: Path, arguments: argparse.Namespace) -> Comparison:
+    runs: dict[str, Measured] = {}
+
+    def run(label: str, cache: str, *, design: Path = path, cores: int = 2, **more: Any) -> None:
+        runs[label] = measure(design, arguments.options | more, scratch / cache, cores)
+
+    for method in arguments.methods:
+        run(f"{method}, cold", method, method=method)
+        run(f"{method}, warm", method, method=method)
+    _forget_largest_node(scratch / "search")
+    run(REFOLDED, "search")
+    run(ONE_CORE, "one-core", cores=1)
+    os.environ["FIFOFIT_CACHE_DIR"] = str(scratch / "search")
+    with open_design(path, parse_options(arguments.options), Launcher()) as opened:
+        if retrained := _retrained_copy(opened, scratch / "retrained"):
+            run(RETRAINED, "search", design=retrained)
+        sizing = runs[COLD].report
+        return Comparison(
+            name=name,
+            baseline=baseline.simulate_once(opened, _shipped_fifos(opened), sizing),
+            stepped_cycles_per_second=baseline.stepped_cycles_per_second(
+                opened, sizing, nodes=arguments.stepped_nodes, max_cycles=arguments.stepped_cycles
+            ),
+            runs=runs,
+        )
+
+
+def _forget_largest_node(cache: Path) -> None:
+    """Stand in for a change of one node's folding, in a way that suits any design."""
+    for name in ("slice.json", "model.so"):
+        shutil.rmtree(max(cache.rglob(name), key=lambda file: file.stat().st_size).parent)
+
+
+def _retrained_copy(opened: OpenDesign, copy: Path) -> Path | None:
+    """Copy the design with other words in its memory files, if any of them can be changed."""
+    found = {Path(m.found) for node in opened.design.nodes for m in node.memories if m.found}
+    changed = {}
+    for file in found:
+        lines = file.read_text().splitlines()
+        if lines != lines[::-1] and not any("@" in line for line in lines):
+            changed[file.relative_to(opened.root)] = "\n".join(lines[::-1]) + "\n"
+    if not changed:
+        return None
+    shutil.copytree(opened.root, copy, copy_function=shutil.copyfile)
+    for file, text in changed.items():
+        (copy / file).write_text(text)
+    return copy
+
+
+def _shipped_fifos(opened: OpenDesign) -> list[Timing]:
+    """Return the design's own FIFOs or, where those deadlock, the frame-sized ones of FINN."""
+    own = opened.options.model_copy(update={"fifo": None})
+    report = check_design(replace(opened, options=own), Launcher(), None)
+    timings = [fifos.timing for fifos in as_built(opened.design, own)]
+    if report.verdict != "deadlock":
+        return timings
+    return [
+        timing if edge.pinned else Timing(max(edge.words_per_frame, 2), 1, 1)
+        for edge, timing in zip(report.edges, timings, strict=True)
+    ]
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def _trial_rate(run: Measured) -> float:
+    return run.report.stats.trial_cycles / run.report.stats.trial_cpu_seconds
+
+
+def _curve_rate(run: Measured) -> float:
+    return run.report.stats.characterise_cycles / run.report.stats.characterise_cpu_seconds
+
+
+def details(result: Comparison) -> Iterator[str]:
+    plain, runs = result.baseline, result.runs
+    yield f"## {result.name}: {len(runs[COLD].report.nodes)} nodes\n"
+    yield (
+        f"Baseline: {plain.build_cpu_seconds:.1f} CPU-s to build and {plain.run_cpu_seconds:.2f} "
+        f"to run {plain.cycles:,} cycles ({plain.cycles_per_second:,.0f} a second); "
+        f"{plain.wall_seconds:.1f} s of wall time. Stepping from Python: "
+        f"{result.stepped_cycles_per_second:,.0f} cycles a second; the fast path records curves at "
+        f"{_curve_rate(runs[COLD]):,.0f}.\n"
+    )
+    heads = ["Run", "CPU-s", "Wall s", "Peak MB", "Sliced", "Compiled", "Trials", "Trial cycles/s"]
+    yield _table(
+        [*heads, "Bytes", "Interval", "Verdict"],
+        (
+            [
+                *(label, f"{run.cpu_seconds:.1f}", f"{run.wall_seconds:.1f}", run.peak_bytes >> 20),
+                *(run.report.stats.slices_made, run.report.stats.models_compiled),
+                *(run.report.stats.trials, f"{_trial_rate(run):,.0f}"),
+                *(
+                    f"{run.report.total_bits // 8:,}",
+                    run.report.interval_cycles,
+                    run.report.verdict,
+                ),
+            ]
+            for label, run in runs.items()
+        ),
+    )
+    stages = list(dict.fromkeys(stage for run in runs.values() for stage in run.stages))
+    yield _table(
+        ["CPU-s / wall s", *stages],
+        (
+            [label, *("{:.1f} / {:.1f}".format(*run.stages.get(s, (0, 0))) for s in stages)]
+            for label, run in runs.items()
+        ),
+    )
+
+
+def ratios(result: Comparison) -> Mapping[str, str]:
+    plain, runs = result.baseline, result.runs
+    cold, retrained = runs[COLD], runs.get(RETRAINED)
+    return {
+        "Baseline, CPU-s": f"{plain.cpu_seconds:.1f}",
+        "Search with proof / baseline": f"{cold.cpu_seconds / plain.cpu_seconds:.2f}",
+        "One node new / baseline": f"{runs[REFOLDED].cpu_seconds / plain.cpu_seconds:.2f}",
+        "Compiles after new weights": (
+            str(retrained.report.stats.models_compiled) if retrained else "no weight files"
+        ),
+        "Trial speed / unsliced": f"{_trial_rate(cold) / plain.cycles_per_second:,.0f}",
+        "Curves / Python": f"{_curve_rate(cold) / result.stepped_cycles_per_second:,.0f}",
+        "Wall, two cores / one": f"{cold.wall_seconds / runs[ONE_CORE].wall_seconds:.2f}",
+        "Peak MB": str(cold.peak_bytes >> 20),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("designs", nargs="*", default=list(EXAMPLES), metavar="DESIGN")
+    parser.add_argument("--options", type=json.loads, default={}, help="for every sizing, as JSON")
+    parser.add_argument(
+        "--search-only", dest="methods", action="store_const", const=METHODS[:1], default=METHODS
+    )
+    parser.add_argument("--stepped-nodes", type=int, default=4, help="the most to step from Python")
+    parser.add_argument("--stepped-cycles", type=int, default=100_000, help="the most for each")
+    arguments = parser.parse_args()
+    prepare(Monitor())
+    compileall.compile_dir(Path(fifofit.__file__).parent, quiet=1)
+    results = []
+    for name in arguments.designs:
+        with tempfile.TemporaryDirectory(prefix="fifofit-compare-") as folder:
+            scratch, path = Path(folder), Path(name).resolve()
+            if name in EXAMPLES and not path.exists():
+                path = write_example(name, scratch / name)
+            results.append(compare(path.name, path, scratch, arguments))
+        print(*details(results[-1]), sep="\n", flush=True)
+    columns = [ratios(result) for result in results]
+    rows = ([what, *(column[what] for column in columns)] for what in columns[0])
+    print("## Ratios\n", _table(["", *(result.name for result in results)], rows), sep="\n")
+    mean = statistics.geometric_mean(
+        r.runs[COLD].cpu_seconds / r.baseline.cpu_seconds for r in results
+    )
+    print(f"Search with proof takes {mean:.2f} of the baseline's CPU time, as a geometric mean.")
+    print("`One node new` drops the largest slice and the largest model from the cache.")
+
+
+if __name__ == "__main__":
+    main()
