@@ -1,8 +1,7 @@
-"""One small design in each style of connecting nodes. Each has an input `in` and an output `out`."""
-
-from support.reading import PORTS, STAGE, stage, stream, top, wires
+"""One small design in each style of connecting nodes, with an input `in` and an output `out`."""
 
 from fifofit.bundled import rtl_folder
+from support.reading import PORTS, STAGE, stage, stream, top, wires
 
 STREAM_FIFO = (rtl_folder() / "lib/stream_fifo.sv").read_text()
 

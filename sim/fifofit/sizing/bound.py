@@ -82,11 +82,11 @@ def _widen(search: Search, failing: Depths, may_go_on: Callable[[], bool]) -> Bo
         unit = max(min(ladders[e].width_bits for e in edges), 1)
         most = max(ladders[e].roomy - box[e][1] for e in edges) + 1
 
-        def step(n: int, edges: Sequence[int] = edges, start: Box = box, unit: int = unit) -> Box:
-            return raised(edges, start, n * unit)
+        def step(n: int, edges: list[int] = edges, start: Box = box, unit: int = unit) -> Question:
+            return question(raised(edges, start, n * unit))
 
-        if most > 1 and not judge.ask(question(step(1))).passes:
-            box = step(judge.first_passing(1, most, lambda n: question(step(n)), near_low=True) - 1)
+        if most > 1 and not judge.ask(step(1)).passes:
+            box = raised(edges, box, (judge.first_passing(1, most, step, near_low=True) - 1) * unit)
     return box
 
 
@@ -101,9 +101,7 @@ def _cheapest_outside(search: Search, boxes: Sequence[Box]) -> tuple[Depths | No
             for box in boxes
             if edge in box and box[edge][1] != OPEN
         }
-        choices.append(
-            sorted((d for d in starts if d >= low), key=lambda d, c=ladder.cost: (c(d), d))
-        )
+        choices.append(sorted(sorted(d for d in starts if d >= low), key=ladder.cost))
     depths = [each[0] for each in choices]
     columns = [(e, d) for e in sorted({e for box in boxes for e in box}) for d in choices[e]]
     if not columns:

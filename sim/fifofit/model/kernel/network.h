@@ -241,23 +241,36 @@ class Network {
     node.coasting_since = 0;
   }
 
-  void cycle(int slot) {
-    uint64_t* const due = &due_nodes_[slot * groups_];
+  // What a cycle hands to the next. It is kept apart from the rings so that it stays in registers.
+  struct Handover {
+    Port** tokens;
+    uint64_t nodes;
+  };
+
+  void cycle(const int slot) {
+    const size_t groups = groups_;
+    const int next = (slot + 1) & (kHorizon - 1);
+    uint64_t *const due = &due_nodes_[slot * groups], *const due_next = &due_nodes_[next * groups];
     Port** const first = tokens_begin(slot);
-    for (Port **at = first, **end = tokens_end_[slot]; at != end; ++at) {
+    for (Port **at = first, **end = std::exchange(tokens_end_[slot], first); at != end; ++at) {
       Port& port = **at;
-      const uint64_t was_out = port.tokens++ == 0;
+      if (port.tokens++) continue;
       port.node->offer |= port.bit;
-      due[port.node->index / 64] |= was_out << port.node->index % 64;
+      due[port.node->index / 64] |= uint64_t{1} << port.node->index % 64;
     }
-    tokens_end_[slot] = first;
     if (has_wires_) settle(due);
-    for (size_t group = 0; group < groups_; ++group) {
-      for (uint64_t left = due[group]; left; left &= left - 1)
-        step(nodes[group * 64 + __builtin_ctzll(left)]);
-      due[group] = 0;
+    Handover out{tokens_end_[next], 0};
+    uint64_t any = 0;
+    for (size_t group = 0; group < groups; ++group) {
+      Node* const base = &nodes[group * 64];
+      out.nodes = 0;
+      for (uint64_t left = std::exchange(due[group], 0); left; left &= left - 1)
+        step(base[__builtin_ctzll(left)], left & -left, out);
+      due_next[group] |= out.nodes;
+      any |= out.nodes;
     }
-    busy_slots_ &= ~(uint64_t{1} << slot);
+    tokens_end_[next] = out.tokens;
+    busy_slots_ = (busy_slots_ & ~(uint64_t{1} << slot)) | uint64_t{any != 0} << next;
   }
 
   // Works out a node's answer to its present offer.
@@ -334,19 +347,22 @@ class Network {
     return true;
   }
 
-  [[gnu::always_inline]] void step(Node& node) {
+  [[gnu::always_inline]] void step(Node& node, uint64_t self, Handover& out) {
     if (!node.wired) look(node);
-    const uint64_t moved = node.offer & node.answer;
-    for (uint64_t left = moved; left; left &= left - 1) move(node, node.ports[__builtin_ctzll(left)]);
-    if (moved) last_move = now;
-    if (!node.rows) {
-      if (node.stepper->commit(moved) || moved) wake(node, now + 1);
-      return;
-    }
     const uint32_t stride = node.next_row - node.row;
     node.row = node.next_row;
-    if (!moved && !stride) return;
-    wake(node, now + 1 + (!moved && stride == node.mask + 1 && may_coast ? coast(node) : 0));
+    if (const uint64_t moved = node.offer & node.answer) {
+      for (uint64_t left = moved; left; left &= left - 1) move(node, node.ports[__builtin_ctzll(left)], out);
+      last_move = now;
+      if (!node.rows) node.stepper->commit(moved);
+    } else if (!node.rows) {
+      if (!node.stepper->commit(0)) return;
+    } else if (!stride) {
+      return;
+    } else if (const int cycles = stride == node.mask + 1 && may_coast ? coast(node) : 0) {
+      return wake(node, now + 1 + cycles);
+    }
+    out.nodes |= self;
   }
 
   // Returns for how many cycles a node will just pass from one row to the next.
@@ -363,14 +379,18 @@ class Network {
     return cycles;
   }
 
-  [[gnu::always_inline]] void move(Node& node, Port& port) {
-    if (port.peer) {
+  [[gnu::always_inline]] void move(Node& node, Port& port, Handover& out) {
+    if (Port* const peer = port.peer) {
       const int64_t tokens = --port.tokens;
-      node.offer &= ~(tokens ? 0 : port.bit);
-      port.fewest_tokens = std::min(port.fewest_tokens, tokens);
-      const unsigned slot = (now + port.delay) & (kHorizon - 1);
-      *tokens_end_[slot]++ = port.peer;
-      busy_slots_ |= uint64_t{1} << slot;
+      if (!tokens) node.offer &= ~port.bit;
+      if (__builtin_expect(tokens < port.fewest_tokens, 0)) port.fewest_tokens = tokens;
+      if (__builtin_expect(port.delay == 1, 1)) {
+        *out.tokens++ = peer;
+      } else {
+        const unsigned slot = (now + port.delay) & (kHorizon - 1);
+        *tokens_end_[slot]++ = peer;
+        busy_slots_ |= uint64_t{1} << slot;
+      }
     }
     if (__builtin_expect(port.probed, 0)) probe(port);
     if (__builtin_expect(!--port.until_mark, 0)) mark(*port.edge);
