@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from fifofit import DesignError, FifofitError, ToolError
 from fifofit.toolchain.launch import disk_full
 from fifofit_service.schema import JobError, Problem
-from fifofit_service.store.database import UNAVAILABLE_OR_BUSY
+from fifofit_service.store.database import UNAVAILABLE_OR_BUSY, is_full
 
 log = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
@@ -83,9 +83,7 @@ async def handle(request: Request, error: Exception) -> Response:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         return reply(Refusal(422, "bad-request", f"{first['msg']}.", remedy, place))
-    if (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)) or (
-        isinstance(error, UNAVAILABLE_OR_BUSY) and "disk is full" in str(error)
-    ):
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or is_full(error):
         return reply(disk_full())
     if isinstance(error, UNAVAILABLE_OR_BUSY):
         log.warning("database unavailable", extra={"error": str(error).splitlines()[0]})

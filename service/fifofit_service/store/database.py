@@ -13,6 +13,14 @@ from fifofit_service.settings import WorkerSettings
 # Faults that may pass: a restart, a lost connection, a lock held for long, a full disk.
 UNAVAILABLE = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError)
 UNAVAILABLE_OR_BUSY = (*UNAVAILABLE, sa.exc.TimeoutError)
+# SQLite gives the second where there is no room for its log's index. The last is PostgreSQL's.
+_FULL = {"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100"}
+
+
+def is_full(error: Exception) -> bool:
+    """Whether the database failed for want of disk space."""
+    cause = getattr(error, "orig", None)
+    return any(getattr(cause, field, None) in _FULL for field in ("sqlite_errorname", "sqlstate"))
 
 
 def database_url(settings: WorkerSettings) -> sa.URL:
