@@ -36,7 +36,7 @@ dev: .venv/.installed-dev
 
 # Quick when there is nothing to do, and the tool chain lives outside this folder: always ask.
 toolchain: .venv/.installed
-	@$(BIN)/python -m fifofit.model.runtime
+	@$(BIN)/python -m fifofit.model
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

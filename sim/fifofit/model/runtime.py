@@ -1,11 +1,7 @@
-"""Builds, once per tool chain, the kernel and the precompiled header that models share.
-
-`python -m fifofit.model.runtime` does so ahead of the first job.
-"""
+"""Builds, once per tool chain, the kernel and the precompiled header that models share."""
 
 import os
 import shutil
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fifofit.errors import FifofitError, ToolError
-from fifofit.progress import Monitor, Progress
+from fifofit.errors import ToolError
+from fifofit.progress import Monitor
 from fifofit.toolchain import cache
 from fifofit.toolchain.launch import Command, Launcher
 from fifofit.toolchain.tools import Toolchain, find_toolchain, home
@@ -101,21 +97,3 @@ def _build(tools: Toolchain, folder: Path, monitor: Monitor) -> None:
         compile_(("main.o", "hosted.o", "-o", "kernel", "-rdynamic", "-pthread", "-ldl"))
         work.chmod(0o755)
         work.rename(folder)
-
-
-def main() -> None:
-    told = set()
-
-    def tell(progress: Progress) -> None:
-        if progress.detail not in told:
-            told.add(progress.detail)
-            sys.stderr.write(f"{progress.detail}\n")
-
-    try:
-        prepare(Monitor(tell))
-    except FifofitError as error:
-        sys.exit(str(error))
-
-
-if __name__ == "__main__":
-    main()

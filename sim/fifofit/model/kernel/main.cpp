@@ -1,5 +1,5 @@
 // The kernel's process. It reads one command per line, runs on several threads, and answers each
-// run with one line of JSON. model/kernel.py is the other end.
+// run with one line of JSON. model/simulator.py is the other end.
 #include <unistd.h>
 
 #include <condition_variable>
