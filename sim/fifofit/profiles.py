@@ -6,11 +6,8 @@ from typing import Literal, NamedTuple
 
 from fifofit.errors import DesignError
 from fifofit.options import MAX_DEPTH, DepthClass
-from fifofit.report import Resources
+from fifofit.resources import Resources
 
-# What a block is worth in LUTs: about their ratio on a mid-range UltraScale+ part.
-LUTS_PER_BRAM18 = 300
-LUTS_PER_URAM = 2400
 _BRAM18_SHAPES = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1))
 
 
@@ -24,11 +21,6 @@ class Timing(NamedTuple):
 
 def chained(timings: Sequence[Timing]) -> Timing:
     return Timing(*(sum(column) for column in zip(*timings, strict=True)))
-
-
-def device_cost(resources: Resources) -> int:
-    """Return resources as LUT equivalents."""
-    return resources.luts + resources.bram18 * LUTS_PER_BRAM18 + resources.uram * LUTS_PER_URAM
 
 
 def _ceil_div(a: int, b: int) -> int:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from fifofit.curves import Curves
+from fifofit.resources import Resources
 
 Verdict = Literal["proven", "simulated", "too_slow", "deadlock", "inconclusive"]
 Interval = int | float
@@ -12,21 +13,6 @@ Interval = int | float
 
 class _Value(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
-
-
-class Resources(_Value):
-    """An estimate of what FIFOs take of the device."""
-
-    luts: int = 0
-    bram18: int = 0
-    uram: int = 0
-
-    def __add__(self, other: "Resources") -> "Resources":
-        return Resources(
-            luts=self.luts + other.luts,
-            bram18=self.bram18 + other.bram18,
-            uram=self.uram + other.uram,
-        )
 
 
 class EdgeDepth(_Value):

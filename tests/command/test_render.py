@@ -7,7 +7,8 @@ import pytest
 from rich.console import Console
 
 from fifofit import DesignError, EdgeDepth
-from fifofit.report import Consequence, Deadlock, FrontierPoint, Resources, RingEdge
+from fifofit.report import Consequence, Deadlock, FrontierPoint, RingEdge
+from fifofit.resources import Resources
 from fifofit_service.cli.render import report_text
 from fifofit_service.cli.terminal import print_error
 from support.reports import chain_report

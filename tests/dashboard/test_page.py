@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from fifofit import EdgeDepth, Report
-from fifofit.report import Deadlock, FrontierPoint, Resources, RingEdge
+from fifofit.report import Deadlock, FrontierPoint, RingEdge
+from fifofit.resources import Resources
 from fifofit_service.dashboard.page import result_page
 from support.reports import chain_report
 

@@ -11,7 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from fifofit import EdgeDepth, Report
-from fifofit.report import Consequence, Deadlock, Resources, Verdict
+from fifofit.report import Consequence, Deadlock, Verdict
+from fifofit.resources import Resources
 from fifofit_service.cli.terminal import console, plain_console, printable, warning_text
 
 _VERDICTS = {

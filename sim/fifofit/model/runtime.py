@@ -18,7 +18,10 @@ from fifofit.toolchain.tools import Toolchain, find_toolchain, home
 _SOURCES = Path(__file__).with_name("kernel")
 _COMMON = ("-std=gnu++17", "-w", "-pipe", "-DVL_TIME_CONTEXT")
 # A slice only fills tables, so time to compile counts for more than speed.
-_MODEL = ("-Og", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections")
+_MODEL = (
+    *("-Og", "-fwhole-program", "-fno-exceptions", "-fno-asynchronous-unwind-tables"),
+    *("-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"),
+)
 
 
 def cores() -> int:

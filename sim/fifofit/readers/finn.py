@@ -59,9 +59,9 @@ def frame_words(output: Path, inputs: list[str]) -> dict[str, int]:
     ordered = sorted(inputs, key=lambda name: (len(name), name))
     tellers: list[tuple[str, Callable[[Path], list[int]]]] = [
         ("report/rtlsim_performance.json", _from_report),
-        ("intermediate_models/*step_create_stitched_ip.onnx", _from_model),
         ("driver/driver.py", _from_driver),
         ("deploy/driver/driver.py", _from_driver),
+        ("intermediate_models/*step_create_stitched_ip.onnx", _from_model),
     ]
     for pattern, teller in tellers:
         for path in sorted(output.glob(pattern)):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from fifofit.options import Options
-from fifofit.report import Consequence, EdgeDepth, FrontierPoint, Interval, Resources
+from fifofit.report import Consequence, EdgeDepth, FrontierPoint, Interval
+from fifofit.resources import Resources
 from fifofit.sizing.bench import Target
 from fifofit.sizing.ladder import Built, Ladder
 from fifofit.sizing.methods import Choice, cheapest

@@ -18,14 +18,18 @@ from fifofit.sizing.search import Search
 Box = dict[int, tuple[int, int]]  # by edge: its least and greatest depth
 _SOLVE_WORK = 300_000  # of one integer programme, and a tenth as much again for each box
 _SOLVE_NODES = 1000
+_LAST_GAP = 0.1  # the gap that is worth no more work grows to this, as the work is spent
 
 
-def close_gap(search: Search, depths: Depths, until_work: int) -> tuple[Depths, int]:
+def close_gap(search: Search, depths: Depths, work: int) -> tuple[Depths, int]:
     """Return the cheapest depths known when the work is spent, and a lower bound on any cost."""
     bench = search.judge.bench
+    began, until_work = bench.work, bench.work + work
     boxes: list[Box] = []
     cheapest, bound = _cheapest_outside(search, boxes)
-    while cheapest and bound < search.cost(depths) and bench.work < until_work:
+    while cheapest and bench.work < until_work:
+        if bound >= search.cost(depths) * (1 - _LAST_GAP * (bench.work - began) / work):
+            break
         if search.passes(cheapest):
             depths = min(depths, cheapest, key=search.cost)
             break

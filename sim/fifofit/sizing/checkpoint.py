@@ -4,7 +4,8 @@ from fifofit.curves import Curves
 from fifofit.options import Options
 from fifofit.profiles import Profile, find_profile
 from fifofit.readers.checkpoint import Checkpoint, CheckpointEdge
-from fifofit.report import EdgeReport, NodeReport, Report, Resources
+from fifofit.report import EdgeReport, NodeReport, Report
+from fifofit.resources import Resources
 from fifofit.sizing.phase import depth_at_shift, least_shift_cycles
 
 _USED = {"fifo", "min_depth", "profiles", "sources", "method"}

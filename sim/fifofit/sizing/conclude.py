@@ -6,8 +6,9 @@ from typing import Literal
 
 from fifofit.curves import Curves, Occupancy
 from fifofit.options import Options
-from fifofit.profiles import Timing, device_cost
-from fifofit.report import Deadlock, EdgeReport, NodeReport, Report, Resources, RingEdge, Verdict
+from fifofit.profiles import Timing
+from fifofit.report import Deadlock, EdgeReport, NodeReport, Report, RingEdge, Verdict
+from fifofit.resources import Resources, device_cost
 from fifofit.runs import Result
 from fifofit.sizing import advice
 from fifofit.sizing.advice import plain

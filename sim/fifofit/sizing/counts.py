@@ -118,8 +118,8 @@ def _attempts(design: Design, simulator: Simulator, quiet_cycles: int) -> list[_
 
     attempts: list[_Attempt] = []
     for first in _FIRST_FRAMES:
-        # The longest goes first, to share the cores evenly.
-        attempts.append(last := _Attempt(design, first, run(first + 2, first + 1, first)[::-1]))
+        # The first goes alone: runs that fill the same tables only wait for each other.
+        attempts.append(last := _Attempt(design, first, run(first) + run(first + 1, first + 2)))
         if "budget" in last.stops:
             _refuse_free_running(design, *run(0))
         is_done = last.is_even and all(last.outputs)

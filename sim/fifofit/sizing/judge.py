@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from fifofit.profiles import Timing
 from fifofit.runs import Run
 from fifofit.sizing.bench import Bench, Outcome, Target
+from fifofit.sizing.precedents import Precedents
 
 Timings = tuple[Timing, ...]
 T = TypeVar("T")
@@ -35,25 +36,36 @@ class Judge:
     target: Target
     settle_laps: int | None = 1  # see Bench.trial_run
     also: Callable[[Timings], bool] | None = None  # a further test for FIFOs that meet the target
+    precedents: Precedents | None = None  # with which a question may be answered without a run
     _answers: dict[Question, Answer] = field(default_factory=dict)
     _started: dict[Question, tuple[Run, int]] = field(default_factory=dict)
 
     def passes(self, timings: Timings) -> bool:
         return self.ask(Question(timings)).passes
 
-    def ask(self, question: Question, ahead: Iterable[Question] = ()) -> Answer:
-        """Answer a question. Spare cores work on those `ahead`, in case they are asked next."""
-        if question not in self._answers:
-            wanted = [question]
-            for other in ahead:
-                if len(wanted) >= self.bench.simulator.threads:
-                    break
-                if other not in self._answers:
-                    wanted.append(other)
-            self.drop_unasked(keep=wanted)
-            for each in wanted:
-                self._start(each)
+    def ask(
+        self, question: Question, ahead: Iterable[Question] = (), *, by_run: bool = False
+    ) -> Answer:
+        """Answer a question, and with `by_run` never from precedent.
+
+        Spare cores work on those `ahead`, in case they are asked next.
+        """
+        if answer := self._known(question, by_run=by_run):
+            return answer
+        unknown = (other for other in ahead if not self._known(other, by_run=by_run))
+        wanted = [question, *itertools.islice(unknown, self.bench.simulator.threads - 1)]
+        self.drop_unasked(keep=wanted)
+        for each in wanted:
+            self._start(each)
         return self._finish(question)
+
+    def _known(self, question: Question, *, by_run: bool) -> Answer | None:
+        if question in self._answers or by_run or not self.precedents or question.part is not None:
+            return self._answers.get(question)
+        if self.bench.combinational_loop(question.timings):
+            return None
+        foretold = self.precedents.foretell(question.timings)
+        return foretold and Answer(*foretold)
 
     def drop_unasked(self, keep: Sequence[Question] = ()) -> None:
         for question in [each for each in self._started if each not in keep]:
@@ -124,6 +136,8 @@ class Judge:
                 passes = outcome.meets(self.target) and (
                     not self.also or self.also(question.timings)
                 )
+                if self.precedents:
+                    self.precedents.add(question.timings, result, passes=passes)
             else:
                 passes = outcome.meets(Target(self.target.interval_cycles))
             sizes = (

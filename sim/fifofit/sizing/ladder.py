@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from fifofit.design import Design, Edge
 from fifofit.errors import DesignError
 from fifofit.options import Options
-from fifofit.profiles import Profile, Timing, chained, device_cost, find_profile
-from fifofit.report import Resources
+from fifofit.profiles import Profile, Timing, chained, find_profile
+from fifofit.resources import Resources, device_cost
 from fifofit.runs import MAX_FIFO_DELAY_CYCLES, WIRE
 
 # Stands for an edge that is not sized yet: a roomy FIFO of the profile's least latency.

@@ -12,13 +12,15 @@ from fifofit.sizing.bound import close_gap
 from fifofit.sizing.counts import WATCH_CYCLES, feed
 from fifofit.sizing.judge import Judge, Timings
 from fifofit.sizing.ladder import OPEN, Depths, Ladder
+from fifofit.sizing.precedents import Precedents
 from fifofit.sizing.robust import Robustness, try_robustness
 from fifofit.sizing.schedule import scheduled_depths
 from fifofit.sizing.search import Search
 from fifofit.sizing.survey import Survey
 
-EFFORT_WORK = 10**8  # at effort 1; about a second
-# If depths that trials passed fail their full run, the search is made again with longer trials.
+EFFORT_WORK = 4 * 10**7  # for trading, and again for the bound, at effort 1; about half a second
+# If depths that trials passed fail their full run, the search is made again with longer trials,
+# and with none foretold.
 _SETTLE_LAPS = (1, 8, None)
 
 
@@ -108,6 +110,7 @@ def cheapest(
         return not try_robustness(bench, timings, options.seed).can_be_cured
 
     attempts = [Judge(bench, target, laps) for laps in _SETTLE_LAPS]
+    attempts[0].precedents = Precedents(len(ladders))
     choice = None
     while attempts:
         judge = attempts.pop(0)
@@ -143,7 +146,6 @@ def cheapest(
 
 
 def _search(search: Search, start: Sequence[int] | None, work: int) -> tuple[Depths, int] | None:
-    bench = search.judge.bench
     search.find_lows()
     depths = search.lows
     if not search.passes(depths):
@@ -157,7 +159,5 @@ def _search(search: Search, start: Sequence[int] | None, work: int) -> tuple[Dep
             return None
         depths = found
     depths = search.polish(depths)
-    until = bench.work + work
-    traded = search.trade(depths, until - work // 2)
-    traded, bound = close_gap(search, traded, until)
+    traded, bound = close_gap(search, search.trade(depths, work), work)
     return traded if traded == depths else search.polish(traded), bound

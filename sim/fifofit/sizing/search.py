@@ -104,9 +104,11 @@ class Search:
                 for depth in self._steps_down(edge, depths[edge])
             ]
             questions = [Question(self.timings(step)) for step in steps]
-            passing = (
-                i for i, q in enumerate(questions) if self.judge.ask(q, questions[i + 1 :]).passes
+            answers = (
+                self.judge.ask(question, questions[i + 1 :], by_run=True)
+                for i, question in enumerate(questions)
             )
+            passing = (i for i, answer in enumerate(answers) if answer.passes)
             if (index := next(passing, None)) is None:
                 return depths
             edge = next(e for e in self.order if steps[index][e] != depths[e])
@@ -122,9 +124,13 @@ class Search:
         steps = steps[:1] + [step for step in steps[1:] if step >= self.lows[edge] or not step]
         return [step for step in steps if self._rank(edge, step) < self._rank(edge, depth)]
 
-    def trade(self, depths: Depths, until_work: int) -> Depths:
-        """Let each edge shrink with all the room that others can lend, then shrink those again."""
+    def trade(self, depths: Depths, work: int) -> Depths:
+        """Let each edge shrink with all the room that others can lend, then shrink those again.
+
+        It stops once `work` is spent on trades that gain less than a percent.
+        """
         bench, improved = self.judge.bench, True
+        until_work = bench.work + work
         while improved:
             improved = False
             excess = {
@@ -132,13 +138,15 @@ class Search:
             }
             for edge in sorted((e for e in self.order if excess[e] > 0), key=lambda e: -excess[e]):
                 for lenders in self._lenders(edge):
-                    if bench.work > until_work:
+                    if (began := bench.work) >= until_work:
                         return depths
                     lent = with_depths(depths, dict.fromkeys(lenders, OPEN))
                     step = self.ladders[edge].below(depths[edge])
                     if step is None or not self.passes(lent := with_depths(lent, {edge: step})):
                         continue
                     traded = self.tighten(lent, [edge, *lenders])
+                    if self.cost(traded) < 0.99 * self.cost(depths):
+                        until_work += bench.work - began
                     if self.cost(traded) < self.cost(depths):
                         depths, improved = traded, True
         return depths

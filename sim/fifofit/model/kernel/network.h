@@ -254,9 +254,8 @@ class Network {
     Port** const first = tokens_begin(slot);
     for (Port **at = first, **end = std::exchange(tokens_end_[slot], first); at != end; ++at) {
       Port& port = **at;
-      if (port.tokens++) continue;
       port.node->offer |= port.bit;
-      due[port.node->index / 64] |= uint64_t{1} << port.node->index % 64;
+      due[port.node->index / 64] |= uint64_t{!port.tokens++} << port.node->index % 64;
     }
     if (has_wires_) settle(due);
     Handover out{tokens_end_[next], 0};
@@ -382,8 +381,8 @@ class Network {
   [[gnu::always_inline]] void move(Node& node, Port& port, Handover& out) {
     if (Port* const peer = port.peer) {
       const int64_t tokens = --port.tokens;
-      if (!tokens) node.offer &= ~port.bit;
-      if (__builtin_expect(tokens < port.fewest_tokens, 0)) port.fewest_tokens = tokens;
+      node.offer ^= port.bit & -uint64_t{!tokens};
+      port.fewest_tokens = std::min(port.fewest_tokens, tokens);
       if (__builtin_expect(port.delay == 1, 1)) {
         *out.tokens++ = peer;
       } else {

@@ -24,6 +24,7 @@ struct Hosted : Compiled {
       model.eval();                                                                   \
     }                                                                                 \
   };                                                                                  \
-  extern "C" __attribute__((visibility("default"))) Compiled* make_##Model() {        \
+  extern "C" __attribute__((externally_visible, visibility("default")))               \
+  Compiled* make_##Model() {                                                          \
     return new Model##_hosted;                                                        \
   }

@@ -1,0 +1,74 @@
+"""Sizes generated residual networks, to show how time and memory grow with nodes and frame.
+
+    python benchmarks/scaling.py growth    # 66 nodes and 10^5 cycles; ten times each in turn
+    python benchmarks/scaling.py large     # 500 nodes and 10^6 cycles
+
+It prints Markdown. The model cache starts empty.
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import measure
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.graphs import Graph
+
+SIZES = {"growth": [(66, 10**5), (660, 10**5), (66, 10**6)], "large": [(500, 10**6)]}
+BLOCK_NODES = 9  # and ten edges, of which the skip needs more than the minimum
+WORD_CYCLES = 50  # of the slowest node; the others take from 5 to 40
+
+
+def network(nodes: int, period_cycles: int) -> Graph:
+    rng, graph, words = random.Random(0), Graph(), period_cycles // WORD_CYCLES
+
+    def width() -> int:
+        return rng.choice([8, 16, 32, 64])
+
+    def stage(end: str, cycles: int | None = None) -> str:
+        idle = (cycles or rng.randint(5, 40)) - 2
+        return graph.add("burst", end, width=width(), IDLE=idle)
+
+    end = graph.input(words)
+    blocks, rest = divmod(nodes - 1, BLOCK_NODES)
+    for block in range(blocks):
+        end, skip = graph.add("fork2", end, width=(width(), width()))
+        end = graph.add("window", end, width=width(), LAG=rng.randint(20, 200), FRAME=words)
+        for _ in range(BLOCK_NODES - 3):
+            end = stage(end)
+        end = graph.add("join2", end, skip, width=width())
+        if block == blocks // 2:
+            end = stage(end, WORD_CYCLES)
+    for _ in range(rest):
+        end = stage(end)
+    return graph.output(end)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("what", choices=SIZES)
+    sizes = SIZES[parser.parse_args().what]
+    heads = ["Nodes", "Interval", "Edges above 2", "Verdict", "Wall s", "Peak MB", "Trials"]
+    heads.append("CPU-s a frame of the whole design")
+    print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
+    for nodes, period_cycles in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            design = network(nodes, period_cycles).write(Path(scratch, "design"))
+            run = measure(design, {"min_depth": 2}, Path(scratch, "cache"), cores=2)
+        report, stats = run.report, run.report.stats
+        deep = sum(edge.depth > 2 for edge in report.edges)
+        row = [
+            *(len(report.nodes), f"{report.interval_cycles:,}", f"{deep} of {len(report.edges)}"),
+            *(report.verdict, f"{run.wall_seconds:.0f}", run.peak_bytes >> 20, stats.trials),
+            f"{stats.trial_cpu_seconds / stats.trials:.3f}",
+        ]
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
