@@ -2,7 +2,7 @@
 
 import resource
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +13,14 @@ from fifofit.cosim.wiring import Wiring
 from fifofit.design import Design, End
 from fifofit.netlist import memories
 from fifofit.profiles import Timing
-from fifofit.readers import OpenDesign
+from fifofit.readers import OpenDesign, finn
+from fifofit.readers.parse import parsed
 from fifofit.toolchain.launch import Command, Launcher
 from fifofit.toolchain.tools import find_toolchain
 
 HERE = Path(__file__).resolve().parent
 FLAGS = ("-O3", "--x-assign", "fast", "--x-initial", "fast", "--no-assert", "--no-timing")
+_SIGNALS = ("data", "valid", "ready")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,16 +39,20 @@ class Baseline:
 def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report) -> Baseline:
     """Build with Verilator's own makefile and flags, and run two frames.
 
-    `sizing` gives the words per frame. The FIFOs are lighter than a vendor's, and reading the
-    design is not counted, so this errs in the baseline's favour.
+    A FINN folder is built as it is. Any other design gets a new top with FIFOs of these `timings`.
+    `sizing` gives the words per frame.
     """
     design, launcher = opened.design, Launcher()
     tools = find_toolchain(launcher.monitor)
     (folder := opened.work / "baseline").mkdir()
     words = [edge.words_per_frame for edge in sizing.edges]
-    (folder / "top.sv").write_text("\n".join(_top(design, timings, words)))
-    memories.stage([load for node in design.nodes for load in node.memories], folder)
-    files = dict.fromkeys(name for node in design.nodes for name in node.files)
+    if stitched := finn.find_stitched_ip(opened.root):
+        files, lines = _finn_files(opened, stitched), _top(design, _finn_top(design), words)
+    else:
+        files = list(dict.fromkeys(name for node in design.nodes for name in node.files))
+        lines = [*Wiring(design).shells(), *_top(design, _nodes_and_fifos(design, timings), words)]
+        memories.stage([load for node in design.nodes for load in node.memories], folder)
+    (folder / "top.sv").write_text("\n".join(lines))
 
     def timed(*argv: str | Path) -> tuple[float, str]:
         before = _children_cpu_seconds()
@@ -58,7 +64,7 @@ def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report)
     started = time.perf_counter()
     build_seconds, _ = timed(
         *(tools.verilator, "--cc", "--exe", "--build", "-j", "0", *FLAGS),
-        *("-Wno-fatal", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK"),
+        *("-Wno-fatal", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK", "--timescale", "1ns/1ps"),
         *("-CFLAGS", f"-DDOUBLE_CLOCK={has_double_clock(design):d}", "--top-module", "baseline"),
         *(*files, HERE / "baseline.sv", "top.sv", HERE / "baseline.cpp"),
     )
@@ -79,23 +85,45 @@ def _children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _top(design: Design, timings: Sequence[Timing], words: Sequence[int]) -> Iterator[str]:
+def _finn_files(opened: OpenDesign, stitched: Path) -> list[str]:
+    """Return Verilator's arguments for the listed sources: each once, and packages first."""
+    listed, _ = finn.source_set(opened.root, stitched)
+    sources = parsed(listed, opened.options)
+    firsts = sorted((each[0] for each in sources.definitions.values()), key=lambda d: d.is_module)
+    files = dict.fromkeys(str(each.path) for each in firsts)
+    return ["-Wno-MODDUP", *(f"-I{folder}" for folder in listed.include_dirs), *files]
+
+
+def _finn_top(design: Design) -> Iterator[str]:
+    wiring, pins = Wiring(design), [".ap_clk(clk)", ".ap_rst_n(!rst)"]
+    for port in design.ports:
+        wire = wiring.prefix[End(None, port.name)]
+        yield f"  wire [{port.width_bits - 1}:0] {wire}data; wire {wire}valid, {wire}ready;"
+        pins += [f".{port.name}_t{signal}({wire}{signal})" for signal in _SIGNALS]
+    yield f"  {design.top} stitched ({', '.join(pins)});"
+
+
+def _nodes_and_fifos(design: Design, timings: Sequence[Timing]) -> Iterator[str]:
     wiring = Wiring(design)
+    yield from wiring.body()
+    for index, (edge, timing) in enumerate(zip(design.edges, timings, strict=True)):
+        shape = ", ".join(map(str, (max(len(edge.payload_map), 1), *timing)))
+        yield f"  baseline_fifo #({shape}) e{index} (.clk, .rst, {wiring.edge_pins(index)});"
+
+
+def _top(design: Design, inside: Iterable[str], words: Sequence[int]) -> Iterator[str]:
+    prefix = Wiring(design).prefix
     outputs = [index for index, edge in enumerate(design.edges) if edge.target.node is None]
-    yield from wiring.shells()
     yield "module baseline (input clk, input clk2x, input rst, output done,"
     yield f"  output [{len(outputs) - 1}:0] digests);"
     yield f"  wire [{len(outputs) - 1}:0] dones; assign done = &dones;"
-    yield from wiring.body()
+    yield from inside
 
     def port(end: End) -> str:
-        signals = ("data", "valid", "ready")
-        return ", ".join([".clk, .rst", *(f".{s}({wiring.prefix[end]}{s})" for s in signals)])
+        return ", ".join([".clk, .rst", *(f".{s}({prefix[end]}{s})" for s in _SIGNALS)])
 
-    for index, (edge, timing) in enumerate(zip(design.edges, timings, strict=True)):
+    for index, edge in enumerate(design.edges):
         width = max(len(edge.payload_map), 1)
-        shape = ", ".join(map(str, (width, *timing)))
-        yield f"  baseline_fifo #({shape}) e{index} (.clk, .rst, {wiring.edge_pins(index)});"
         if edge.source.node is None:
             kinds = design.stream(edge.source).kinds or ["side"]
             masks = (

@@ -35,7 +35,7 @@ def measure(path: Path, options: Mapping[str, Any], cache: Path, cores: int) -> 
     with tempfile.NamedTemporaryFile() as result:
         started = time.perf_counter()
         process = psutil.Popen(
-            [sys.executable, __file__, path, json.dumps(options), result.name],
+            [sys.executable, __file__, path, json.dumps(options), result.name, str(time.time())],
             env=os.environ | {"FIFOFIT_CACHE_DIR": str(cache)},
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
         )
@@ -74,10 +74,10 @@ def _tree(root: psutil.Process, field: str) -> list[dict[str, Any]]:
 class _Stages:
     """Books time to the stage that was last announced."""
 
-    def __init__(self) -> None:
+    def __init__(self, started: float) -> None:
         self.seconds: dict[str, list[float]] = defaultdict(lambda: [0, 0])
         self._lock = threading.Lock()
-        self._stage, self._since = "start", (0.0, psutil.Process().create_time())
+        self._stage, self._since = "start", (0.0, started)
 
     def enter(self, stage: str) -> None:
         with self._lock:
@@ -91,8 +91,8 @@ class _Stages:
                 self._stage, self._since = stage, now
 
 
-def _size(path: str, options: str, result: str) -> None:
-    stages = _Stages()
+def _size(path: str, options: str, result: str, started: str) -> None:
+    stages = _Stages(float(started))
     report = fifofit.size(path, on_progress=lambda p: stages.enter(p.stage), **json.loads(options))
     stages.enter("end")
     assert report.curves

@@ -81,6 +81,7 @@ module falling #(parameter S0 = 8, M0 = 8, STOPS = 0) (input clk, rst, `IN(s0, S
   always @(negedge clk) begin
     phase <= rst ? 0 : phase + 1;
     $display("a node may print");
-    if (STOPS && phase == 3) $fatal(1, "the node gives up");
+    if (STOPS == 1 && phase == 3) $fatal(1, "the node gives up");
+    while (STOPS == 2 && phase == 3) $display("and may never end");
   end
 endmodule

@@ -110,6 +110,13 @@ def test_a_fatal_in_an_unsliced_node_ends_with_its_message(tmp_path):
         fifofit.size(tmp_path)
 
 
+def test_an_endless_loop_in_an_unsliced_node_ends_with_a_message(tmp_path):
+    chain(4, ("falling", {"STOPS": 2})).write(tmp_path, TANGLED)
+    with pytest.raises(fifofit.DesignError, match="endless loop") as caught:
+        fifofit.size(tmp_path)
+    assert (caught.value.code, caught.value.place) == ("rtl-hung", "n0")
+
+
 def test_a_node_that_no_tool_can_read_is_refused_with_file_and_line(tmp_path):
     chain(4, ("mixer", {})).write(tmp_path, TANGLED.replace("s0_tdata * x", "s0_tdata * nowhere"))
     with pytest.raises(fifofit.DesignError, match="nowhere") as caught:

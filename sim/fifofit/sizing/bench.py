@@ -1,9 +1,7 @@
 """Runs the whole design with given FIFOs, and reads what the run shows."""
 
-import functools
 import graphlib
 import math
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -14,6 +12,7 @@ from fifofit.progress import Monitor
 from fifofit.report import Stats, Verdict
 from fifofit.runs import WIRE, Boundary, Limits, Result, Run, Simulator
 from fifofit.sizing.counts import WATCH_CYCLES, Counts
+from fifofit.sizing.layout import Layout
 
 # The default budget of a run that is to prove something: see docs/method.md.
 _PROOF_CYCLES, _PROOF_LAPS, _PROOF_WORK, _LEAST_LAPS = 10**7, 2000, 2 * 10**9, 16
@@ -67,6 +66,7 @@ class Bench:
 
     def __post_init__(self) -> None:
         edges, words = self.design.edges, self.counts.words
+        self.layout = Layout(self.design)
         self.outputs = [index for index, edge in enumerate(edges) if edge.target.node is None]
         self.live_outputs = [index for index in self.outputs if words[index]]
         self.has_hidden_state = not all(facts.sliced for facts in self.simulator.facts.values())
@@ -147,37 +147,19 @@ class Bench:
         return replace(run, limits=limits)
 
     def part_run(self, whole: Run, edge: int) -> Run:
-        """Cut a run down to the two ends of one edge, which nothing else then holds up.
-
-        The edge must have no twin.
-        """
-        ends = self.design.edges[edge]
-        nodes = list(
-            dict.fromkeys(n for n in (ends.source.node, ends.target.node) if n is not None)
-        )
-        timings = {i: WIRE for node in nodes for i in self._edges_at[node]} | {
-            edge: whole.timings[edge]
+        """Cut a run down to the nodes round one edge, which nothing else then holds up."""
+        nodes, edges = self.layout.part(edge), self.design.edges
+        timings = {
+            i: whole.timings[i]
+            if i == edge or (edges[i].source.node in nodes and edges[i].target.node in nodes)
+            else WIRE
+            for node in nodes
+            for i in self.layout.edges_at[node]
         }
         limits = replace(whole.limits, anchor=edge, outputs=[edge], latency_cycles=None)
-        boundaries = {
-            end: b for end, b in whole.boundaries.items() if end in (ends.source, ends.target)
-        }
+        ends = (edges[edge].source, edges[edge].target)
+        boundaries = {end: b for end, b in whole.boundaries.items() if end in ends}
         return replace(whole, nodes=nodes, timings=timings, limits=limits, boundaries=boundaries)
-
-    def has_twin(self, edge: int) -> bool:
-        """Whether another edge also has both its ends among this edge's nodes."""
-        ends = self.design.edges[edge]
-        nodes = {ends.source.node, ends.target.node} - {None}
-        others = (self.design.edges[i] for node in nodes for i in self._edges_at[node] if i != edge)
-        return not nodes or any({e.source.node, e.target.node} <= nodes for e in others)
-
-    @functools.cached_property
-    def _edges_at(self) -> dict[str | None, list[int]]:
-        found = defaultdict(list)
-        for index, edge in enumerate(self.design.edges):
-            found[edge.source.node].append(index)
-            found[edge.target.node].append(index)
-        return found
 
     def collect(self, ticket: int) -> Result:
         result = self.simulator.result(ticket)

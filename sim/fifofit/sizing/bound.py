@@ -18,6 +18,7 @@ from fifofit.sizing.search import Search
 Box = dict[int, tuple[int, int]]  # by edge: its least and greatest depth
 _SOLVE_WORK = 300_000  # of one integer programme, and a tenth as much again for each box
 _SOLVE_NODES = 1000
+_BOX_FRAMES = 50  # about what the trials for one box run
 _LAST_GAP = 0.1  # the gap that is worth no more work grows to this, as the work is spent
 
 
@@ -25,10 +26,12 @@ def close_gap(search: Search, depths: Depths, work: int) -> tuple[Depths, int]:
     """Return the cheapest depths known when the work is spent, and a lower bound on any cost."""
     bench = search.judge.bench
     began, until_work = bench.work, bench.work + work
+    box_work = _BOX_FRAMES * (bench.pace_cycles + sum(search.words))
     boxes: list[Box] = []
     cheapest, bound = _cheapest_outside(search, boxes)
     while cheapest and bench.work < until_work:
-        if bound >= search.cost(depths) * (1 - _LAST_GAP * (bench.work - began) / work):
+        spent = min((bench.work + box_work - began) / work, 1)
+        if bound >= search.cost(depths) * (1 - _LAST_GAP * spent):
             break
         if search.passes(cheapest):
             depths = min(depths, cheapest, key=search.cost)

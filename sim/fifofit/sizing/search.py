@@ -1,9 +1,12 @@
 """Tightens depths until no single one can fall, and trades depth between edges."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 
 from fifofit.sizing.judge import Inquiry, Judge, Question, Timings, middle
 from fifofit.sizing.ladder import OPEN, Depths, Ladder, with_depths
+
+_LENDERS = 32
 
 
 class Search:
@@ -30,7 +33,7 @@ class Search:
         return self.ladders[edge].cost(depth), depth
 
     def find_lows(self) -> None:
-        """Bound each edge from below by its two ends alone, which costs a small part of a trial."""
+        """Bound each edge from below by the nodes round it alone, which costs little of a trial."""
         edges = [edge for edge in self.free if self.words[edge]]
         roomy = self.timings(self.open)
         lows = self.judge.pursue([self._low(edge, roomy) for edge in edges])
@@ -38,7 +41,7 @@ class Search:
 
     def _low(self, edge: int, roomy: Timings) -> Inquiry[int]:
         ladder = self.ladders[edge]
-        if self.judge.bench.has_twin(edge):
+        if not self.judge.bench.layout.part(edge):
             return ladder.floor
 
         def question(depth: int) -> Question:
@@ -51,7 +54,7 @@ class Search:
         while high - low > 1:
             probe = middle(low, high, ladder.floor)
             low, high = (low, probe) if (yield question(probe)).passes else (probe, high)
-        # A pair that no depth helps does not behave alone as it does in the design.
+        # A part that no depth helps does not behave alone as it does in the design.
         return ladder.at_least(high) if (yield question(high)).passes else ladder.floor
 
     def tighten(self, depths: Depths, order: Iterable[int], lows: Depths | None = None) -> Depths:
@@ -62,18 +65,23 @@ class Search:
         """
         lows = lows or self.lows
         waiting = [e for e in order if self._rank(e, lows[e]) < self._rank(e, depths[e])]
+        group = len(waiting)
         while waiting:
+            edges, waiting = waiting[:group], waiting[group:]
+
             # Asking for the fewest edges to keep: keeping them all passes.
-            def keeping(count: int, start: Depths = depths, edges: list[int] = waiting) -> Depths:
+            def keeping(count: int, start: Depths = depths, edges: list[int] = edges) -> Depths:
                 return with_depths(start, {e: lows[e] for e in edges[: len(edges) - count]})
 
             if self.passes(keeping(0)):
-                return keeping(0)
+                depths, group = keeping(0), 4 * group
+                continue
             kept = self.judge.first_passing(
-                0, len(waiting), lambda n: Question(self.timings(keeping(n)))
+                0, len(edges), lambda n: Question(self.timings(keeping(n)))
             )
-            depths, (edge, *waiting) = keeping(kept), waiting[-kept:]
+            depths, (edge, *waiting) = keeping(kept), edges[-kept:] + waiting
             depths = with_depths(depths, {edge: self._least(depths, edge, lows[edge] + 1)})
+            group = 2 * (len(edges) - kept + 1)  # the next such edge may be about as far on
         return depths
 
     def _least(self, depths: Depths, edge: int, low: int) -> int:
@@ -152,7 +160,9 @@ class Search:
         return depths
 
     def _lenders(self, edge: int) -> list[list[int]]:
-        """Return the edges that buffer more cheaply than this one, and then all the others."""
+        """Return the edges nearby that buffer more cheaply than this one, and then all nearby."""
+        near = set(itertools.islice(self.judge.bench.layout.edges_from(edge), _LENDERS))
         place = self.order.index(edge)
-        cheaper = self.order[place + 1 :]
-        return [each for each in (cheaper, self.order[:place] + cheaper if place else []) if each]
+        dearer = [e for e in self.order[:place] if e in near]
+        cheaper = [e for e in self.order[place + 1 :] if e in near]
+        return [each for each in (cheaper, dearer and dearer + cheaper) if each]
