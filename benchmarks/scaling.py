@@ -14,6 +14,8 @@ from pathlib import Path
 
 from measure import measure
 
+import fifofit
+
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.graphs import Graph
 
@@ -54,18 +56,20 @@ def main() -> None:
     parser.add_argument("what", choices=SIZES)
     sizes = SIZES[parser.parse_args().what]
     heads = ["Nodes", "Interval", "Edges above 2", "Verdict", "Wall s", "Peak MB", "Trials"]
-    heads.append("CPU-s a frame of the whole design")
+    heads.append("CPU-ms a frame")
     print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
     for nodes, period_cycles in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             design = network(nodes, period_cycles).write(Path(scratch, "design"))
             run = measure(design, {"min_depth": 2}, Path(scratch, "cache"), cores=2)
+            # The search also runs small parts, but a check runs only the whole design.
+            whole = fifofit.check(design, run.report).stats
         report, stats = run.report, run.report.stats
         deep = sum(edge.depth > 2 for edge in report.edges)
         row = [
             *(len(report.nodes), f"{report.interval_cycles:,}", f"{deep} of {len(report.edges)}"),
             *(report.verdict, f"{run.wall_seconds:.0f}", run.peak_bytes >> 20, stats.trials),
-            f"{stats.trial_cpu_seconds / stats.trials:.3f}",
+            f"{1000 * period_cycles * whole.trial_cpu_seconds / whole.trial_cycles:.0f}",
         ]
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 

@@ -76,12 +76,13 @@ endmodule
 // Its register takes the falling edge, which no slice can stand for.
 module falling #(parameter S0 = 8, M0 = 8, STOPS = 0) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
   reg [1:0] phase;
-  assign {m0_tvalid, s0_tready} = {s0_tvalid, m0_tready} & {2{phase == 0}};
+  integer spins;
+  assign {m0_tvalid, s0_tready} = {s0_tvalid, m0_tready} & {2{phase == 0 && spins != 1}};
   assign m0_tdata = s0_tdata;
   always @(negedge clk) begin
     phase <= rst ? 0 : phase + 1;
     $display("a node may print");
     if (STOPS == 1 && phase == 3) $fatal(1, "the node gives up");
-    while (STOPS == 2 && phase == 3) $display("and may never end");
+    while (STOPS == 2 && phase == 3) spins = spins * 3 + $random;
   end
 endmodule

@@ -6,6 +6,7 @@ Yosys ends its process on any error, so each node is sliced in a fork of this on
 import json
 import os
 import re
+import resource
 import sys
 import traceback
 from pathlib import Path
@@ -17,6 +18,8 @@ from fifofit.model.emit import Unsupported, emit
 from fifofit.model.slice_data import Slice, SliceRequest, to_json
 from fifofit.netlist.memories import MARK, skip_macro
 
+# Past this, as when Yosys unrolls an endless loop, the node is left unsliced.
+_MOST_BYTES = 4 << 30
 _READ = (
     "read_slang --top fifofit_shell --single-unit --threads 1 --timescale 1ns/1ps -Wnone "
     "--compat vcs --ignore-timing --ignore-assertions --unroll-limit 1000000 --error-limit 1"
@@ -103,6 +106,10 @@ def _loaded_memories(netlist: Netlist, cone: Cone) -> list[tuple[int, str]]:
 
 def _in_fork(folder: Path) -> None:
     os.chdir(folder)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft == resource.RLIM_INFINITY or soft > _MOST_BYTES:
+        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, hard))
     with Path("yosys.log").open("wb") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)

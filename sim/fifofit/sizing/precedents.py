@@ -9,7 +9,6 @@ from fifofit.profiles import Timing
 from fifofit.runs import Result
 
 _BOUNDLESS = np.iinfo(np.int64).max
-_HIGHER_IS_FASTER = np.array([1, -1, -1])  # by field of a Timing
 
 
 class Precedents:
@@ -43,4 +42,6 @@ class Precedents:
 
 
 def _merits(timings: Sequence[Timing]) -> NDArray[np.int64]:
-    return np.array(timings, np.int64) * _HIGHER_IS_FASTER
+    merits = np.array(timings, np.int64)
+    merits[:, 1:] *= -1  # of the two delays, less is better
+    return merits
