@@ -15,11 +15,11 @@ const newDepth = (words, edge) =>
 
 const EDGE_COLUMNS = [
   { title: "From", text: true, value: (edge) => edge.source },
-  { title: "To", text: true, value: (edge) => edge.target },
-  { title: "Bits", value: (edge) => edge.width_bits },
-  { title: "Words a frame", value: (edge) => edge.words_per_frame },
-  { title: "Phase shift", value: (edge) => edge.phase_shift_cycles },
-  { title: "Old depth", value: (edge) => edge.current_depth, show: depth },
+  { title: "To", minor: true, text: true, value: (edge) => edge.target },
+  { title: "Bits", minor: true, value: (edge) => edge.width_bits },
+  { title: "Words a frame", minor: true, value: (edge) => edge.words_per_frame },
+  { title: "Phase shift", minor: true, value: (edge) => edge.phase_shift_cycles },
+  { title: "Old depth", minor: true, value: (edge) => edge.current_depth, show: depth },
   { title: "Depth", value: (edge) => edge.depth, show: newDepth },
   { title: "Bytes", value: (edge) => bytes(bitsOf(edge)) },
 ];
@@ -31,7 +31,7 @@ const NODE_COLUMNS = [
 ];
 const FRONTIER_COLUMNS = [
   { title: "Verdict", text: true, value: (point) => verdictOf(point.verdict).label },
-  { title: "Device", text: true, value: (point) => resources(point.resources) },
+  { title: "Device", minor: true, text: true, value: (point) => resources(point.resources) },
   { title: "Interval", value: (point) => point.interval_cycles },
   { title: "Latency", value: (point) => point.latency_cycles },
   { title: "Bytes", value: (point) => bytes(point.total_bits) },

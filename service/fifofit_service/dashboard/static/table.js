@@ -8,7 +8,7 @@ const names = new Intl.Collator("en", { numeric: true });
 
 /**
  * A column is `{title, value(row), show(value, row), text}`; it holds numbers unless `text` is set.
- * With `onChoose(index)`, rows can be chosen.
+ * A `minor` one is left out on a phone. With `onChoose(index)`, rows can be chosen.
  */
 export function Table({ label, columns, rows, chosen, onChoose }) {
   const [sort, setSort] = useState(null);
@@ -30,11 +30,11 @@ export function Table({ label, columns, rows, chosen, onChoose }) {
     sort?.column !== column ? "none" : sort.sign > 0 ? "ascending" : "descending";
 
   function cells(row, index) {
-    return columns.map(({ value, text, show = text ? String : number }, column) => {
+    return columns.map(({ value, text, minor, show = text ? String : number }, column) => {
       const content = show(value(row), row);
       const button = onChoose && column === 0;
       return html`
-        <td class=${text ? "name" : "number"}>
+        <td class=${text ? "name" : "number"} data-minor=${minor}>
           ${button
             ? html`<button data-item tabindex=${index === chosen ? 0 : -1} aria-pressed=${index === chosen}>${content}</button>`
             : content}
@@ -49,8 +49,8 @@ export function Table({ label, columns, rows, chosen, onChoose }) {
         <thead>
           <tr>
             ${columns.map(
-              ({ title, text }, column) => html`
-                <th scope="col" class=${text ? "" : "number"} aria-sort=${direction(column)}>
+              ({ title, text, minor }, column) => html`
+                <th scope="col" class=${text ? "" : "number"} data-minor=${minor} aria-sort=${direction(column)}>
                   <button onClick=${() => sortBy(column)}>${title}</button>
                 </th>
               `,
