@@ -54,12 +54,13 @@ def home() -> Path:
 def find_toolchain(monitor: Monitor) -> Toolchain:
     """Return a new enough Verilator on PATH, else our own, which is fetched if need be."""
     on_path = shutil.which("verilator")
-    if on_path and (found := _inspect(Path(on_path))):
+    if on_path and (found := _inspect(Path(on_path), Path(on_path))):
         return found
     prefix = home() / f"verilator-{INSTALLED_VERILATOR}"
     if not (prefix / ".complete").exists():
         _install(prefix, monitor)
-    if found := _inspect(prefix / "bin" / "verilator"):
+    # Ours knows its root without the Perl wrapper, which is slow to start.
+    if found := _inspect(prefix / "bin" / "verilator", prefix / "bin" / "verilator_bin"):
         return found
     raise ToolError(
         code="toolchain-broken",
@@ -70,17 +71,17 @@ def find_toolchain(monitor: Monitor) -> Toolchain:
 
 
 @functools.cache
-def _inspect(verilator: Path) -> Toolchain | None:
+def _inspect(verilator: Path, asked: Path) -> Toolchain | None:
     def ask(*argv: str | Path) -> str:
         env = {name: value for name, value in os.environ.items() if name != "VERILATOR_ROOT"}
         return subprocess.run(argv, capture_output=True, text=True, check=True, env=env).stdout
 
     try:
-        banner = ask(verilator, "--version")
+        banner = ask(asked, "--version")
         version = re.search(r"(\d+)\.(\d+)", banner)
         if not version or (int(version[1]), int(version[2])) < OLDEST_VERILATOR:
             return None
-        root = Path(ask(verilator, "--getenv", "VERILATOR_ROOT").strip())
+        root = Path(ask(asked, "--getenv", "VERILATOR_ROOT").strip())
         # The compiler that Verilator was configured with is the one that its headers suit.
         named = re.search(r"^CXX\s*=\s*(\S+)", (root / "include/verilated.mk").read_text(), re.M)
         search = os.pathsep.join([str(verilator.parent), os.environ.get("PATH", os.defpath)])

@@ -24,7 +24,7 @@ class Network {
     size_t ports = 0;
     for (const NodeSpec& spec : node_specs) ports += spec.model ? spec.model->spec.ports : 1;
     ports_.resize(ports);
-    due_tokens_.resize(kHorizon * ports);
+    due_tokens_.resize(kHorizon * (ports + 1));
     for (int slot = 0; slot < kHorizon; ++slot) tokens_end_[slot] = tokens_begin(slot);
     ports = 0;
     for (size_t i = 0; i < nodes.size(); ++i) ports += add_node(i, node_specs[i], &ports_[ports]);
@@ -33,6 +33,9 @@ class Network {
       if (node.ports->edge) wake(node, 0);
       if (node.wired) wired_nodes_[node.index / 64] |= uint64_t{1} << node.index % 64;
       has_wires_ |= node.wired != 0;
+      auto is_simple = [](const Port& port) { return port.peer && port.delay == 1 && !port.probed; };
+      node.simple = node.model && node.model->spec.ports == 2 && !node.wired &&
+                    is_simple(node.ports[0]) && is_simple(node.ports[1]);
     }
   }
 
@@ -95,6 +98,8 @@ class Network {
     node.ports = ports;
     for (int i = 0; i < count; ++i) {
       ports[i].node = &node;
+      ports[i].node_group = index / 64;
+      ports[i].node_bit = uint64_t{1} << index % 64;
       ports[i].bit = uint64_t{1} << i;
     }
     if (spec.model ? spec.model->tabled : spec.end.is_plain()) {
@@ -158,8 +163,8 @@ class Network {
     reader->node->wired |= reader->bit;
   }
 
-  Port** tokens_begin(int slot) { return due_tokens_.data() + slot * ports_.size(); }
-  Port* const* tokens_begin(int slot) const { return due_tokens_.data() + slot * ports_.size(); }
+  Port** tokens_begin(int slot) { return due_tokens_.data() + slot * (ports_.size() + 1); }
+  Port* const* tokens_begin(int slot) const { return due_tokens_.data() + slot * (ports_.size() + 1); }
 
   void wake(const Node& node, int64_t cycle) {
     const unsigned slot = cycle & (kHorizon - 1);
@@ -183,11 +188,15 @@ class Network {
     const int next = (slot + 1) & (kHorizon - 1);
     uint64_t *const due = &due_nodes_[slot * groups], *const due_next = &due_nodes_[next * groups];
     Port** const first = tokens_begin(slot);
+    uint64_t first_group = due[0];  // in a register, as most designs have no other
     for (Port **at = first, **end = std::exchange(tokens_end_[slot], first); at != end; ++at) {
       Port& port = **at;
       port.node->offer |= port.bit;
-      due[port.node->index / 64] |= uint64_t{!port.tokens++} << port.node->index % 64;
+      const uint64_t wakes = port.node_bit & -uint64_t{!port.tokens++};
+      if (port.node_group) due[port.node_group] |= wakes;
+      else first_group |= wakes;
     }
+    due[0] = first_group;
     if (has_wires_) settle(due);
     Handover out{tokens_end_[next], 0};
     uint64_t any = 0;
@@ -211,6 +220,7 @@ class Network {
     if (__builtin_expect(!entry, 0)) return look_slowly(node);
     node.answer = entry & node.mask;
     node.next_row = entry & ~node.mask;
+    __builtin_prefetch(node.rows + node.next_row + 48);  // new states get the next rows
   }
 
   [[gnu::noinline]] void look_slowly(Node& node) {
@@ -282,7 +292,12 @@ class Network {
     const uint32_t stride = node.next_row - node.row;
     node.row = node.next_row;
     if (const uint64_t moved = node.offer & node.answer) {
-      for (uint64_t left = moved; left; left &= left - 1) move(node, node.ports[__builtin_ctzll(left)], out);
+      if (node.simple) {
+        move_simply(node, node.ports[0], moved & 1, out);
+        move_simply(node, node.ports[1], moved >> 1, out);
+      } else {
+        for (uint64_t left = moved; left; left &= left - 1) move(node, node.ports[__builtin_ctzll(left)], out);
+      }
       last_move = now;
       if (!node.rows) node.stepper->commit(moved);
     } else if (!node.rows) {
@@ -324,6 +339,16 @@ class Network {
     }
     if (__builtin_expect(port.probed, 0)) probe(port);
     if (__builtin_expect(!--port.until_mark, 0)) mark(*port.edge);
+  }
+
+  // Does what `move` does to a simple node, or nothing, with no branch that is hard to predict.
+  [[gnu::always_inline]] void move_simply(Node& node, Port& port, int64_t words, Handover& out) {
+    const int64_t tokens = port.tokens -= words;
+    node.offer &= ~(port.bit & -uint64_t{!tokens});
+    port.fewest_tokens = std::min(port.fewest_tokens, tokens);
+    *out.tokens = port.peer;
+    out.tokens += words;
+    if (__builtin_expect(!(port.until_mark -= words), 0)) mark(*port.edge);
   }
 
   [[gnu::noinline]] void probe(Port& port) {

@@ -33,8 +33,9 @@ struct Port {
   int64_t until_mark = kNever;  // words until the edge's next frame or lap ends
   Port* peer = nullptr;         // the other end of a FIFO
   Node* node = nullptr;
-  uint64_t bit = 0;
-  int delay = 0;
+  uint64_t bit = 0;       // its own, in the node's offer and answer
+  uint64_t node_bit = 0;  // the node's, in word `node_group` of a set of nodes
+  int node_group = 0, delay = 0;
   bool probed = false, writes = false;
   Port* wire = nullptr;  // the other end of a wire
   Edge* edge = nullptr;
@@ -46,6 +47,7 @@ struct Node {
   uint64_t offer = 0, answer = 0, wired = 0, bypassed = 0;
   int64_t coasting_since = 0;  // zero when not coasting
   Port* ports = nullptr;
+  bool simple = false;  // it has two ports, both on unprobed FIFOs of one cycle's delay
   Model* model = nullptr;
   Rows held;
   std::unique_ptr<Stepper> stepper;
