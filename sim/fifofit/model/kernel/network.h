@@ -156,13 +156,6 @@ class Network {
       }
   }
 
-  static void wire(Port* writer, Port* reader) {
-    writer->wire = reader;
-    reader->wire = writer;
-    writer->node->wired |= writer->bit;
-    reader->node->wired |= reader->bit;
-  }
-
   Port** tokens_begin(int slot) { return due_tokens_.data() + slot * (ports_.size() + 1); }
   Port* const* tokens_begin(int slot) const { return due_tokens_.data() + slot * (ports_.size() + 1); }
 
@@ -238,17 +231,6 @@ class Network {
     node.answer = node.stepper->eval(node.offer);
   }
 
-  static void present_payload(const Edge& edge, uint32_t* din) {
-    const bool queued = edge.spec.capacity && edge.reader->tokens;
-    const uint32_t* const dout = queued || edge.spec.latency ? nullptr : edge.writer->node->stepper->dout;
-    size_t at = 0;
-    for (const auto& [from, to] : edge.spec.bits) {
-      const uint32_t bit = dout ? dout[from / 32] >> from % 32 : queued ? edge.payloads[at / 32] >> at % 32 : 0;
-      din[to / 32] = (din[to / 32] & ~(1u << to % 32)) | (bit & 1) << to % 32;
-      ++at;
-    }
-  }
-
   // Passes answers along wires until none changes, waking each node that they reach.
   void settle(uint64_t* due) {
     auto push = [&](Node& node) {
@@ -278,13 +260,6 @@ class Network {
       }
     }
     unsettled_.clear();
-  }
-
-  static bool dout_changed(Node& node) {
-    const uint32_t *begin = node.stepper->dout, *end = begin + node.stepper->dout_words;
-    if (std::equal(begin, end, node.last_dout.begin(), node.last_dout.end())) return false;
-    node.last_dout.assign(begin, end);
-    return true;
   }
 
   [[gnu::always_inline]] void step(Node& node, uint64_t self, Handover& out) {

@@ -73,3 +73,28 @@ struct Edge {
 
   int64_t moved() const { return next_mark - counter->until_mark; }
 };
+
+inline void wire(Port* writer, Port* reader) {
+  writer->wire = reader;
+  reader->wire = writer;
+  writer->node->wired |= writer->bit;
+  reader->node->wired |= reader->bit;
+}
+
+inline void present_payload(const Edge& edge, uint32_t* din) {
+  const bool queued = edge.spec.capacity && edge.reader->tokens;
+  const uint32_t* const dout = queued || edge.spec.latency ? nullptr : edge.writer->node->stepper->dout;
+  size_t at = 0;
+  for (const auto& [from, to] : edge.spec.bits) {
+    const uint32_t bit = dout ? dout[from / 32] >> from % 32 : queued ? edge.payloads[at / 32] >> at % 32 : 0;
+    din[to / 32] = (din[to / 32] & ~(1u << to % 32)) | (bit & 1) << to % 32;
+    ++at;
+  }
+}
+
+inline bool dout_changed(Node& node) {
+  const uint32_t *begin = node.stepper->dout, *end = begin + node.stepper->dout_words;
+  if (std::equal(begin, end, node.last_dout.begin(), node.last_dout.end())) return false;
+  node.last_dout.assign(begin, end);
+  return true;
+}
