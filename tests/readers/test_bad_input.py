@@ -35,6 +35,11 @@ CASES = {
         "syntax-error",
         "rtl/stage.v:6",
     ),
+    "merge conflict": (
+        {"top.v": TWO_STAGES, "stage.v": f"<<<<<<< ours\n// a\n=======\n>>>>>>> theirs\n{STAGE}"},
+        "syntax-error",
+        "stage.v:1: The file holds the markers of a merge conflict",
+    ),
     "missing header": (
         {"top.v": TWO_STAGES, "stage.v": f'`include "gone.vh"\n{STAGE}'},
         "missing-include",

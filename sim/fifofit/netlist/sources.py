@@ -23,6 +23,7 @@ MAX_SOURCE_BYTES = 256 << 20
 _REPAIR_ROUNDS = 4
 _ENTITY = re.compile(r"^\s*entity\s+(\w+)\s+is\b", re.IGNORECASE | re.MULTILINE)
 _PROTECTED = re.compile(r"`(pragma\s+)?protect\s+begin_protected|`protected")
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _MOST_COMPLAINTS = 1000
 DEFINITIONS = (
     SyntaxKind.ModuleDeclaration,
@@ -262,6 +263,14 @@ class Sources:
                 )
             for error in self.trees[path].diagnostics:
                 if error.isError() and error.code not in dialect.HARMLESS:
+                    if marker := _CONFLICT.search(text := self.texts[path]):
+                        line = 1 + text.count("\n", 0, marker.start())
+                        raise DesignError(
+                            code="syntax-error",
+                            place=f"{self.relative(path)}:{line}",
+                            cause="The file holds the markers of a merge conflict.",
+                            remedy="Resolve the conflict.",
+                        )
                     complaint = self._complaint(error)
                     missing = error.code == Diags.CouldNotOpenIncludeFile
                     raise DesignError(
