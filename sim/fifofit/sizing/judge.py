@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 class Question(NamedTuple):
     timings: Timings
-    part: int | None = None  # an edge round which alone nodes are to run
+    part: int | None = None  # an edge, if only the nodes round it are to run
 
 
 class Answer(NamedTuple):
