@@ -36,7 +36,6 @@ class Limits:
     max_cycles: int | None = None
     max_laps: int | None = None  # of the anchor
     latency_cycles: int | None = None  # stop as `late` if the first frame takes longer
-    first_frame_only: bool = False
     # These two count from the anchor's last lap or, without one, from the last word moved.
     watch_cycles: int | None = None  # then states are compared in every cycle
     quiet_cycles: int | None = None  # then the run stops as `quiet`

@@ -198,7 +198,6 @@ def _limits(limits: Limits, order: list[int]) -> str:
         limits.lap_cycles,
         bound(limits.patience_cycles),
         limits.settle_laps,
-        limits.first_frame_only,
         _counted(map(order.index, limits.outputs)),
     )
 

@@ -71,7 +71,7 @@ void read_request(std::istream& in, Request& request) {
   Limits& limits = request.limits;
   in >> request.id >> limits.anchor >> limits.max_cycles >> limits.max_laps >> limits.latency_cycles >>
       limits.watch_cycles >> limits.quiet_cycles >> limits.lap_cycles >> limits.patience_cycles >>
-      limits.settle_laps >> limits.first_frame_only;
+      limits.settle_laps;
   read_list(in, limits.outputs, read_number<int>);
   read_list(in, request.nodes, read_node);
   read_list(in, request.edges, read_edge);

@@ -156,6 +156,7 @@ class Network {
       }
   }
 
+  // A slot has one place to spare, as `move_simply` writes past its end even when no word moves.
   Port** tokens_begin(int slot) { return due_tokens_.data() + slot * (ports_.size() + 1); }
   Port* const* tokens_begin(int slot) const { return due_tokens_.data() + slot * (ports_.size() + 1); }
 

@@ -10,7 +10,6 @@ struct Limits {
   int64_t watch_cycles = kNever, quiet_cycles = kNever;
   double lap_cycles = 0;  // the target
   int64_t patience_cycles = kNever, settle_laps = 1;
-  bool first_frame_only = false;
 };
 
 // One moment of a run, kept to see whether it comes again.
@@ -157,7 +156,6 @@ class Runner {
 
   const char* end_of_lap() {
     const int64_t laps = net_.anchor->lap_count;
-    if (limits_.first_frame_only && latency() >= 0) return "budget";
     if (provable_) {
       net_.catch_up();
       if (found(last_lap_) || found(older_lap_)) return "recurred";
