@@ -109,9 +109,24 @@ class EdgeCurves(BaseModel):
     occupancy: Occupancy | None = None
 
 
+class Activity(BaseModel):
+    """How many cycles of each stretch of a run from reset one node spent in each way.
+
+    It is *busy* while it moves a word or changes state, else *blocked* if an output has no room,
+    and else *starved*.
+    """
+
+    node: str
+    bucket_cycles: int
+    busy_cycles: list[int]
+    starved_cycles: list[int]
+    blocked_cycles: list[int]
+
+
 class Curves(BaseModel):
     """The curves behind a report, in the order of its edges."""
 
     schema_version: int = 1
     period_cycles: int
     edges: list[EdgeCurves]
+    timeline: list[Activity] = []

@@ -32,6 +32,42 @@ class Consequence(_Value):
     latency_cycles: int | None
 
 
+class Reason(_Value):
+    """Why a FIFO needs its depth."""
+
+    kind: Literal[
+        "minimum", "reconvergence", "burst", "loop", "packet", "strict", "latency", "pinned"
+    ]
+    text: str
+    nodes: list[str] = []
+    """The nodes that `text` speaks of, such as those of the branch that is waited for."""
+
+
+class SettingValue(_Value):
+    """A value for one parameter, which is named as `defparam` would name it from the top."""
+
+    parameter: str
+    value: int
+
+
+class SettingReport(SettingValue):
+    current_value: int
+    fifos: list[str] = []
+    """The instances whose storage it sets."""
+    bits: int = 0
+    """The storage that those build at `value`."""
+    current_bits: int = 0
+    reason: Reason | None = None
+
+
+class FifoReport(_Value):
+    """What stood for one FIFO in the run that gave the verdict."""
+
+    name: str
+    simulated_as: Literal["rtl", "checked-counter", "profile"]
+    """Its own logic; a counter that was shown to equal that; or, for want of RTL, its profile."""
+
+
 class EdgeReport(EdgeDepth):
     width_bits: int
     words_per_frame: int
@@ -50,6 +86,7 @@ class EdgeReport(EdgeDepth):
     """The depth was fixed by the user, or the FIFO carries control and is left alone."""
     one_step_less: Consequence | None = None
     """With `explain`, for a FIFO above the minimum."""
+    reason: Reason | None = None
 
 
 class NodeReport(_Value):
@@ -113,6 +150,9 @@ class Report(_Value):
     edges: list[EdgeReport]
     nodes: list[NodeReport]
     warnings: list[str] = []
+    settings: list[SettingReport] = []
+    """The parameters that were sized, or whose values were given to be checked."""
+    fifos: list[FifoReport] = []
 
     simulated: bool = True
     """False where there was no RTL to run, as for a FINN checkpoint."""
