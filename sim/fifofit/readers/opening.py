@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import logging
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,11 +17,13 @@ from pydantic_core import to_json
 
 from fifofit.design import Design
 from fifofit.errors import DesignError, ToolError
+from fifofit.netlist import budget
 from fifofit.options import Options, overlay
 from fifofit.readers.archive import unpack
 from fifofit.readers.settings import FILE_NAME, read_settings
-from fifofit.toolchain.launch import Command, Launcher, permitted, python_module
+from fifofit.toolchain.launch import Command, Finished, Launcher, permitted, python_module
 
+log = logging.getLogger(__name__)
 _ONE_FILE = (
     ".v",
     ".sv",
@@ -92,17 +96,26 @@ def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:
 def ask_child(module: str, root: Path, options: Options, folder: Path, launcher: Launcher) -> bytes:
     """Run a module that parses RTL, and return its result as JSON. Raises its DesignError."""
     (folder / "options.json").write_text(options.model_dump_json(), encoding="utf-8")
-    finished = launcher.run(Command(argv=python_module(module, root), folder=folder, reads=[root]))
+    env = {budget.SCALE_VARIABLE: str(budget.scale())}
+    argv = python_module(module, root)
+    finished = launcher.run(Command(argv=argv, folder=folder, reads=[root], env=env))
     if finished.status:
-        raise ToolError(
-            code="parser-failed",
-            place=root.name,
-            cause=f"The parser stopped with status {finished.status}: {finished.output[-2000:]}",
-            remedy="Please report this, with the design if you can.",
-        )
+        raise budget.stopped(finished.status) or _parser_failed(root, finished)
     if (folder / "error.json").exists():
         raise DesignError(**json.loads((folder / "error.json").read_bytes()))
     return (folder / "result.json").read_bytes()
+
+
+def _parser_failed(root: Path, finished: Finished) -> ToolError:
+    """A traceback names the machine's paths, so it goes to the log, and only its type to users."""
+    log.info("the parser failed:\n%s", finished.output[-4000:])
+    raised = re.findall(r"^(\w+(?:Error|Exception))\b", finished.output, re.MULTILINE)
+    return ToolError(
+        code="parser-failed",
+        place=root.name,
+        cause=f"The parser stopped with {raised[-1] if raised else f'status {finished.status}'}.",
+        remedy="Please report this, with the log and the design if you can.",
+    )
 
 
 def answer(work: Callable[[Path, Options, Path], Any]) -> None:
@@ -110,6 +123,8 @@ def answer(work: Callable[[Path, Options, Path], Any]) -> None:
     folder = Path.cwd()
     options = Options.model_validate_json((folder / "options.json").read_bytes())
     try:
-        (folder / "result.json").write_bytes(to_json(work(Path(sys.argv[1]), options, folder)))
+        with budget.enforced():
+            result = work(Path(sys.argv[1]), options, folder)
+        (folder / "result.json").write_bytes(to_json(result))
     except DesignError as error:
         (folder / "error.json").write_bytes(to_json(error.to_dict()))
