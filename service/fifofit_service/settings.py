@@ -1,18 +1,19 @@
 """The operator's choices. Each field is also a flag and a `FIFOFIT_*` variable."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
 from pydantic import AfterValidator, BaseModel, ByteSize, ConfigDict, Field, PositiveInt
 
+from fifofit.host import cores
+
 _Path = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 _Size = Annotated[ByteSize, Field(gt=0)]
 
 
 def _default_concurrency() -> int:
-    return min(8, max(2, (os.cpu_count() or 1) // 4))
+    return min(8, max(2, cores() // 4))
 
 
 class WorkerSettings(BaseModel):

@@ -35,7 +35,8 @@ def size(
     """
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     with located(path, parse_options(options)) as (root, merged, work):
-        if find_checkpoint(root, merged):
+        if model := find_checkpoint(root, merged):
+            launcher.permitted(model, root)
             return size_checkpoint(read_checkpoint(root, merged, work, launcher), merged)
         with open_design(root, merged, launcher) as opened:
             stepped = functools.partial(record_curves, opened, launcher)

@@ -33,3 +33,12 @@ class Cancelled(FifofitError):
 
     def __init__(self) -> None:
         super().__init__(code="cancelled", cause="The job was cancelled.")
+
+
+def disk_full(place: object = "") -> ToolError:
+    return ToolError(
+        code="disk-full",
+        place=str(place),
+        cause="The disk is full.",
+        remedy="Free some space, then run the job again.",
+    )

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pytest
 
 from fifofit import DesignError
+from fifofit.host import fingerprint
 from fifofit.progress import Monitor
-from fifofit_service.batch.fingerprint import fingerprint
 from fifofit_service.batch.names import name_designs
 from fifofit_service.batch.results import Results
 from fifofit_service.batch.summary import Outcome, as_csv, as_junit

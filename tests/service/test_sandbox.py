@@ -11,8 +11,8 @@ import pytest
 
 from fifofit import Cancelled, DesignError, ToolError
 from fifofit.progress import Monitor
-from fifofit.toolchain import launch, sandbox, tools
-from fifofit.toolchain.launch import Command, Launcher
+from fifofit.toolchain import sandbox, tools
+from fifofit.toolchain.launch import Command, Host, Launcher
 from fifofit.toolchain.limits import Limits
 from fifofit.toolchain.sandbox import Sandbox, choose_mechanism
 from support.programs import conda_program
@@ -34,7 +34,7 @@ def folder(tmp_path):
 
 def python(code, folder, box=None, reads=()):
     argv = [sys.executable, "-I", "-S", "-c", f"import os\n{code}"]
-    return Launcher(sandbox=box).run(Command(argv=argv, folder=folder, reads=reads))
+    return Launcher(host=Host(sandbox=box)).run(Command(argv=argv, folder=folder, reads=reads))
 
 
 def test_a_command_has_its_folder_its_reads_and_our_packages(mechanism, folder, tmp_path):
@@ -42,7 +42,7 @@ def test_a_command_has_its_folder_its_reads_and_our_packages(mechanism, folder, 
     code = "import fifofit.errors, shutil; shutil.copy2('../given', 'copy')"
     command = Command(argv=[sys.executable, "-c", code], folder=folder, reads=[tmp_path / "given"])
 
-    assert Launcher(sandbox=Sandbox(mechanism, folder)).run(command).output == ""
+    assert Launcher(host=Host(sandbox=Sandbox(mechanism, folder))).run(command).output == ""
     assert (folder / "copy").read_text() == "given"
 
 
@@ -103,7 +103,7 @@ def test_modes_and_dates_of_other_files_stay(mechanism, folder, tmp_path):
 def test_a_program_can_be_built_and_then_run(mechanism, folder):
     toolchain = tools.find_toolchain(Monitor())
     (folder / "main.cpp").write_text("int main() { return 7; }")
-    launcher = Launcher(sandbox=Sandbox(mechanism, folder))
+    launcher = Launcher(host=Host(sandbox=Sandbox(mechanism, folder)))
     build = [toolchain.compiler, "main.cpp", "-o", "main"]
 
     assert launcher.run(Command(argv=build, folder=folder, env=toolchain.env)).output == ""
@@ -150,7 +150,7 @@ def test_children_die_when_their_parent_is_killed(mechanism, folder, contained):
     box = f"Sandbox({mechanism!r}, Path.cwd())" if contained else "None"
     code = (
         "from fifofit.toolchain.sandbox import *\n"
-        f"Launcher(sandbox={box}).run(Command(argv={FAMILY}, folder=Path.cwd()))"
+        f"Launcher(host=Host(sandbox={box})).run(Command(argv={FAMILY}, folder=Path.cwd()))"
     )
     with subprocess.Popen([sys.executable, "-c", code], cwd=folder) as parent:
         until(lambda: sleepers(psutil.Process(parent.pid)))
@@ -168,7 +168,9 @@ def test_cancelling_stops_children(mechanism, folder):
 
     threading.Thread(target=cancel).start()
     with pytest.raises(Cancelled):
-        Launcher(monitor, Sandbox(mechanism, folder)).run(Command(argv=FAMILY, folder=folder))
+        Launcher(monitor, Host(sandbox=Sandbox(mechanism, folder))).run(
+            Command(argv=FAMILY, folder=folder)
+        )
     until(lambda: gone(family))
 
 
@@ -191,12 +193,13 @@ def test_private_files_may_not_lie_among_the_tools(folder):
 
 
 @pytest.mark.parametrize("name", ["../marker", "{}/marker", "link"])
-def test_named_files_stay_inside_only_when_contained(folder, tmp_path, monkeypatch, name):
+def test_named_files_stay_inside_only_when_contained(folder, tmp_path, name):
     (folder / "link").symlink_to(tmp_path / "marker")
     path = folder / name.format(tmp_path)
-    assert launch.permitted(path, folder) == path
+    with Host(sandbox=Sandbox("landlock", folder)).active():
+        contained = Launcher()
 
-    monkeypatch.setattr(launch, "_sandbox", Sandbox("landlock", folder))
-    assert launch.permitted(folder / "a/../b", folder) == folder / "a/../b"
+    assert Launcher().permitted(path, folder) == path
+    assert contained.permitted(folder / "a/../b", folder) == folder / "a/../b"
     with pytest.raises(DesignError, match="outside-upload"):
-        launch.permitted(path, folder)
+        contained.permitted(path, folder)

@@ -14,6 +14,7 @@ from pydantic.json_schema import models_json_schema
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fifofit import Options
+from fifofit.host import Host
 from fifofit_service.api import export, health, jobs, problems, submit
 from fifofit_service.api.access import Tokens, check_local
 from fifofit_service.api.changes import Changes
@@ -42,8 +43,8 @@ class _Api(FastAPI):
 class _Gate:
     """Around every request: the check on local callers, error replies, the log and the metrics."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, host: Host) -> None:
+        self._app, self._host = app, host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -60,7 +61,8 @@ class _Gate:
         try:
             if not state.tokens:
                 check_local(request, state.desk.settings.host)
-            await self._app(scope, receive, sending)
+            with self._host.active():
+                await self._app(scope, receive, sending)
         except Exception as error:
             if status:
                 raise
@@ -84,8 +86,10 @@ async def _sweep(desk: Desk) -> None:
         await asyncio.sleep(_SWEEP_SECONDS)
 
 
-def create_app(settings: Settings, tokens: Tokens | None, stop: threading.Event) -> FastAPI:
-    """Return the application. Setting `stop` ends its long polls."""
+def create_app(
+    settings: Settings, tokens: Tokens | None, stop: threading.Event, host: Host
+) -> FastAPI:
+    """Return the application. Setting `stop` ends its long polls. `host` runs its exports."""
     desk = Desk(settings)
     changes = Changes(desk.records, stop)
 
@@ -106,7 +110,7 @@ def create_app(settings: Settings, tokens: Tokens | None, stop: threading.Event)
     )
     app.state.desk, app.state.changes, app.state.tokens = desk, changes, tokens
     app.state.metrics = health.Metrics(desk.records)
-    app.add_middleware(_Gate)
+    app.add_middleware(_Gate, host=host)
     problems.install(app)
     for router in (submit.router, jobs.router, export.router, health.router, dashboard.router):
         app.include_router(router)

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from fifofit import DesignError, FifofitError, ToolError
-from fifofit.toolchain.launch import disk_full
+from fifofit.host import disk_full
 from fifofit_service.schema import JobError, Problem
 from fifofit_service.store.database import UNAVAILABLE_OR_BUSY, is_full
 

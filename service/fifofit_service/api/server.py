@@ -9,7 +9,7 @@ from types import FrameType
 import uvicorn
 
 from fifofit import DesignError
-from fifofit.toolchain.launch import contain
+from fifofit.host import Host
 from fifofit_service.api.access import Tokens, is_loopback
 from fifofit_service.api.app import create_app
 from fifofit_service.jobs.pool import slots
@@ -38,10 +38,9 @@ def run_server(settings: Settings) -> None:
     secrets = [settings.tokens_file] if settings.tokens_file else []
     with _bind(settings) as listener, prepare(settings, *secrets) as (settings, scratch):
         tempfile.tempdir = str(scratch)  # uploads are spooled there, and /tmp may be memory
-        contain(sandbox_over(scratch, settings))  # exports parse the design
         stop = stop_on_signals()
         config = uvicorn.Config(
-            create_app(settings, tokens, stop),
+            create_app(settings, tokens, stop, Host(sandbox=sandbox_over(scratch, settings))),
             log_config=None,
             access_log=False,
             timeout_keep_alive=75,

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from fifofit import Cancelled, DesignError, Progress, Report
+from fifofit.host import fingerprint
 from fifofit.progress import Monitor
-from fifofit_service.batch.fingerprint import fingerprint
 from fifofit_service.batch.results import Results
 from fifofit_service.batch.summary import Outcome, as_csv, as_junit
 from fifofit_service.cli.flags import local_options

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import sys
 import threading
 from pathlib import Path
@@ -14,6 +13,7 @@ from rich.text import Text
 
 import fifofit
 from fifofit import FifofitError, Progress
+from fifofit.host import cores
 from fifofit_service.batch.names import name_designs
 from fifofit_service.batch.results import Results
 from fifofit_service.batch.run import Batch
@@ -91,7 +91,7 @@ def batch(
             resume=not redo,
             cancel=cancel,
             on_progress=board.on_progress,
-        ).run(jobs or (_REMOTE_JOBS if url else len(os.sched_getaffinity(0))), board.on_outcome)
+        ).run(jobs or (_REMOTE_JOBS if url else cores()), board.on_outcome)
     if as_json:
         click.echo(json.dumps([outcome.row for outcome in outcomes], indent=2))
     else:

@@ -16,9 +16,9 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from fifofit import Cancelled, Curves, DesignError, EdgeDepth, Progress, Report, ToolError
+from fifofit.host import Depths, read_depths
 from fifofit.options import parse_options
 from fifofit.progress import Monitor
-from fifofit.readers.depths import Depths, read_depths
 from fifofit_service.client.pack import packed
 from fifofit_service.schema import CURVES, Job, JobError, JobPage, Kind, Problem, State
 

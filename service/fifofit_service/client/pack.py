@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from fifofit import DesignError
-from fifofit.readers.archive import MAX_BYTES, MAX_FILES
+from fifofit.host import archive
 
 _SKIPPED = {".git", ".hg", ".svn", ".venv", "__pycache__"}
 _PATH_OPTIONS = ("sources", "include_dirs", "samples", "expected")
@@ -77,11 +77,12 @@ def _files(root: Path) -> Iterator[tuple[str, Path]]:
                 real = path.resolve()
                 if not any(outer.is_relative_to(real) for outer in above):  # else it loops
                     folders.append((path, above | {real}))
-        if count > MAX_FILES or total_bytes > MAX_BYTES:
+        if count > archive.MAX_FILES or total_bytes > archive.MAX_BYTES:
             raise DesignError(
-                code="too-many-files" if count > MAX_FILES else "archive-too-large",
+                code="too-many-files" if count > archive.MAX_FILES else "archive-too-large",
                 place=str(root),
-                cause=f"The folder holds more than {MAX_FILES:,} files or {MAX_BYTES:,} bytes.",
+                cause=f"The folder holds more than {archive.MAX_FILES:,} files "
+                f"or {archive.MAX_BYTES:,} bytes.",
                 remedy="Give only the design: of a FINN build, the output folder.",
             )
 

@@ -18,11 +18,11 @@ from pydantic import BaseModel
 
 import fifofit
 from fifofit import EdgeDepth, FifofitError, Progress, ToolError
-from fifofit.toolchain.launch import contain, disk_full
+from fifofit.host import Host, disk_full
 from fifofit_service.jobs.scratch import sandbox_over
 from fifofit_service.schema import CURVES, REPORT, JobError, Kind, Summary
 from fifofit_service.settings import WorkerSettings
-from fifofit_service.store.models import use_cache_of
+from fifofit_service.store.models import cache_of
 from fifofit_service.store.uploads import open_upload
 
 log = logging.getLogger("fifofit.job")
@@ -50,15 +50,18 @@ def _work(request: Request, folder: Path, on_progress: Callable[[Progress], None
     (out := folder / "out").mkdir()
     (temporary := folder / "tmp").mkdir()
     tempfile.tempdir = str(temporary)
-    contain(sandbox_over(folder, request.settings))
-    use_cache_of(request.owner, request.settings)
+    sandbox, cache = (
+        sandbox_over(folder, request.settings),
+        cache_of(request.owner, request.settings),
+    )
     on_progress(Progress(stage="read"))
     design = open_upload(request.upload, folder)
     given: dict[str, Any] = {"on_progress": on_progress, **request.options}
-    if request.kind == "size":
-        report = fifofit.size(design, **given)
-    else:
-        report = fifofit.check(design, request.depths, **given)
+    with Host(sandbox=sandbox, cache=cache).active():
+        if request.kind == "size":
+            report = fifofit.size(design, **given)
+        else:
+            report = fifofit.check(design, request.depths, **given)
     (out / REPORT).write_text(report.model_dump_json(), encoding="utf-8")
     if report.curves:
         (out / CURVES).write_text(report.curves.model_dump_json(), encoding="utf-8")

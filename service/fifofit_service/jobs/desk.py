@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from fifofit import ToolError
-from fifofit_service.jobs.queue import Queue, build
+from fifofit.host import code_digest
+from fifofit_service.jobs.queue import Queue
 from fifofit_service.schema import Kind
 from fifofit_service.settings import Settings
 from fifofit_service.store.database import connect
@@ -45,7 +46,7 @@ class Desk:
         self.records = Records(engine)
         self.files = Files(settings)
         self._queue = Queue(engine)
-        self._build = build()
+        self._build = code_digest()
 
     def has_room(self, owner: str, key: str | None) -> bool:
         """Tell, before an upload is read, whether it may be accepted."""

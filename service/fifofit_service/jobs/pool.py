@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from fifofit.toolchain.launch import Command, Launcher, python_module
+from fifofit.host import Command, Launcher, python_module
 from fifofit_service.settings import WorkerSettings
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def _keep_running(settings: WorkerSettings, stop: threading.Event) -> None:
 
 def _run_slot(settings: WorkerSettings, stop: threading.Event) -> None:
     command = Command(argv=python_module("fifofit_service.jobs.slot"), folder=settings.data_dir)
-    with Launcher(sandbox=None).spawn(command, stderr=sys.stderr.fileno()) as process:
+    with Launcher().spawn(command, stderr=sys.stderr.fileno()) as process:
         assert process.stdin
         with process.stdin:  # not as arguments, which anyone can read
             process.stdin.write(settings.model_dump_json().encode())

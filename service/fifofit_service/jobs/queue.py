@@ -1,13 +1,7 @@
 """The DBOS queue. A workflow carries only a job's id; all else is in the job's row."""
 
-import functools
-import hashlib
-from pathlib import Path
-
 import sqlalchemy as sa
 from dbos import DBOSClient, DBOSPortableJSONSerializer
-
-import fifofit
 
 # Stored with every waiting job, so a later release must keep all four.
 APPLICATION = "fifofit"
@@ -51,11 +45,3 @@ class Queue:
 
     def forget(self, id: str) -> None:
         self._client.delete_workflow(id)
-
-
-@functools.cache
-def build() -> str:
-    """Return a digest of the library's code, as a result may be reused only under the same."""
-    package = Path(fifofit.__file__).parent
-    files = sorted(p for p in package.rglob("*") if p.is_file() and p.suffix != ".pyc")
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in files)).hexdigest()

@@ -11,10 +11,8 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from fifofit import ToolError
-from fifofit.toolchain.launch import Command, Launcher, python_module
-from fifofit.toolchain.limits import limit_error
+from fifofit.host import Command, Launcher, code_digest, limit_error, python_module
 from fifofit_service.jobs.attempt import Event, Request, describe
-from fifofit_service.jobs.queue import build
 from fifofit_service.jobs.scratch import remove
 from fifofit_service.schema import JobError
 from fifofit_service.settings import WorkerSettings
@@ -38,7 +36,7 @@ class Runner:
     def __init__(self, settings: WorkerSettings, records: Records, scratch: Path) -> None:
         self._settings, self._records, self._scratch = settings, records, scratch
         self._files = Files(settings)
-        self._build = build()
+        self._build = code_digest()
         self.abort = threading.Event()
         """Set it to hand the present job back."""
 
@@ -128,7 +126,7 @@ class Runner:
                         return
                     progress = event.progress
 
-        with Launcher(sandbox=None).spawn(command, stderr=log) as process:
+        with Launcher().spawn(command, stderr=log) as process:
             assert process.stdin and process.stdout
             with contextlib.suppress(BrokenPipeError), process.stdin:
                 process.stdin.write(request.model_dump_json().encode())

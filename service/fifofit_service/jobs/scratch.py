@@ -8,9 +8,7 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from fifofit.toolchain.launch import Container
-from fifofit.toolchain.limits import Limits
-from fifofit.toolchain.sandbox import Sandbox
+from fifofit.host import Limits, Sandbox
 from fifofit_service.settings import WorkerSettings
 
 
@@ -40,7 +38,7 @@ def remove(folder: Path) -> None:
     subprocess.run(["/bin/sh", "-c", script, folder], stderr=subprocess.DEVNULL, check=False)
 
 
-def sandbox_over(folder: Path, settings: WorkerSettings) -> Container | None:
+def sandbox_over(folder: Path, settings: WorkerSettings) -> Sandbox | None:
     if settings.sandbox == "none":
         return None
     if settings.sandbox == "auto":

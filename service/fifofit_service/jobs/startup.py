@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from fifofit import DesignError
-from fifofit.toolchain import cache
-from fifofit.toolchain.sandbox import choose_mechanism
+from fifofit.host import Cache, choose_mechanism
 from fifofit_service.jobs.queue import Queue
 from fifofit_service.jobs.scratch import abandoned, claim_scratch, remove
 from fifofit_service.logs import log_as_json
@@ -40,7 +39,7 @@ def prepare(settings: S, *secrets: Path) -> Iterator[tuple[S, Path]]:
     try:
         # Slots and jobs run in other folders.
         settled: dict[str, object] = {"data_dir": settings.data_dir.resolve()}
-        private = [settings.data_dir, cache.root(), *secrets]
+        private = [settings.data_dir, Cache().folder, *secrets]
         if settings.store and (store := store_folder(settings)):
             settled["store"] = str(store.absolute())
             private.append(store)

@@ -12,7 +12,7 @@ from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
 from fifofit import DesignError, ToolError
-from fifofit.toolchain.launch import disk_full
+from fifofit.host import disk_full
 from fifofit_service.settings import WorkerSettings
 
 MODELS = "models"

@@ -1,60 +1,47 @@
 """The model cache as a job sees it: one for each token, shared between machines by the store."""
 
 import hashlib
-import io
 import logging
-import os
-import zipfile
-from pathlib import Path
 
 from fifofit import ToolError
-from fifofit.toolchain import cache
+from fifofit.host import Cache
 from fifofit_service.settings import WorkerSettings
 from fifofit_service.store.files import MODELS, Files
 
 log = logging.getLogger("fifofit.job")
 
 
-def use_cache_of(owner: str, settings: WorkerSettings) -> None:
-    """Point this process at an owner's cache.
+def cache_of(owner: str, settings: WorkerSettings) -> Cache:
+    """Return an owner's cache.
 
     Entries are keyed by content, but made by tools that read uploads. Apart, a token cannot reach
     another's models even through a flaw in such a tool, nor learn which designs it has sent.
     """
     part = hashlib.sha256(owner.encode()).hexdigest()[:16] if owner else "local"
-    if owner:
-        os.environ["FIFOFIT_CACHE_DIR"] = str(cache.root() / "tokens" / part)
-    if settings.store:
-        cache.remote = SharedModels(Files(settings), f"{MODELS}/{part}")
+    remote = SharedModels(Files(settings), f"{MODELS}/{part}") if settings.store else None
+    return Cache(partition=owner, remote=remote)
 
 
 class SharedModels:
-    """Each entry is one zip, and so whole or absent. A job does without a store that fails."""
+    """Cache entries in the store. A job does without a store that fails."""
 
     def __init__(self, files: Files, prefix: str) -> None:
         self._files, self._prefix = files, prefix
         self._works = True
 
-    def fetch(self, key: str, folder: Path) -> bool:
-        if not self._works:
-            return False
+    def fetch(self, key: str) -> bytes | None:
         try:
-            content = self._files.read(f"{self._prefix}/{key}.zip")
-            zipfile.ZipFile(io.BytesIO(content)).extractall(folder)
-        except (FileNotFoundError, zipfile.BadZipFile):
-            return False
+            return self._files.read(f"{self._prefix}/{key}.zip") if self._works else None
+        except FileNotFoundError:
+            return None
         except ToolError as error:
             self._give_up(error)
-        return self._works
+            return None
 
-    def publish(self, key: str, folder: Path) -> None:
-        if not self._works:
-            return
-        with zipfile.ZipFile(content := io.BytesIO(), "w") as zipped:
-            for path in folder.iterdir():
-                zipped.write(path, path.name)
+    def publish(self, key: str, content: bytes) -> None:
         try:
-            self._files.put(f"{self._prefix}/{key}.zip", content.getvalue())
+            if self._works:
+                self._files.put(f"{self._prefix}/{key}.zip", content)
         except ToolError as error:
             self._give_up(error)
 

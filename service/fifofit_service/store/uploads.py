@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from fifofit.readers import archive
+from fifofit.host import archive
 
 
 def safe_name(given: str) -> str:

@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from fifofit.errors import DesignError, ToolError
 from fifofit.toolchain import cache
+from fifofit.toolchain.cores import cores
 from fifofit.toolchain.launch import Command, Launcher
 from fifofit.toolchain.tools import find_toolchain, home
 
@@ -42,10 +43,10 @@ class Compiler:
     ) -> Path:
         """Return a model in `folder`, calling `build` only if this `recipe` is new to the cache."""
         key = cache.key_of("unsliced", self._identity, *VERILATOR_FLAGS, *recipe)
-        content = cache.get(key, "model")
+        content = self._launcher.cache.get(key, "model")
         if content is None:
             content = build().read_bytes()
-            cache.put(key, {"model": content})
+            self._launcher.cache.put(key, {"model": content})
         folder.mkdir(parents=True)
         (model := folder / "model").write_bytes(content)
         model.chmod(0o755)
@@ -89,7 +90,7 @@ class Compiler:
             self._cxx([*speed, *flags, "-c", "unit.cpp"], folder, [generated])
             return folder / "unit.o"
 
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             objects = list(pool.map(compile_unit, range(len(units))))
         objects += [runtime / f"{part}.o" for part in (*_CORE[1:], *parts)]
         libraries = [f"-L{self._prefix / 'lib'}", f"-Wl,-rpath,{self._prefix / 'lib'}", "-pthread"]
@@ -109,7 +110,7 @@ class Compiler:
             self._launcher.monitor.tell("install", detail="Building Verilator's runtime (once)")
             try:
                 folder.mkdir(parents=True, exist_ok=True)
-                with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+                with ThreadPoolExecutor(cores()) as pool:
                     list(pool.map(lambda part: self._prebuild(part, built[part]), missing))
             except OSError as error:
                 raise ToolError(

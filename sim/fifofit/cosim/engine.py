@@ -1,6 +1,5 @@
 """The engine `pyverilator`: every characteristic function of a design, from its unsliced nodes."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -13,6 +12,7 @@ from fifofit.design import UNTRACED, Edge, End, Node
 from fifofit.errors import DesignError
 from fifofit.frames import Payload
 from fifofit.readers import OpenDesign
+from fifofit.toolchain.cores import cores
 from fifofit.toolchain.launch import Launcher
 
 MAX_CYCLES = 10**8  # of one node, unless the options say
@@ -37,7 +37,7 @@ def record_curves(opened: OpenDesign, launcher: Launcher, words: Sequence[int]) 
                 remedy="Use the default engine.",
             )
     unchecked = options.model_copy(update={"expected": {}})
-    samples = load_vectors(design, unchecked, opened.root, design.words).inputs
+    samples = load_vectors(design, unchecked, opened.root, design.words, launcher).inputs
     started: dict[str, Future[Recording]] = {}
 
     def arriving(edge: Edge) -> Payload:
@@ -66,7 +66,7 @@ def record_curves(opened: OpenDesign, launcher: Launcher, words: Sequence[int]) 
         launcher.monitor.tell("record", index + 1, len(design.nodes), node.name)
         return recording
 
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         try:
             for index, node in enumerate(design.nodes):
                 started[node.name] = pool.submit(record, index, node)

@@ -47,7 +47,7 @@ class Session:
             for end in (edge.source, edge.target)
             if end.node is None
         }
-        self._vectors = load_vectors(design, options, opened.root, words)
+        self._vectors = load_vectors(design, options, opened.root, words, launcher)
         self._missing = missing_memories(design)
         self._is_sampled = any(node.data_dependent for node in prediction.nodes)
         self._wanted: dict[str, Frames] = {}  # by output

@@ -8,7 +8,7 @@ from fifofit.design import UNTRACED, Design, Drive, Edge
 from fifofit.errors import DesignError
 from fifofit.frames import Frames, random_frames, read_frames
 from fifofit.options import Options
-from fifofit.toolchain.launch import permitted
+from fifofit.toolchain.launch import Launcher
 
 _RANDOM_FRAMES = 4
 
@@ -41,7 +41,9 @@ def check_names(design: Design, options: Options) -> None:
         )
 
 
-def load_vectors(design: Design, options: Options, root: Path, words: Mapping[str, int]) -> Vectors:
+def load_vectors(
+    design: Design, options: Options, root: Path, words: Mapping[str, int], launcher: Launcher
+) -> Vectors:
     """Read the user's files. An input without samples gets seeded random data."""
     files = options.samples | options.expected
     for name in (name for name in options.expected if not words[name]):
@@ -53,7 +55,7 @@ def load_vectors(design: Design, options: Options, root: Path, words: Mapping[st
         )
     given = {
         port.name: read_frames(
-            permitted(root / files[port.name], root),
+            launcher.permitted(root / files[port.name], root),
             port,
             words[port.name],
             options.element_bits.get(port.name),

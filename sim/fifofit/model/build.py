@@ -10,12 +10,13 @@ from pathlib import Path
 from fifofit.errors import DesignError, ToolError
 from fifofit.model.emit import MAX_STATE_BITS
 from fifofit.model.plan import NodePlan
-from fifofit.model.runtime import Runtime, cores
+from fifofit.model.runtime import Runtime
 from fifofit.model.slicing import SHELL, pin_bits
 from fifofit.netlist import memories
 from fifofit.netlist.shell import write_shell
 from fifofit.report import Stats
 from fifofit.toolchain import cache
+from fifofit.toolchain.cores import cores
 from fifofit.toolchain.launch import Command, Finished, Launcher
 
 # fmt: off
@@ -69,7 +70,7 @@ class Builder:
         """Put `<name>.so` for each source into the folder where the kernel will run."""
         missing = []
         for source in {source.key: source for source in sources.values()}.values():
-            if library := cache.get(source.key, "model.so"):
+            if library := self._launcher.cache.get(source.key, "model.so"):
                 (into / f"{source.name}.so").write_bytes(library)
             else:
                 missing.append(source)
@@ -122,7 +123,7 @@ class Builder:
                 "model.so",
             )
             library = (folder / "model.so").read_bytes()
-            cache.put(source.key, {"model.so": library})
+            self._launcher.cache.put(source.key, {"model.so": library})
             (into / f"{name}.so").write_bytes(library)
             self._launcher.monitor.tell(
                 "compile", next(self._done), self._total, source.plan.node.name

@@ -1,6 +1,5 @@
 """Builds, once per tool chain, the kernel and the precompiled header that models share."""
 
-import os
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,8 @@ from filelock import FileLock
 from fifofit.errors import ToolError
 from fifofit.progress import Monitor
 from fifofit.toolchain import cache
-from fifofit.toolchain.launch import Command, Launcher
+from fifofit.toolchain.cores import cores
+from fifofit.toolchain.launch import Command, Host, Launcher
 from fifofit.toolchain.tools import Toolchain, find_toolchain, home
 
 _SOURCES = Path(__file__).with_name("kernel")
@@ -22,10 +22,6 @@ _MODEL = (
     *("-Og", "-fwhole-program", "-fno-exceptions", "-fno-asynchronous-unwind-tables"),
     *("-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"),
 )
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0))
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ def prepare(monitor: Monitor) -> Runtime:
 
 
 def _build(tools: Toolchain, folder: Path, monitor: Monitor) -> None:
-    launcher = Launcher(monitor, sandbox=None)  # these sources are our own
+    launcher = Launcher(monitor, Host())  # these sources are our own
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".new-") as scratch:
         work = Path(
             shutil.copytree(_SOURCES, Path(scratch, "runtime"), copy_function=shutil.copyfile)

@@ -14,12 +14,13 @@ from fifofit.model.build import Builder, Source, source_of
 from fifofit.model.child import Lines
 from fifofit.model.emit import whole_words
 from fifofit.model.plan import NodePlan, Plan, make_plan
-from fifofit.model.runtime import cores, prepare
+from fifofit.model.runtime import prepare
 from fifofit.model.slicing import Slicer
 from fifofit.model.tapes import Tapes, tape_name, write_tapes
 from fifofit.readers import OpenDesign
 from fifofit.report import Stats
 from fifofit.runs import Boundary, EdgeResult, Limits, Result, Run
+from fifofit.toolchain.cores import cores
 from fifofit.toolchain.launch import Command, Launcher
 
 TABLE_BYTES = 768 << 20
@@ -48,7 +49,7 @@ def open_simulator(
             plan = make_plan(design, slicer, unsliced=unsliced)
         sources = {name: source_of(each, runtime) for name, each in plan.nodes.items()}
         Builder(runtime, launcher, work, stats).build(sources, folder)
-        tapes = write_tapes(design, plan, opened.options, opened.root, folder)
+        tapes = write_tapes(design, plan, opened.options, opened.root, folder, launcher)
         command = Command(argv=[runtime.kernel, str(cores()), str(table_bytes)], folder=folder)
         log = work / "kernel.log"
         with log.open("wb") as errors, launcher.spawn(command, stderr=errors) as process:

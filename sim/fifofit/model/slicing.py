@@ -15,12 +15,12 @@ from pydantic import TypeAdapter
 from fifofit.design import MemoryLoad, Node, PinBit
 from fifofit.errors import DesignError, ToolError
 from fifofit.model.child import Lines
-from fifofit.model.runtime import cores
 from fifofit.model.slice_data import Slice, SliceRequest, to_json
 from fifofit.netlist import memories
 from fifofit.netlist.shell import other_bits, write_shell
 from fifofit.report import Stats
 from fifofit.toolchain import cache
+from fifofit.toolchain.cores import cores
 from fifofit.toolchain.launch import Command, Launcher, python_module
 
 SHELL = "fifofit_shell"
@@ -119,7 +119,7 @@ class Slicer:
             *(Path(name).read_bytes() for name in node.files),
             *loaded_contents(loads),
         )
-        if stored := cache.get(key, "slice.json"):
+        if stored := self._launcher.cache.get(key, "slice.json"):
             return _SLICE.validate_json(stored)
         with self._child() as (lines, home):
             folder = home / str(next(self._numbers))
@@ -141,7 +141,7 @@ class Slicer:
         self._stats.slices_made += 1
         result = _SLICE.validate_json(made)
         if not result.unreadable:  # which may be for want of memory, and pass
-            cache.put(key, {"slice.json": made})
+            self._launcher.cache.put(key, {"slice.json": made})
         return result
 
     @contextlib.contextmanager

@@ -11,7 +11,7 @@ from fifofit.errors import DesignError
 from fifofit.frames import random_frames, read_frames
 from fifofit.model.plan import FRAMING, Plan
 from fifofit.options import Options
-from fifofit.toolchain.launch import permitted
+from fifofit.toolchain.launch import Launcher
 
 MAX_SAMPLE_FRAMES = 4096
 
@@ -26,7 +26,9 @@ def tape_name(edge: int) -> str:
     return f"edge{edge}.tape"
 
 
-def write_tapes(design: Design, plan: Plan, options: Options, root: Path, folder: Path) -> Tapes:
+def write_tapes(
+    design: Design, plan: Plan, options: Options, root: Path, folder: Path, launcher: Launcher
+) -> Tapes:
     """Write the carried bits of each word of each top-level input, padded to 32."""
     sample_frames, origins = 1, set()
     random_count = min(max(4096 // max(design.words.values()), 4), 32)
@@ -40,7 +42,7 @@ def write_tapes(design: Design, plan: Plan, options: Options, root: Path, folder
         if all(kinds[bit] in FRAMING for bit in bits):
             frames = random_frames(stream, words, 1, options.seed)
         elif name := options.samples.get(end.stream):
-            path = permitted(root / name, root)
+            path = launcher.permitted(root / name, root)
             frames = read_frames(path, stream, words, options.element_bits.get(end.stream))
             origins.add("the sample frames")
         else:

@@ -21,7 +21,7 @@ from fifofit.netlist import budget
 from fifofit.options import Options, overlay
 from fifofit.readers.archive import unpack
 from fifofit.readers.settings import FILE_NAME, read_settings
-from fifofit.toolchain.launch import Command, Finished, Launcher, permitted, python_module
+from fifofit.toolchain.launch import Command, Finished, Launcher, python_module
 
 log = logging.getLogger(__name__)
 _ONE_FILE = (
@@ -57,9 +57,9 @@ def open_design(
         # This process copies the files that the parser names, and must not be led elsewhere.
         for node in design.nodes:
             for name in node.files:
-                permitted(Path(name), folder)
+                launcher.permitted(Path(name), folder)
             for load in node.memories:
-                permitted(Path(load.found or root), root)
+                launcher.permitted(Path(load.found or root), root)
         yield OpenDesign(design=design, options=options, root=root, work=work)
 
 

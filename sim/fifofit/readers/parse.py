@@ -13,7 +13,6 @@ from fifofit.readers import finn, hls, link, link_config, node_list, plain
 from fifofit.readers.archive import unpack
 from fifofit.readers.checkpoint import find_checkpoint
 from fifofit.readers.opening import answer
-from fifofit.toolchain.launch import permitted
 
 _XPM_MODEL = Path(__file__).with_name("xpm_fifo_axis.sv")
 
@@ -82,7 +81,7 @@ def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
 def parsed(found: SourceSet, options: Options) -> Sources:
     root = found.root
     folders = (root / each.replace("\\", "/") for each in options.include_dirs)
-    found.include_dirs[:0] = [permitted(each, root) for each in folders]
+    found.include_dirs[:0] = folders
     found.defines |= {name: str(value) for name, value in options.defines.items()}
     found.fallbacks = {"xpm_fifo_axis": _XPM_MODEL}
     return Sources(found)

@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 from fifofit.errors import DesignError
 from fifofit.netlist.sources import HEADER_SUFFIXES, SourceSet, read_text
 from fifofit.options import Options
-from fifofit.toolchain.launch import permitted
 
 SOURCE_SUFFIXES = (".v", ".sv")
 MAX_FILES = 20_000
@@ -80,7 +79,7 @@ def _resolved(root: Path, base: Path, entry: str) -> Path | None:
     tails = [written.parts[start:] for start in range(1, len(written.parts) + 1) if foreign]
     for path in (base / written, root / written, *(root.joinpath(*tail) for tail in tails)):
         if os.path.exists(path) and (path != root or len(written.parts) <= 1):  # noqa: PTH110
-            return permitted(Path(os.path.normpath(path)), root)
+            return Path(os.path.normpath(path))
     return None
 
 
@@ -91,7 +90,6 @@ def matching(root: Path, base: Path, entry: str, place: str) -> list[Path]:
         matches = files_below(path, SOURCE_SUFFIXES) if path.is_dir() else [path]
     elif re.search(r"[*?]", entry):
         pattern = entry.replace("\\", "/")
-        permitted(base / pattern, root)
         names = sorted(glob.glob(pattern, root_dir=base, recursive=True))  # noqa: PTH207
         matches = [Path(os.path.normpath(base / name)) for name in names if (base / name).is_file()]
     if not matches:

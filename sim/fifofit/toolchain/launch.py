@@ -9,12 +9,14 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NamedTuple, Protocol
 
-from fifofit.errors import DesignError, ToolError
+from fifofit.errors import DesignError, disk_full
 from fifofit.progress import Monitor
+from fifofit.toolchain.cache import Cache
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 0.1
@@ -48,32 +50,31 @@ class Start(NamedTuple):
 
 
 class Container(Protocol):
-    """What a Launcher needs of `sandbox.Sandbox`, which only the service imports."""
+    """What a Launcher needs of `sandbox.Sandbox`, which only hosts import."""
 
     def prepare(self, command: Command) -> contextlib.AbstractContextManager[Start]: ...
     def watching(self, group: int) -> contextlib.AbstractContextManager[None]: ...
     def check_disk(self) -> None: ...
 
 
-_sandbox: Container | None = None
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    """Where a job runs: what contains its tools, and where what they build is kept."""
+
+    sandbox: Container | None = None
+    cache: Cache = field(default_factory=Cache)
+
+    @contextlib.contextmanager
+    def active(self) -> Iterator[None]:
+        """Apply to the jobs that this thread or task starts inside the block."""
+        token = _active_host.set(self)
+        try:
+            yield
+        finally:
+            _active_host.reset(token)
 
 
-def contain(sandbox: Container | None) -> None:
-    """Put every Launcher that this process makes from now on into a sandbox."""
-    global _sandbox
-    _sandbox = sandbox
-
-
-def permitted(path: Path, root: Path) -> Path:
-    """Return a path that the user named, which in a contained process must be inside `root`."""
-    if _sandbox and not path.resolve().is_relative_to(root.resolve()):
-        raise DesignError(
-            code="outside-upload",
-            place=os.path.relpath(path, root) if path.is_relative_to(root) else str(path),
-            cause="This path leads out of the uploaded design.",
-            remedy="Put the file in the design's folder, and name it relative to that.",
-        )
-    return path
+_active_host: ContextVar[Host | None] = ContextVar("fifofit_host", default=None)
 
 
 def python_module(module: str, *arguments: str | Path) -> list[str | Path]:
@@ -82,21 +83,30 @@ def python_module(module: str, *arguments: str | Path) -> list[str | Path]:
     return [sys.executable, "-P", runner, module, *arguments]
 
 
-def disk_full(place: object = "") -> ToolError:
-    return ToolError(
-        code="disk-full",
-        place=str(place),
-        cause="The disk is full.",
-        remedy="Free some space, then run the job again.",
-    )
-
-
 @dataclass(frozen=True)
 class Launcher:
-    """Starts a job's child processes. None of them outlives this process."""
+    """Starts a job's child processes. None of them outlives this process.
+
+    Make one where the job starts and hand it on, since another thread has no active Host.
+    """
 
     monitor: Monitor = field(default_factory=Monitor)
-    sandbox: Container | None = field(default_factory=lambda: _sandbox)
+    host: Host = field(default_factory=lambda: _active_host.get() or Host())
+
+    @property
+    def cache(self) -> Cache:
+        return self.host.cache
+
+    def permitted(self, path: Path, root: Path) -> Path:
+        """Return a path that the user named, which in a contained job must be inside `root`."""
+        if self.host.sandbox and not path.resolve().is_relative_to(root.resolve()):
+            raise DesignError(
+                code="outside-upload",
+                place=os.path.relpath(path, root) if path.is_relative_to(root) else str(path),
+                cause="This path leads out of the uploaded design.",
+                remedy="Put the file in the design's folder, and name it relative to that.",
+            )
+        return path
 
     @contextlib.contextmanager
     def spawn(
@@ -111,12 +121,12 @@ class Launcher:
         log.debug("running %s", shlex.join(argv))
         with contextlib.ExitStack() as stack:
             start = Start([], os.environ, [])
-            if self.sandbox:
-                start = stack.enter_context(self.sandbox.prepare(command))
+            if self.host.sandbox:
+                start = stack.enter_context(self.host.sandbox.prepare(command))
             lifeline = subprocess.Popen(_LIFELINE, stdin=subprocess.PIPE, env={}, process_group=0)
             group = stack.enter_context(lifeline).pid
-            if self.sandbox:
-                stack.enter_context(self.sandbox.watching(group))
+            if self.host.sandbox:
+                stack.enter_context(self.host.sandbox.watching(group))
             process = subprocess.Popen(
                 [*start.prefix, *argv],
                 cwd=command.folder,
@@ -148,6 +158,6 @@ class Launcher:
         refused = process.returncode and b"No space left on device" in output
         if refused or shutil.disk_usage(command.folder).free < _FULL_DISK_BYTES:
             raise disk_full(command.folder)
-        if process.returncode and self.sandbox:
-            self.sandbox.check_disk()
+        if process.returncode and self.host.sandbox:
+            self.host.sandbox.check_disk()
         return Finished(process.returncode, output.decode(errors="replace"))

@@ -18,7 +18,7 @@ from landlockpy import AccessFS
 
 from fifofit.errors import DesignError, ToolError
 from fifofit.toolchain import tools
-from fifofit.toolchain.launch import Command, Launcher, Start
+from fifofit.toolchain.launch import Command, Host, Launcher, Start
 from fifofit.toolchain.limits import Guard, Limits
 from fifofit.toolchain.syscalls import compile_filter
 
@@ -86,6 +86,8 @@ def visible() -> list[Path]:
     found |= {path for p in prefixes for part in _SHARED_PARTS for path in p.glob(part)}
     found |= {Path(sys.prefix, "pyvenv.cfg"), Path(sys.executable), tools.home()}
     found |= {Path(p) for p in (*site.getsitepackages(), site.getusersitepackages())}
+    # An environment may take its packages from another one, through a .pth file.
+    found |= {path for path in map(Path, sys.path) if path.name == "site-packages"}
     found |= {_PACKAGE.parent, _PACKAGE.parents[1] / "rtl"}  # the latter in a checkout
     return sorted(found | {Path(name) for name in _SYSTEM_FILES})
 
@@ -161,7 +163,7 @@ def _try(mechanism: Mechanism, scratch: Path) -> str:
     marker.write_text("outside\n")
     script = 'echo contained > own && cat own; cat "$0" 2> /dev/null'
     try:
-        launcher = Launcher(sandbox=Sandbox(mechanism, scratch))
+        launcher = Launcher(host=Host(sandbox=Sandbox(mechanism, scratch)))
         ran = launcher.run(Command(argv=["/bin/sh", "-c", script, marker], folder=folder))
     except (OSError, RuntimeError) as error:
         return str(error)

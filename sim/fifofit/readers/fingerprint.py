@@ -1,5 +1,6 @@
 """Tells whether a design would be sized as it was before."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Mapping
@@ -11,8 +12,21 @@ from pydantic_core import to_json
 
 from fifofit.options import parse_options
 from fifofit.progress import Monitor
-from fifofit.readers import open_design
+from fifofit.readers.opening import open_design
+from fifofit.toolchain.cache import key_of
 from fifofit.toolchain.launch import Launcher
+
+# The libraries whose version can change what is read or simulated.
+_TOOLS = ("pyslang", "pyosys", "numpy", "scipy")
+
+
+@functools.cache
+def code_digest() -> str:
+    """Return a digest of the library's code. A result holds only under the code that made it."""
+    package = Path(__file__).parents[1]
+    files = sorted(p for p in package.rglob("*") if p.is_file() and p.suffix != ".pyc")
+    named = (part for p in files for part in (str(p.relative_to(package)), p.read_bytes()))
+    return key_of(*map(version, _TOOLS), *named)
 
 
 def fingerprint(path: Path, options: Mapping[str, Any], monitor: Monitor) -> str:
@@ -21,7 +35,7 @@ def fingerprint(path: Path, options: Mapping[str, Any], monitor: Monitor) -> str
     It is taken of the design as read, so it covers included files wherever they lie, and ignores
     time stamps, the design's place, and files that the design does not use.
     """
-    digest = hashlib.sha256(version("fifofit").encode())
+    digest = hashlib.sha256(code_digest().encode())
     with open_design(path, parse_options(options), Launcher(monitor)) as opened:
         design = opened.design
         files = [
