@@ -8,15 +8,17 @@ from typing import Any
 
 from fifofit.cosim.engine import record_curves
 from fifofit.job import check_design, size_design
-from fifofit.options import parse_options
+from fifofit.options import Options, parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
 from fifofit.readers.checkpoint import find_checkpoint, read_checkpoint
 from fifofit.readers.depths import Depths, resolve_depths
 from fifofit.readers.opening import located
+from fifofit.reasons import with_reasons
 from fifofit.report import Report
 from fifofit.sizing.checkpoint import size_checkpoint
 from fifofit.toolchain.launch import Launcher
+from fifofit.unheeded import with_option_warnings
 
 
 def size(
@@ -34,14 +36,16 @@ def size(
     A design that misses its target raises nothing: see `Report.verdict`.
     """
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
-    with located(path, parse_options(options)) as (root, merged, work):
+    given = parse_options(options)
+    with located(path, given) as (root, merged, work):
         if model := find_checkpoint(root, merged):
             launcher.permitted(model, root)
-            return size_checkpoint(read_checkpoint(root, merged, work, launcher), merged)
+            checkpoint = read_checkpoint(root, merged, work, launcher)
+            return with_reasons(size_checkpoint(checkpoint, merged), merged)
         with open_design(root, merged, launcher) as opened:
             stepped = functools.partial(record_curves, opened, launcher)
             recorder = stepped if opened.options.engine == "pyverilator" else None
-            return size_design(opened, launcher, recorder)
+            return _explained(size_design(opened, launcher, recorder), opened.options, given)
 
 
 def check(
@@ -57,5 +61,11 @@ def check(
     Everything else is as in `size`.
     """
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
-    with open_design(path, parse_options(options), launcher) as opened:
-        return check_design(opened, launcher, resolve_depths(opened.design, depths))
+    given = parse_options(options)
+    with open_design(path, given, launcher) as opened:
+        report = check_design(opened, launcher, resolve_depths(opened.design, depths))
+        return _explained(report, opened.options, given)
+
+
+def _explained(report: Report, options: Options, given: Options) -> Report:
+    return with_option_warnings(with_reasons(report, options), options, given)

@@ -1,0 +1,244 @@
+"""Says why each edge has its depth.
+
+A sentence holds only what was measured: a node's curves, which are of its first frame when nothing
+stalls it; the graph; and the runs behind the report.
+"""
+
+import functools
+import heapq
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fifofit.branches import Branches, Bypass, Intake
+from fifofit.curves import Curve, Curves
+from fifofit.options import Options
+from fifofit.profiles import Profile, find_profile
+from fifofit.report import EdgeReport, Reason, Report
+
+_NAMED_NODES = 4  # in one sentence
+_LIT_NODES = 200  # in `Reason.nodes`
+_SOUGHT_NODES = 8  # each way from an edge, for one that moves words in bursts
+_SHARE = 1 / 4  # of a depth that a lag or a burst must account for, to be called its reason
+
+
+def with_reasons(report: Report, options: Options) -> Report:
+    """Return the report with a reason on each edge that has none. It needs its curves."""
+    if report.curves is None:
+        return report
+    evidence = _Evidence(report, report.curves, options)
+    edges = [
+        edge if edge.reason else edge.model_copy(update={"reason": evidence.reason(index)})
+        for index, edge in enumerate(report.edges)
+    ]
+    return report.model_copy(update={"edges": edges})
+
+
+class _Evidence:
+    def __init__(self, report: Report, curves: Curves, options: Options) -> None:
+        self._report, self._curves, self._options = report, curves.edges, options
+        self._graph = Branches(report, curves)
+        self._family = find_profile(report.fifo, options.profiles)
+        self._intervals = {node.name: node.interval_cycles for node in report.nodes}
+        self._branch = functools.cache(self._describe)
+        self._unevenness = functools.cache(self._measure)
+
+    def reason(self, index: int) -> Reason:
+        edge, method = self._report.edges[index], self._report.method
+        if method == "check":
+            return self._reconvergence(index) or self._loop(index) or self._given(index)
+        if edge.pinned:
+            return Reason(kind="pinned", text="Fixed, so it was not sized.")
+        if least := self._least(index):
+            return least
+        if method == "phase-shift":
+            lead = _count(edge.phase_shift_depth, "word")
+            return Reason(kind="burst", text=f"At the phase shift, its writer gets {lead} ahead.")
+        if method == "peak":
+            return Reason(kind="burst", text="Its peak when every FIFO has room for a frame.")
+        found = self._need(index)
+        if self._options.margin:
+            text = f"{found.text} The depth includes a margin of {self._options.margin:g}%."
+            return found.model_copy(update={"text": text})
+        return found
+
+    def _need(self, index: int) -> Reason:
+        edge = self._report.edges[index]
+        if edge.depth == self._profile(index).min_depth:
+            fallback = Reason(kind="minimum", text=f"The smallest {self._report.fifo} FIFO.")
+            return self._latency(edge) or self._loop(index) or fallback
+        return (
+            self._latency(edge)
+            or self._reconvergence(index)
+            or self._loop(index)
+            or self._burst(index)
+            or self._round_trip(index)
+            or Reason(
+                kind="burst",
+                text=f"No one node near it accounts for this depth.{self._peak(index)}",
+            )
+        )
+
+    def _profile(self, index: int) -> Profile:
+        return self._family.for_edge(
+            not (self._graph.sources[index] and self._graph.targets[index])
+        )
+
+    def _peak(self, index: int) -> str:
+        occupancy = self._curves[index].occupancy
+        if not (occupancy and occupancy.high_words and self._report.edges[index].depth):
+            return ""
+        return f" It was seen to hold {_count(max(occupancy.high_words), 'word')}."
+
+    def _given(self, index: int) -> Reason:
+        return Reason(kind="pinned", text=f"Checked as given, and not sized.{self._peak(index)}")
+
+    def _least(self, index: int) -> Reason | None:
+        edge, asked = self._report.edges[index], self._options.min_depth
+        if not edge.depth:
+            text = "A wire is enough." if self._report.met else "Left as a wire."
+        elif asked and edge.depth <= self._profile(index).round_up(asked):
+            text = f"The least that min_depth = {asked} allows."
+        elif asked is None and edge.current_fifos and edge.depth == self._profile(index).min_depth:
+            text = f"The smallest {self._report.fifo} FIFO. With min_depth = 0 a wire is tried too."
+        else:
+            return None
+        return Reason(kind="minimum", text=text)
+
+    def _latency(self, edge: EdgeReport) -> Reason | None:
+        less, report = edge.one_step_less, self._report
+        if not (less and less.interval_cycles and less.latency_cycles and report.met):
+            return None
+        interval, latency = report.target_interval_cycles, report.target_latency_cycles
+        if not (interval and latency and less.interval_cycles <= interval):
+            return None
+        if less.latency_cycles <= latency:
+            return None
+        smaller = f"At depth {less.depth:,}" if less.depth else "As a wire"
+        return Reason(
+            kind="latency",
+            text=f"{smaller} it keeps the interval, but the latency is {less.latency_cycles:,} "
+            f"cycles, above the {latency:,} allowed.",
+        )
+
+    def _reconvergence(self, index: int) -> Reason | None:
+        if not (bypass := self._graph.bypasses.get(index)):
+            return None
+        edge = self._report.edges[index]
+        if bypass.lead_frames * edge.words_per_frame < max(1.5, _SHARE * edge.depth):
+            return None
+        names, branch = self._branch(bypass)
+        text = f"{self._meeting(bypass, index)} {branch}"
+        return Reason(kind="reconvergence", text=text + self._peak(index), nodes=names[:_LIT_NODES])
+
+    def _describe(self, bypass: Bypass) -> tuple[list[str], str]:
+        intakes = self._graph.intakes(bypass.slow)
+        names = [each.node for each in intakes]
+        text = f"the branch through {_listed(names)}"
+        if len(intakes) == 1:
+            return names, f"{text}, which {_intake(intakes[0])}."
+        most = heapq.nlargest(2, intakes, key=lambda each: each.frames)
+        told = (f"{each.node} {_intake(each)}" for each in most if each.ahead_words)
+        return names, f"{text}. Unstalled, {', and '.join(told)}."
+
+    def _meeting(self, bypass: Bypass, index: int) -> str:
+        """An adder takes both branches' words together. An arbiter need not wait for either."""
+        quick, slow = (self._curves[path[-1]].reads for path in (bypass.quick, bypass.slow))
+        if quick != slow:
+            return "Bypasses"
+        last = bypass.quick[-1]
+        return (
+            "Waits for" if index == last else f"Its words wait at {self._graph.targets[last]} for"
+        )
+
+    def _loop(self, index: int) -> Reason | None:
+        if not (nodes := self._graph.loops.get(index)):
+            return None
+        text = f"Lies on the feedback loop through {_listed(nodes)}.{self._peak(index)}"
+        return Reason(kind="loop", text=text, nodes=nodes[:_LIT_NODES])
+
+    def _burst(self, index: int) -> Reason | None:
+        """Name the nearest node or port, on either side, whose bursts are of the depth's size."""
+        edge = self._report.edges[index]
+        least_frames = _SHARE * edge.depth / max(edge.words_per_frame, 1)
+        sides = [self._bursts(index, side, least_frames) for side in ("writes", "reads")]
+        for pair in itertools.islice(itertools.zip_longest(*sides), _SOUGHT_NODES):
+            if found := [each for each in pair if each]:
+                text = f"Evens out bursts: {', and '.join(text for _, text in found)}."
+                return Reason(kind="burst", text=text, nodes=[node for node, _ in found if node])
+        return None
+
+    def _bursts(
+        self, index: int, side: str, least_frames: float
+    ) -> Iterator[tuple[str | None, str] | None]:
+        """Walk away from an edge. Yield for each node its bursts, or None if it has none."""
+        graph, upstream = self._graph, side == "writes"
+        while node := (graph.sources if upstream else graph.targets)[index]:
+            curve = getattr(self._curves[index], side)
+            if self._unevenness(index, side, node) > max(1, least_frames * curve.words):
+                yield node, f"{node}, unstalled, {side} {_rhythm(curve, self._intervals[node])}"
+            else:
+                yield None
+            if len(onward := (graph.inputs if upstream else graph.outputs)[node]) != 1:
+                return
+            index = onward[0]
+        port = self._report.edges[index].source if upstream else self._report.edges[index].target
+        if (pace := self._options.pace.get(port)) and pace.idle_cycles:
+            rest, burst = _count(pace.idle_cycles, "cycle"), _count(pace.burst_words, "word")
+            yield None, f"{port} rests for {rest} after each {burst}"
+
+    def _measure(self, index: int, side: str, node: str) -> float:
+        curve = getattr(self._curves[index], side)
+        return _unevenness_words(curve, self._intervals[node])
+
+    def _round_trip(self, index: int) -> Reason | None:
+        timing = self._profile(index).timing(self._report.edges[index].depth)
+        cycles = timing.latency_cycles + timing.ready_cycles
+        if timing.capacity_words > cycles:
+            return None
+        return Reason(
+            kind="latency",
+            text=f"A slot of this FIFO can be written only once in {cycles} cycles, so a word in "
+            f"every cycle takes {cycles} slots.",
+        )
+
+
+def _unevenness_words(curve: Curve, interval_cycles: float) -> float:
+    """Return the words of room that would turn a curve into an even flow at its node's pace."""
+    rate, before, leads = curve.words / max(interval_cycles, 1), 0, []
+    for start, length, stride, repeats in curve.runs:
+        # The lead over an even flow is straight between a run's first and last bursts.
+        for burst, done in itertools.product((0, repeats - 1), (0, length)):
+            leads.append(before + burst * length + done - rate * (start + burst * stride + done))
+        before += length * repeats
+    return max(leads) - min(leads) if leads else 0
+
+
+def _intake(intake: Intake) -> str:
+    if intake.ahead_words <= intake.first_words + 1:
+        return f"takes {_count(intake.first_words, 'word')} before it gives one"
+    return f"reads {intake.ahead_words:,} words ahead of its output"
+
+
+def _rhythm(curve: Curve, interval_cycles: float) -> str:
+    start, length, stride, repeats = np.array(curve.runs, dtype=np.int64).T
+    stop = start + (repeats - 1) * stride + length
+    pause = max([*(start[1:] - stop[:-1]), *(stride - length)[repeats > 1]], default=0)
+    span = int(stop[-1] - start[0])
+    if interval_cycles - span > pause:
+        return (
+            f"its {curve.words:,} words within {span:,} of a frame's {interval_cycles:,.0f} cycles"
+        )
+    burst = f"up to {length.max():,} words in a row" if length.max() > 1 else "single words"
+    return f"{burst}, with pauses of up to {_count(int(pause), 'cycle')}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > _NAMED_NODES:
+        return f"{', '.join(names[: _NAMED_NODES - 1])} and {len(names) - _NAMED_NODES + 1:,} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,124 @@
+"""Each edge's reason, set against what the nodes of support/nodes.sv are written to do."""
+
+import pytest
+
+import fifofit
+from fifofit import Options
+from fifofit.reasons import with_reasons
+from fifofit.report import Consequence
+from support.graphs import Graph, chain, skip
+from support.reports import chain_report, graph_report
+
+
+def reasons(report):
+    return {edge.source: edge.reason for edge in report.edges}
+
+
+@pytest.fixture(scope="module")
+def skipping(tmp_path_factory):
+    return skip(words=24, lag=10).write(tmp_path_factory.mktemp("skip"))
+
+
+def test_a_skip_waits_for_the_words_that_the_window_takes_first(skipping):
+    found = reasons(fifofit.size(skipping, min_depth=2))
+
+    skipped = found.pop("fan.m1")
+    assert (skipped.kind, skipped.nodes) == ("reconvergence", ["main"])
+    assert "Waits for the branch through main, which takes 11 words before it" in skipped.text
+    assert {reason.kind for reason in found.values()} == {"minimum"}
+
+
+def test_a_check_explains_the_skip_that_hangs_and_names_the_options_that_it_ignores(skipping):
+    report = fifofit.check(skipping, pin={"fan.m1": 64}, margin=10, min_depth=2, stalls=5)
+
+    assert report.verdict == "deadlock"
+    assert [r.kind for r in reasons(report).values()].count("pinned") == 4
+    assert reasons(report)["fan.m1"].kind == "reconvergence"
+    assert report.warnings[-2:] == [
+        "A check takes the depths as they are. Not applied to them: pin, margin, min_depth.",
+        "Only a cosimulation uses these options: stalls.",
+    ]
+
+
+def test_a_pin_that_cannot_be_built_is_announced(skipping):
+    report = fifofit.size(skipping, pin={"main.s0": 1, "fan.m1 -> sum.s1": 20})
+
+    assert report.warnings == [
+        "fan.m0>main.s0: the pin of 1 is built as 2, the next depth that the profile generic has."
+    ]
+    assert reasons(report)["fan.m1"].kind == "pinned"
+
+
+def test_a_burst_is_traced_to_its_node_through_an_even_one(tmp_path):
+    graph = chain(
+        16,
+        ("burst", {"name": "gush", "READS": 16, "IDLE": 16, "WRITES": 16, "width": 32}),
+        ("pipe", {"name": "even", "width": 1}),
+        ("burst", {"name": "drip", "IDLE": 1}),
+    )
+
+    reason = reasons(fifofit.size(graph.write(tmp_path)))["even.m0"]
+
+    assert (reason.kind, reason.nodes) == ("burst", ["gush"])
+    assert "gush, unstalled, writes its 16 words within 16 of a frame's 48 cycles" in reason.text
+
+
+def test_an_edge_on_a_loop_names_the_loop(tmp_path):
+    graph = Graph()
+    total = graph.add("join2", graph.input(12), None, name="sum", FREE=8)
+    out, back = graph.add("fork2", total, name="fan")
+    graph.edges.append((back, "sum.s1"))
+
+    found = reasons(fifofit.size(graph.output(out).write(tmp_path)))
+
+    looped = [reason for reason in found.values() if reason.kind == "loop"]
+    assert looped and all(sorted(reason.nodes) == ["fan", "sum"] for reason in looped)
+    assert found["in"].kind == found["fan.m0"].kind == "minimum"
+
+
+def test_each_skip_of_a_nest_names_the_branch_that_it_bypasses():
+    links = [
+        "in f1",
+        "f1 f2",
+        "f2 slow",
+        "slow j2",
+        "f2 j2",
+        "j2 late",
+        "late j1",
+        "f1 j1",
+        "j1 out",
+    ]
+    report = graph_report(links, lags={"slow": 20, "late": 30}, depth=20)
+
+    found = {
+        link: e.reason for link, e in zip(links, with_reasons(report, Options()).edges, strict=True)
+    }
+
+    assert found["f2 j2"].nodes == ["slow"]
+    assert found["f1 j1"].nodes == ["f2", "slow", "j2", "late"]
+    assert "late takes 30 words before it gives one, and slow takes 20" in found["f1 j1"].text
+    assert [link for link in links if found[link].kind == "reconvergence"] == ["f2 j2", "f1 j1"]
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        ["in f", "f a", "f b", "a j", "b j", "j out"],  # as slow as each other
+        ["in slow", "in2 b", "slow j", "b j", "j out"],  # from two inputs, each of which can wait
+    ],
+)
+def test_no_branch_is_blamed_where_none_holds_another_back(links):
+    report = with_reasons(graph_report(links, lags={"slow": 20, "a": 9, "b": 9}), Options())
+
+    assert all("No one node near it accounts for" in edge.reason.text for edge in report.edges)
+
+
+def test_a_depth_that_only_the_latency_needs_says_so():
+    report = chain_report(["a"], target_interval_cycles=990, target_latency_cycles=2000)
+    less = Consequence(depth=2, verdict="too_slow", interval_cycles=990, latency_cycles=2001)
+    report.edges[1] = report.edges[1].model_copy(update={"one_step_less": less})
+
+    reason = with_reasons(report, Options()).edges[1].reason
+
+    assert reason.kind == "latency"
+    assert "the latency is 2,001 cycles, above the 2,000 allowed" in reason.text
