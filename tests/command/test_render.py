@@ -7,11 +7,11 @@ import pytest
 from rich.console import Console
 
 from fifofit import DesignError, EdgeDepth
-from fifofit.report import Consequence, Deadlock, FrontierPoint, RingEdge
+from fifofit.report import Consequence, Deadlock, FrontierPoint, Reason, RingEdge
 from fifofit.resources import Resources
-from fifofit_service.cli.render import report_text
+from fifofit_service.cli.render import report_text, verdict_text
 from fifofit_service.cli.terminal import print_error
-from support.reports import chain_report
+from support.reports import chain_report, settings_report
 
 
 def lines_of(report, out=None):
@@ -46,7 +46,9 @@ def test_a_deadlock_shows_its_cycle_its_ring_and_its_cure():
 
     assert "Stuck from cycle 1,234, each waiting for the next:" in lines
     assert lines.index("full a.out b.in 3") + 1 == lines.index("empty s_axis a.in 2")
-    assert lines[-1] == "a.out b.in 3 37"
+    assert lines[-4] == "a.out b.in 3 37"
+    assert "best interval, of 990 cycles: `fifofit size` finds" in lines[-2]
+    assert "--point cure" in lines[-1]
     assert not [line for line in lines if line.startswith(("Interval", "Latency"))]
 
 
@@ -65,7 +67,7 @@ def test_the_frontier_and_one_step_less_are_shown():
 
     lines = lines_of(report)
 
-    assert "1,000.5 7 6 12 LUTs proven" in lines
+    assert "0 1,000.5 7 6 12 LUTs proven" in lines
     assert "a.out b.in 8 64 3 3 at 2: too slow, interval 991, latency 5" in lines
 
 
@@ -89,3 +91,58 @@ def test_names_are_neither_markup_nor_control_codes(capsys):
 
     assert text.count(spelt) == 4
     assert capsys.readouterr().err.count(spelt) == 3
+
+
+def test_a_reason_is_told_unless_the_edge_is_at_its_minimum():
+    report = chain_report(["a"])
+    for index, kind in enumerate(["minimum", "burst"]):
+        reason = Reason(kind=kind, text=f"Because of the {kind}.")
+        report.edges[index] = report.edges[index].model_copy(update={"reason": reason})
+
+    lines = lines_of(report)
+
+    assert lines[lines.index("Why:") + 1 :][:3] == [
+        "a.out > m_axis burst",
+        "Because of the burst.",
+        "",
+    ]
+
+
+def test_settings_lead_and_wires_beside_them_are_left_out():
+    lines = lines_of(settings_report())
+
+    assert lines[0] == "Parameter FIFOs Old New Bytes"
+    assert lines[2] == "core.skip.DEPTH core.skip 16 60 60"
+    assert "Holds what s_axis sends while core pauses." in lines
+    assert "FIFOs run 1 as their own RTL" in lines
+    assert not [line for line in lines if "wire" in line]
+
+
+@pytest.mark.parametrize(
+    ("interval", "latency", "missed"),
+    [
+        (990, 1014, "the latency, by 4 of 1,010 cycles; --latency-slack 1.4 would accept it"),
+        (
+            1000.5,
+            1010,
+            "the interval, by 10.5 of 990 cycles; --target-interval 1001 would accept it",
+        ),
+    ],
+)
+def test_too_slow_names_the_target_that_was_missed_and_its_option(interval, latency, missed):
+    report = chain_report(
+        ["a"],
+        verdict="too_slow",
+        interval_cycles=interval,
+        target_interval_cycles=990,
+        latency_cycles=latency,
+        best_latency_cycles=1000,
+        target_latency_cycles=1010,
+    )
+
+    assert [line for line in lines_of(report) if line.startswith("Missed")] == [f"Missed {missed}"]
+
+
+@pytest.mark.parametrize("verdict", ["overflow", "underflow", "something_new"])
+def test_only_a_met_target_is_green(verdict):
+    assert verdict_text(verdict).style == "bold red"

@@ -16,6 +16,7 @@ from fifofit_service.cli.terminal import print_error
 COMMANDS = {
     "size": "fifofit_service.cli.size:size",
     "check": "fifofit_service.cli.check:check",
+    "compare": "fifofit_service.cli.compare:compare",
     "batch": "fifofit_service.cli.batch:batch",
     "serve": "fifofit_service.cli.serve:serve",
     "worker": "fifofit_service.cli.worker:worker",

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from pydantic import ValidationError
 
-from fifofit import DesignError, Report
-from fifofit.export import FORMATS
+from fifofit import DesignError
+from fifofit.export import FORMATS, Point
 from fifofit_service.cli.flags import design_flags, local_options
-from fifofit_service.cli.outputs import check_writable, write_export, write_file
+from fifofit_service.cli.outputs import check_writable, point_flag, write_export, write_file
+from fifofit_service.cli.saved import REPORT_FILE, read_report
 from fifofit_service.cli.terminal import printable
 
 _EXISTING: Any = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -19,11 +19,12 @@ _LIST = "\n".join(f"{each.name:14}{each.summary}" for each in FORMATS.values())
 
 
 @click.command(epilog=f"\b\n{_LIST}", no_args_is_help=True)
-@click.argument("report_file", metavar="REPORT.json", type=_EXISTING)
+@click.argument("report_file", metavar="REPORT.json", type=REPORT_FILE)
 @click.argument("name", metavar="FORMAT", type=click.Choice(list(FORMATS)))
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @click.option("-o", "--output", type=_NEW, help="The file to write. Default: its usual name, here.")
 @click.option("--template", type=_EXISTING, help="The file to copy, if not the design's own.")
+@point_flag
 @design_flags
 def export(
     report_file: Path,
@@ -31,26 +32,18 @@ def export(
     path: Path | None,
     output: Path | None,
     template: Path | None,
+    point: Point | None,
     options: dict[str, Any],
 ) -> None:
     """Write a saved report's depths for another tool.
 
     PATH is the design, for the formats that are a changed copy of one of its files.
     """
-    try:
-        report = Report.model_validate_json(report_file.read_text("utf-8-sig", "replace"))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise DesignError(
-            code="bad-report",
-            place=str(report_file),
-            cause=f"{'.'.join(map(str, first['loc'])) or 'The file'}: {first['msg']}.",
-            remedy="Give what `fifofit size --output` wrote.",
-        ) from None
+    report = read_report(report_file)
     if output:
         check_writable(output)
     options = local_options(path, options) if path else options
-    write_export(report, name, output, design=path, template=template, options=options)
+    write_export(report, name, output, design=path, template=template, point=point, options=options)
 
 
 @click.command("finn-step")

@@ -1,4 +1,4 @@
-"""The ways in which a command hands over its report. Each is imported only when asked for."""
+"""The ways in which a command hands over its report."""
 
 import functools
 import os
@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from fifofit import DesignError, Report
+from fifofit.export import FORMATS, Point, export
 from fifofit_service.cli.flags import json_flag, local_options, quiet_flag
 from fifofit_service.cli.render import print_report, report_json
 from fifofit_service.cli.status import status_of_report
@@ -29,6 +30,7 @@ class Outputs:
     html: Path | None
     exports: Sequence[tuple[str, Path | None]]
     template: Path | None
+    point: Point | None
 
     def finish(self, report: Report) -> NoReturn:
         """Write the files asked for, print the report, and exit with the verdict's status."""
@@ -46,6 +48,7 @@ class Outputs:
                     file,
                     design=self.design,
                     template=self.template,
+                    point=self.point,
                     options=self.options,
                 )
         finally:
@@ -60,11 +63,10 @@ def write_export(
     *,
     design: Path | None,
     template: Path | None,
+    point: Point | None,
     options: Mapping[str, Any],
 ) -> None:
-    from fifofit.export import export
-
-    made = export(report, name, design, template=template, **options)
+    made = export(report, name, design, point=point, template=template, **options)
     # A changed copy of an input keeps that input's name, so that it can take its place.
     target = file or Path(made.file_name)
     if made.original and target.exists() and (not file or target.resolve() == made.original):
@@ -100,10 +102,6 @@ def check_writable(path: Path) -> None:
 def _read_exports(
     ctx: click.Context, flag: click.Parameter, typed: tuple[str, ...]
 ) -> list[tuple[str, Path | None]]:
-    if not typed:
-        return []
-    from fifofit.export import FORMATS
-
     return [
         (
             click.Choice(list(FORMATS)).convert(name, flag, ctx),
@@ -111,6 +109,20 @@ def _read_exports(
         )
         for name, _, file in (entry.partition("=") for entry in typed)
     ]
+
+
+def _read_point(ctx: click.Context, flag: click.Parameter, typed: Any) -> Point | None:
+    if typed is None:
+        return None
+    return "cure" if typed == "cure" else int(click.IntRange(0).convert(typed, flag, ctx))
+
+
+point_flag = click.option(
+    "--point",
+    metavar="N|cure",
+    callback=_read_point,
+    help="Export point N of the frontier, from 0, or the cure that a failed check found.",
+)
 
 
 def output_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -132,15 +144,18 @@ def output_flags(command: Callable[..., None]) -> Callable[..., None]:
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
         help="The file that --export copies with new depths, if it is not the design's own.",
     )
+    @point_flag
     @quiet_flag
     @functools.wraps(command)
     def gathered(**arguments: Any) -> None:
-        names = ("as_json", "quiet", "output", "html", "exports", "template")
+        names = ("as_json", "quiet", "output", "html", "exports", "template", "point")
         outputs = Outputs(
             design=arguments["path"],
             options=local_options(arguments["path"], arguments["options"]),
             **{name: arguments.pop(name) for name in names},
         )
+        if outputs.point is not None and not outputs.exports:
+            raise click.UsageError("--point chooses what --export writes, so give that too.")
         for file in filter(None, [outputs.output, outputs.html, *dict(outputs.exports).values()]):
             check_writable(file)
             if any(file.resolve() == p.resolve() for p in (outputs.design, outputs.template) if p):

@@ -1,6 +1,7 @@
 """A report as tables and sentences."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -11,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fifofit import EdgeDepth, Report
-from fifofit.report import Consequence, Deadlock, Verdict
+from fifofit.report import Consequence, Deadlock
 from fifofit.resources import Resources
 from fifofit_service.cli.terminal import console, plain_console, printable, warning_text
 
@@ -21,6 +22,14 @@ _VERDICTS = {
     "too_slow": ("yellow", "these depths miss the target"),
     "deadlock": ("red", "the design hangs with these depths"),
     "inconclusive": ("yellow", "the run ended undecided; raise --max-cycles"),
+    "overflow": ("red", "a word that could not wait was refused or lost"),
+    "underflow": ("red", "an output that cannot wait found no word"),
+}
+_OTHER_VERDICT = ("red", "the target is not met")
+_SIMULATED_AS = {
+    "rtl": "as their own RTL",
+    "checked-counter": "as counters shown to equal their RTL",
+    "profile": "by their profile",
 }
 
 
@@ -32,8 +41,12 @@ def print_report(report: Report, *, as_json: bool = False) -> None:
 def report_text(report: Report, out: Console | None = None) -> str:
     """Return the report as `out` would show it, or else as plain text."""
     out = out or plain_console()
+    return sections_text(_sections(report, out), out)
+
+
+def sections_text(sections: Iterable[RenderableType], out: Console) -> str:
     with out.capture() as captured:
-        for index, section in enumerate(_sections(report, out)):
+        for index, section in enumerate(sections):
             out.print(*([""] if index else []), section, sep="\n")
     return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
@@ -51,15 +64,20 @@ def in_bytes(bits: int) -> int:
     return -(-bits // 8)
 
 
-def verdict_text(verdict: Verdict) -> Text:
-    return Text(verdict.replace("_", " "), f"bold {_VERDICTS[verdict][0]}")
+def verdict_text(verdict: str) -> Text:
+    return Text(verdict.replace("_", " "), f"bold {_VERDICTS.get(verdict, _OTHER_VERDICT)[0]}")
 
 
 def _sections(report: Report, out: Console) -> Iterator[RenderableType]:
     names = _EndNames(report, short=False)
     if out.measure(_edges(report, names), options=out.options.update(width=9999))[1] > out.width:
         names = _EndNames(report, short=True)
-    yield _edges(report, names)
+    if report.settings:
+        yield _settings(report)
+    if not report.settings or any(edge.depth or edge.current_depth for edge in report.edges):
+        yield _edges(report, names)
+    if reasons := _reasons(report, names):
+        yield reasons
     if report.frontier:
         yield _frontier(report)
     yield _summary(report)
@@ -67,6 +85,7 @@ def _sections(report: Report, out: Console) -> Iterator[RenderableType]:
         yield _ring(report.deadlock, names)
     if report.cure:
         yield _cure(report, names)
+        yield Text(_after_cure(report))
     if report.warnings:
         yield Text("\n").join(map(warning_text, report.warnings))
 
@@ -100,6 +119,36 @@ def new_table(left: Iterable[str], right: Iterable[str]) -> Table:
     return table
 
 
+def _settings(report: Report) -> Table:
+    changed = report.method != "check" or any(s.value != s.current_value for s in report.settings)
+    table = new_table(
+        ["Parameter", "FIFOs"], [*(["Old", "New"] if changed else ["Value"]), "Bytes"]
+    )
+    for setting in report.settings:
+        table.add_row(
+            printable(setting.parameter),
+            printable(", ".join(setting.fifos)),
+            *([number(setting.current_value)] if changed else []),
+            Text(number(setting.value), "" if setting.value == setting.current_value else "bold"),
+            number(in_bytes(setting.bits)),
+        )
+    return table
+
+
+def _reasons(report: Report, names: _EndNames) -> Table | None:
+    """List the reasons that say more than the table does."""
+    named = [(Text(printable(each.parameter)), each.reason) for each in report.settings]
+    named += [(Text(" > ").join(names(e.source, e.target)), e.reason) for e in report.edges]
+    table = Table.grid()
+    for name, reason in named:
+        if reason and reason.kind not in ("minimum", "pinned"):
+            table.add_row(Text.assemble(name, (f"  {reason.kind}", "cyan"), overflow="fold"))
+            table.add_row(
+                Padding(Text(printable(reason.text), overflow="fold"), (0, 0, 0, 2), expand=False)
+            )
+    return _titled("Why:", table) if table.rows else None
+
+
 def _edges(report: Report, names: _EndNames) -> Table:
     changed = report.method != "check" or any(e.depth != e.current_depth for e in report.edges)
     depths = ["Old", "New"] if changed else ["Depth"]
@@ -119,15 +168,15 @@ def _edges(report: Report, names: _EndNames) -> Table:
         table.add_row(
             *names(edge.source, edge.target),
             number(edge.width_bits),
-            *([_depth(edge.current_depth)] if changed else []),
-            Text(_depth(edge.depth), style),
+            *([depth_text(edge.current_depth)] if changed else []),
+            Text(depth_text(edge.depth), style),
             number(in_bytes(edge.depth * edge.width_bits)),
             *([note] if any(notes) else []),
         )
     return table
 
 
-def _depth(depth: int) -> str:
+def depth_text(depth: int) -> str:
     return number(depth) if depth else "wire"
 
 
@@ -136,11 +185,13 @@ def _consequence(less: Consequence) -> str:
     if less.interval_cycles is not None:
         outcome += f", interval {number(less.interval_cycles)}"
         outcome += f", latency {number(less.latency_cycles)}"
-    return f"at {_depth(less.depth)}: {outcome}"
+    return f"at {depth_text(less.depth)}: {outcome}"
 
 
 def _summary(report: Report) -> Table:
-    meaning = _VERDICTS[report.verdict][1].format(frames=number(report.frames_run))
+    meaning = _VERDICTS.get(report.verdict, _OTHER_VERDICT)[1].format(
+        frames=number(report.frames_run)
+    )
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
@@ -162,6 +213,7 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     if report.latency_cycles is not None:
         limits = _against(report.best_latency_cycles, report.target_latency_cycles)
         yield "Latency", f"{number(report.latency_cycles)} cycles{limits}"
+    yield from (("Missed", each) for each in _missed(report))
     if report.slowest_node:
         own = [n.interval_cycles for n in report.nodes if n.name == report.slowest_node]
         yield "Slowest node", report.slowest_node + "".join(f" ({number(c)} cycles)" for c in own)
@@ -180,6 +232,27 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Also run", "; ".join(told)
     if data_dependent := [node.name for node in report.nodes if node.data_dependent]:
         yield "Data-dependent", ", ".join(data_dependent)
+    if kinds := Counter(fifo.simulated_as for fifo in report.fifos):
+        yield "FIFOs run", "; ".join(f"{n:,} {_SIMULATED_AS[kind]}" for kind, n in kinds.items())
+
+
+def _missed(report: Report) -> Iterator[str]:
+    """Say which target a design that is too slow misses, and which option moves that target."""
+    if report.verdict != "too_slow":
+        return
+    interval, allowed = report.interval_cycles, report.target_interval_cycles
+    if interval and allowed and interval > allowed:
+        yield (
+            f"the interval, by {number(interval - allowed)} of {number(allowed)} cycles; "
+            f"--target-interval {math.ceil(interval)} would accept it"
+        )
+    latency, allowed = report.latency_cycles, report.target_latency_cycles
+    if latency and allowed and latency > allowed and (best := report.best_latency_cycles):
+        slack = -(-1000 * (latency - best) // best) / 10
+        yield (
+            f"the latency, by {number(latency - allowed)} of {number(allowed)} cycles; "
+            f"--latency-slack {slack:.10g} would accept it"
+        )
 
 
 def _against(best: float | None, target: float | None) -> str:
@@ -224,7 +297,7 @@ def _ring(deadlock: Deadlock, names: _EndNames) -> Table:
     table = new_table(["State", "From", "To"], ["Depth"])
     for wait in deadlock.ring:
         state = Text(wait.state, "red" if wait.state == "full" else "blue")
-        table.add_row(state, *names(wait.source, wait.target), _depth(wait.depth))
+        table.add_row(state, *names(wait.source, wait.target), depth_text(wait.depth))
     return _titled(f"Stuck from cycle {number(deadlock.cycle)}, each waiting for the next:", table)
 
 
@@ -235,20 +308,34 @@ def _cure(report: Report, names: _EndNames) -> Table:
     now = {ends(edge): edge.depth for edge in report.edges}
     table = new_table(["From", "To"], ["Has", "Needs"])
     for change in report.cure:
-        table.add_row(*names(*ends(change)), _depth(now[ends(change)]), _depth(change.depth))
+        table.add_row(
+            *names(*ends(change)), depth_text(now[ends(change)]), depth_text(change.depth)
+        )
     if report.verdict == "deadlock":
         return _titled("The smallest change found that ends the deadlock:", table)
     return _titled("The edges that cost throughput:", table)
 
 
+def _after_cure(report: Report) -> str:
+    offer = "To write it, add --point cure to --export."
+    if report.verdict == "too_slow":
+        return f"{offer} `fifofit size` may meet the target with less."
+    best = number(report.best_interval_cycles)
+    return (
+        f"That change need not reach the best interval, of {best} cycles: `fifofit size` finds "
+        f"depths that do.\n{offer}"
+    )
+
+
 def _frontier(report: Report) -> Table:
-    table = new_table([], ["Interval", "Latency", "Bytes", "Device", "Verdict"])
-    for point in report.frontier:
+    table = new_table([], ["Point", "Interval", "Latency", "Bytes", "Device", "Verdict"])
+    for index, point in enumerate(report.frontier):
         table.add_row(
+            str(index),
             number(point.interval_cycles),
             number(point.latency_cycles),
             number(in_bytes(point.total_bits)),
             _resources(point.resources),
             verdict_text(point.verdict),
         )
-    return _titled("Storage against interval:", table)
+    return _titled("Storage against interval; --point chooses one to export:", table)

@@ -9,12 +9,14 @@ from typing import Any
 
 from fifofit.errors import DesignError
 from fifofit.export import finn, hls, link, rtl, table
+from fifofit.export.points import Point, at_point, caution, check_point
 from fifofit.export.request import Export, Request
 from fifofit.options import parse_options
 from fifofit.progress import Monitor
+from fifofit.readers.opening import located
 from fifofit.report import Report
 
-__all__ = ["FORMATS", "Export", "Format", "export", "formats_for"]
+__all__ = ["FORMATS", "Export", "Format", "Point", "check_point", "export", "formats_for"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +84,7 @@ FORMATS = {
         ),
         Format(
             name="csv",
-            summary="CSV, one row per edge",
+            summary="CSV, one row per setting and edge",
             needs_design=False,
             needs="any design",
             suits=lambda _: True,
@@ -102,6 +104,7 @@ def export(
     format: str,
     path: str | os.PathLike[str] | None = None,
     *,
+    point: Point | None = None,
     template: str | os.PathLike[str] | None = None,
     cancel: threading.Event | None = None,
     **options: Any,
@@ -110,6 +113,7 @@ def export(
 
     `path` and `options` are those that the report was made with. `template` is a file to copy
     with other depths, in place of the design's own: a folding config, a link config or HLS C++.
+    `point` exports an entry of the report's `frontier`, from 0, or its `"cure"`.
     Raises DesignError, also where the format cannot say what the report does.
     """
     chosen = FORMATS.get(format)
@@ -120,14 +124,20 @@ def export(
             cause=f"This format is for {chosen.needs}." if chosen else "There is no such format.",
             remedy=f"For this report, choose {' or '.join(f.name for f in formats_for(report))}.",
         )
+    given, exported = parse_options(options), report
+    if point is not None and path is None:
+        exported = at_point(report, point, given)
+    elif point is not None and path is not None:
+        with located(path, given) as (_, merged, _):  # for the design's own profiles
+            exported = at_point(report, point, merged)
     request = Request(
-        report=report,
+        report=exported,
         path=None if path is None else Path(path),
         template=None if template is None else Path(template),
-        options=parse_options(options),
+        options=given,
         monitor=Monitor(cancel=cancel or threading.Event()),
     )
     result = chosen.write(request)
-    if not report.met:
-        result.notes.insert(0, f"These depths miss the target: the verdict is {report.verdict}.")
+    if note := caution(report, point):
+        result.notes.insert(0, note)
     return result

@@ -1,0 +1,85 @@
+"""The other depths that a report holds, each as a report to export: its frontier, and its cure."""
+
+from typing import Any, Literal
+
+from fifofit.errors import DesignError
+from fifofit.options import Options
+from fifofit.profiles import Profile, find_profile
+from fifofit.report import EdgeReport, Report
+
+Point = int | Literal["cure"]
+"""An index into a report's `frontier`, or its `cure`."""
+
+
+def check_point(report: Report, point: Point) -> None:
+    """Raise DesignError unless the report has this point."""
+    if point == "cure":
+        if report.cure:
+            return
+        cause, remedy = "The report has no cure.", "Only a check that fails gives one."
+    elif point in range(len(report.frontier)):
+        return
+    elif report.frontier:
+        cause = "The report's frontier has no such point."
+        remedy = f"Give a number from 0 to {len(report.frontier) - 1}."
+    else:
+        cause, remedy = "The report has no frontier.", "Size the design with --frontier."
+    raise DesignError(code="no-such-point", place=f"point {point}", cause=cause, remedy=remedy)
+
+
+def at_point(report: Report, point: Point, options: Options) -> Report:
+    """Return the report with that point's depths, verdict and timing."""
+    check_point(report, point)
+    changes: dict[str, Any]
+    if point == "cure":
+        cure = {(edge.source, edge.target): edge.depth for edge in report.cure}
+        depths = [cure.get((edge.source, edge.target), edge.depth) for edge in report.edges]
+        # The cure of a deadlock was not judged by the target.
+        verdict = "simulated" if report.verdict == "too_slow" else "inconclusive"
+        changes = {"verdict": verdict, "interval_cycles": None, "latency_cycles": None}
+    else:
+        chosen = report.frontier[point]
+        depths = chosen.depths
+        changes = chosen.model_dump(include={"verdict", "interval_cycles", "latency_cycles"})
+    if len(depths) != len(report.edges):
+        raise DesignError(
+            code="bad-report",
+            place=f"frontier.{point}.depths",
+            cause="It does not have one depth for each edge.",
+            remedy="Give what `fifofit size --output` wrote.",
+        )
+    family = find_profile(report.fifo, options.profiles)
+    edges = [_at_depth(*each, family) for each in zip(report.edges, depths, strict=True)]
+    return report.model_copy(update=changes | {"edges": edges})
+
+
+def _at_depth(edge: EdgeReport, depth: int, family: Profile) -> EdgeReport:
+    if depth == edge.depth:
+        return edge.model_copy(update={"reason": None})
+    profile = family.for_edge("." not in edge.source or "." not in edge.target)
+    built = {
+        "depth": depth,
+        "parts": profile.parts(depth),
+        "capacity_words": profile.timing(depth).capacity_words,
+        "resources": profile.resources(depth, edge.width_bits),
+    }
+    return edge.model_copy(update=built | {"reason": None, "one_step_less": None})
+
+
+def caution(report: Report, point: Point | None) -> str | None:
+    """Return what to know of the depths that are exported, unless they simply meet the target."""
+    if point == "cure" and report.verdict != "too_slow":
+        return (
+            f"These depths end the {report.verdict}, but may miss the target. "
+            "A full sizing finds those that meet it."
+        )
+    if point == "cure" or (point is None and report.met):
+        return None
+    if point is None:
+        offer = " The report's cure can be exported in their place." if report.cure else ""
+        return f"These depths miss the target: the verdict is {report.verdict}.{offer}"
+    chosen = report.frontier[point]
+    return (
+        f"Point {point} of the frontier has an interval of {chosen.interval_cycles:,.10g} cycles "
+        f"and a latency of {chosen.latency_cycles:,}. Its verdict is {chosen.verdict}."
+    )
