@@ -2,16 +2,21 @@
 
 python benchmarks/random_graphs.py confirm 500    # interval and latency, in Icarus Verilog
 python benchmarks/random_graphs.py optimum 200    # cost, against every cheaper choice
+python benchmarks/random_graphs.py settings 300   # designs with glue and FIFOs of their own, patched
 """
 
 import argparse
+import collections
 import itertools
+import shutil
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.oracles import search_and_enumerate, size_and_confirm
+from support.settings_oracle import size_and_confirm_settings
 
 
 def confirm(count: int, folder: Path) -> bool:
@@ -43,12 +48,41 @@ def optimum(count: int, folder: Path) -> bool:
     return len(missed) <= count / 20 and max(missed.values(), default=1) <= 1.1 and not wrong
 
 
+def settings(seeds: range, folder: Path, kept: Path) -> bool:
+    outcomes = collections.defaultdict(list)
+    for seed in seeds:
+        own = folder / str(seed)
+        try:
+            outcome = detail = size_and_confirm_settings(seed, own).verdict
+        except Exception as error:
+            outcome = "wrong" if isinstance(error, AssertionError) else "failed"
+            detail = f"{outcome}: {error}"
+            (own / "error.txt").write_text(traceback.format_exc())
+            shutil.rmtree(kept / own.name, ignore_errors=True)
+            shutil.copytree(own, kept / own.name)
+        outcomes[outcome].append(seed)
+        print(f"seed {seed}: {detail}", flush=True)
+    print(", ".join(f"{len(each)} {outcome}" for outcome, each in sorted(outcomes.items())))
+    if bad := sorted(outcomes["wrong"] + outcomes["failed"]):
+        print(f"Kept in {kept}: seeds {bad}")
+    return not bad
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["confirm", "optimum"])
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("what", choices=["confirm", "optimum", "settings"])
     parser.add_argument("count", type=int)
+    parser.add_argument("--first", type=int, default=0, help="settings: the first seed")
+    parser.add_argument(
+        "--keep", type=Path, default=Path("build/failures"), help="settings: where failures go"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        if arguments.what == "settings":
+            seeds = range(arguments.first, arguments.first + arguments.count)
+            sys.exit(not settings(seeds, Path(folder), arguments.keep))
         check = confirm if arguments.what == "confirm" else optimum
         sys.exit(not check(arguments.count, Path(folder)))
 
