@@ -2,7 +2,7 @@
 
 python benchmarks/random_graphs.py confirm 500    # interval and latency, in Icarus Verilog
 python benchmarks/random_graphs.py optimum 200    # cost, against every cheaper choice
-python benchmarks/random_graphs.py settings 300   # designs with glue and FIFOs of their own, patched
+python benchmarks/random_graphs.py settings 300   # designs with glue and their own FIFOs, patched
 """
 
 import argparse
