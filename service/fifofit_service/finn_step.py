@@ -17,6 +17,7 @@ import json
 import math
 import os
 import shutil
+import ssl
 import subprocess
 import time
 import urllib.error
@@ -204,6 +205,19 @@ def _explain(error: dict[str, Any]) -> str:
     return f"{where}{error['cause']} [{error['code']}] {error.get('remedy', '')}"
 
 
+class _HearsRefusals(urllib.request.HTTPHandler, urllib.request.HTTPSHandler):
+    """Reads the reply of a server that refuses an upload and hangs up before all of it is sent."""
+
+    def do_open(self, http_class: Any, req: Any, **arguments: Any) -> Any:
+        class Connection(http_class):  # type: ignore[misc]
+            def request(self, *given: Any, **named: Any) -> None:
+                self.connect()
+                with contextlib.suppress(ConnectionError, ssl.SSLEOFError):
+                    super().request(*given, **named)
+
+        return super().do_open(Connection, req, **arguments)
+
+
 class _Service:
     def __init__(self, url: str, token: str | None) -> None:
         self._jobs = f"{url.rstrip('/')}/v1/jobs"
@@ -239,7 +253,9 @@ class _Service:
         for pause in (0, *_RETRY_PAUSES_SECONDS):
             time.sleep(pause)
             try:
-                with urllib.request.urlopen(request, timeout=120) as response:
+                with urllib.request.build_opener(_HearsRefusals).open(
+                    request, timeout=120
+                ) as response:
                     return bytes(response.read())
             except urllib.error.HTTPError as error:
                 ours = error.headers.get_content_type() == "application/problem+json"

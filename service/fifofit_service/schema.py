@@ -5,17 +5,29 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from fifofit import DesignError, FifofitError, Progress, ToolError
+from fifofit import DesignError, EdgeDepth, FifofitError, Progress, ToolError
+from fifofit.report import SettingValue
 
 Kind = Literal["size", "check", "cosim"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[State, ...] = ("queued", "running")
+LONE_DESIGNS = (".v", ".sv", ".onnx")  # files that are uploaded as they are
 REPORT = "report.json"
 CURVES = "curves.json"
+WAVEFORM = "waveform.fst"
+Given = list[EdgeDepth | SettingValue]
+"""What a check or a cosimulation is to judge."""
 
 
 class _Value(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class ReportedValues(_Value):
+    """The part of a report that says what to judge."""
+
+    edges: list[EdgeDepth]
+    settings: list[SettingValue] = []
 
 
 class JobError(_Value):

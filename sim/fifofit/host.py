@@ -7,15 +7,18 @@ Beside that: unpacking an upload safely, telling whether a result can be used ag
 a worker process that cannot outlive its parent.
 """
 
+from fifofit.cosim.job import waveform_file
 from fifofit.errors import disk_full
 from fifofit.readers import archive
 from fifofit.readers.depths import Depths, read_depths
 from fifofit.readers.fingerprint import code_digest, fingerprint
+from fifofit.readers.opening import locate
 from fifofit.toolchain.cache import Cache, Remote
 from fifofit.toolchain.cores import cores
 from fifofit.toolchain.launch import Command, Host, Launcher, python_module
 from fifofit.toolchain.limits import Limits, limit_error
 from fifofit.toolchain.sandbox import Sandbox, choose_mechanism
+from fifofit.toolchain.sandbox import visible as installed_folders
 
 __all__ = [
     "Cache",
@@ -32,7 +35,10 @@ __all__ = [
     "cores",
     "disk_full",
     "fingerprint",
+    "installed_folders",
     "limit_error",
+    "locate",
     "python_module",
     "read_depths",
+    "waveform_file",
 ]

@@ -100,6 +100,21 @@ def test_links_cannot_lead_out(tmp_path, kind):
     assert tree(tmp_path / "outside") == {"secret": b"secret"}
 
 
+@pytest.mark.parametrize("form", ["zip", "gz"])
+@pytest.mark.parametrize(
+    "names", [["x" * 300], ["é" * 130 + "/a.v"], ["a", "a.v", "a/b/c"], ["a/b", "a"], ["a/.."]]
+)
+def test_what_no_disk_could_hold_is_refused_on_arrival(tmp_path, form, names):
+    archive = write(tmp_path / "a", dict.fromkeys(names, b"x"), form)
+    with pytest.raises(DesignError, match="unsafe-archive"):
+        digest(archive)
+
+
+def test_a_link_to_an_impossible_name_is_dropped(tmp_path):
+    archive = write_tar(tmp_path / "a", FILES | {"link": (tarfile.SYMTYPE, "x" * 300)})
+    assert tree(unpack(archive, tmp_path / "out")) == FILES
+
+
 def test_a_source_linked_from_outside_is_named(tmp_path):
     archive = write_tar(tmp_path / "a", {"top.v": (tarfile.SYMTYPE, "../top.v")})
     assert refusal(archive, tmp_path) == "unsafe-archive"

@@ -46,3 +46,12 @@ def test_a_full_disk_gives_a_clear_error_and_spoils_nothing(tmp_path, database):
         report = service.client.size(DESIGN, **OPTIONS)
         assert {f"{e.source}>{e.target}": e.depth for e in report.edges} == EXPECTED["depths"]
         assert [job.state for job in service.client.jobs()] == ["succeeded", "failed", "failed"]
+
+        with filled(inside / "data", 0):
+            unready = service.http.get("/readyz")
+            assert (unready.status_code, unready.json()["code"]) == (503, "disk-full")
+            for job in reversed(list(service.client.jobs())):
+                assert service.http.delete(f"/v1/jobs/{job.id}").status_code == 204
+            assert not list(service.client.jobs())
+            assert not list((inside / "data/store/jobs").iterdir())
+        assert service.http.get("/readyz").status_code == 200

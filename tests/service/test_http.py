@@ -88,6 +88,25 @@ def test_pages_are_newest_first_and_steady_while_jobs_arrive(http):
     assert [job["id"] for job in http.get("/v1/jobs?state=cancelled").json()["jobs"]] == [ids[1]]
 
 
+def test_jobs_are_found_by_a_part_of_their_name(service, http):
+    for name in ("ResNet 50%", "resnet_8", "mlp"):
+        post(http, name=name)
+
+    def found(name, **more):
+        return [
+            job["name"]
+            for job in http.get("/v1/jobs", params={"name": name, **more}).json()["jobs"]
+        ]
+
+    assert found(" RESNET") == ["resnet_8", "ResNet 50%"]
+    assert (found("%"), found("_"), found("net", limit=1)) == (
+        ["ResNet 50%"],
+        ["resnet_8"],
+        ["resnet_8"],
+    )
+    assert problem(http.get("/v1/jobs?name=%00")) == (422, "bad-request")
+
+
 def test_a_token_sees_only_its_own_jobs(service, http):
     route = post(http, key="shared").headers["location"]
     owner = http.headers["Authorization"]
@@ -161,6 +180,8 @@ def test_a_long_poll_ends_with_the_job_or_at_its_time(http):
         (DESIGN, {"options": '{"words": {"in": 0}}'}, 422, "bad-option", "words.in"),
         (DESIGN, {"top": "top"}, 422, "bad-request", "top"),
         (DESIGN, {"kind": "grow"}, 422, "bad-request", "kind"),
+        (DESIGN, {"waveform": "true"}, 422, "bad-request", "waveform"),
+        (DESIGN, {"kind": "check", "depths": '[{"parameter": "N"}]'}, 422, "bad-request", "value"),
         (DESIGN, {"depths": "[]"}, 422, "bad-request", "depths"),
         (DESIGN, {"kind": "check", "depths": '{"edges": [{}]}'}, 422, "bad-request", "0.source"),
     ],

@@ -3,12 +3,22 @@
 import json
 import shutil
 import subprocess
+import sys
 import threading
 
 import pytest
 
+import fifofit
 from fifofit import Cancelled, DesignError, EdgeDepth, Report
-from support.service import FIFOFIT, Service, case, own_environment, zipped
+from support.checkpoints import current, save
+from support.service import CASES, FIFOFIT, Service, case, own_environment, zipped
+
+BROKEN_JOBS = """
+import os, shutil, sys
+def fail(*_):
+    raise KeyError(os.getcwd(), sys.executable)
+shutil.copyfileobj = fail  # with which a job unpacks its upload
+"""
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +100,44 @@ def test_a_folder_keeps_its_layout_and_may_be_named_by_absolute_paths(service, t
     report = service.client.size(tmp_path, sources=sources, **options)
 
     assert depths_of(report.model_dump()) == expected["depths"]
+
+
+def test_a_checkpoint_is_sized_as_it_is_locally(service, tmp_path):
+    nodes = {
+        "Burst_hls_0": (["x"], ["a"], current(["1111110000000000"], ["0000001111110000"])),
+        "MVAU_hls_0": (["a", "w"], ["y"], current(["1001001001001001"], ["0000000000000001"])),
+    }
+    model = save(tmp_path / "model.onnx", nodes)
+
+    printed = command(model, "--url", service.url, "--json")
+
+    assert json.loads(printed.stdout) == fifofit.size(model).model_dump(mode="json")
+
+
+@pytest.mark.parametrize("name", ["increment.v", "files.f", "fifofit.toml"])
+def test_a_file_is_sent_with_what_it_needs_of_its_folder(service, tmp_path, name):
+    design = shutil.copytree(CASES / "increment", tmp_path / "design")
+    (design / "files.f").write_text("increment.v\n")
+    if name != "fifofit.toml":
+        (design / "unused.v").write_text("module increment; no Verilog")
+
+    assert service.client.size(design / name).total_bits == 48
+
+
+def test_a_fault_of_ours_reaches_the_operator_whole_and_the_client_without_our_paths(tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/sitecustomize.py").write_text(BROKEN_JOBS)
+    with Service(tmp_path, env={"PYTHONPATH": tmp_path / "site"}) as service:
+        job = service.client.wait(service.client.submit(CASES / "increment").id)
+        replies = [
+            service.http.get(f"/v1/jobs/{job.id}{end}").text for end in ("", "/result", "/log")
+        ]
+        (told,) = service.events("job failed")
+
+    assert job.error.code == "internal-error" and "Traceback" in told["log"]
+    for text in replies:
+        assert "KeyError" in text
+        assert not any(part in text for part in ("Traceback", str(tmp_path), sys.prefix, '.py"'))
 
 
 def test_the_clients_cancel_reaches_the_server(service):

@@ -1,10 +1,8 @@
 """What the service refuses to start with, and how its stored data ages."""
 
 import json
-import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,15 +10,17 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from fifofit import DesignError, Report, ToolError
+from fifofit.host import Cache
+from fifofit.report import SettingReport, SettingValue
 from fifofit_service.api.access import Tokens
 from fifofit_service.jobs.desk import Desk, Submission
 from fifofit_service.settings import Settings
 from fifofit_service.store import tables
 from fifofit_service.store.database import connect, migrate
-from fifofit_service.store.files import design_key
+from fifofit_service.store.files import Files, design_key
 from fifofit_service.store.models import SharedModels
 from support.servers import free_port
-from support.service import Service, Worker, zipped
+from support.service import CASES, Service, Worker, zipped
 
 DAY = 24 * 3600
 
@@ -109,17 +109,6 @@ def test_a_database_of_a_later_release_is_left_alone(settings):
         migrate(settings)
 
 
-def test_the_first_releases_database_opens(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "jobs.sqlite")) as connection:
-        connection.executescript(Path(__file__).with_name("database_v1.sql").read_text())
-    migrate(settings := Settings(data_dir=tmp_path))
-
-    failed, sized = Desk(settings).records.page("", None, None, 9)
-
-    assert (sized.summary.verdict, sized.options["top"]) == ("proven", "residual")
-    assert (failed.state, failed.error.fault) == ("failed", "design")
-
-
 def test_the_first_releases_report_opens_whole():
     stored = json.loads(Path(__file__).with_name("report_v1.json").read_text())
 
@@ -129,6 +118,22 @@ def test_the_first_releases_report_opens_whole():
     for items in ("edges", "nodes"):
         pairs = zip(stored[items], read[items], strict=True)
         assert all(old.items() <= new.items() for old, new in pairs)
+
+
+def test_settings_reach_the_job_beside_the_depths(tmp_path):
+    report = Report.model_validate_json(Path(__file__).with_name("report_v1.json").read_text())
+    sized = SettingReport(parameter="core.DEPTH", value=60, current_value=16)
+    report = report.model_copy(update={"settings": [sized]})
+    (tmp_path / "report.json").write_text(report.model_dump_json())
+    forms = [report, tmp_path / "report.json", [sized, *report.edges]]
+
+    with Service(tmp_path, "--concurrency", 0) as service:
+        jobs = [service.client.submit(CASES / "residual", "check", form) for form in forms]
+
+    for job in jobs:
+        *edges, setting = Desk(Settings(data_dir=service.data)).records.get(job.id).depths
+        assert setting == SettingValue(parameter="core.DEPTH", value=60)
+        assert [edge.depth for edge in edges] == [edge.depth for edge in report.edges]
 
 
 def test_the_sweep_removes_what_is_old_or_was_never_accepted(settings, tmp_path):
@@ -155,15 +160,14 @@ def test_the_sweep_removes_what_is_old_or_was_never_accepted(settings, tmp_path)
     assert not (tmp_path / "store/models/local/key.zip").exists()
 
 
-def test_a_damaged_shared_model_is_a_miss(tmp_path):
-    migrate(settings := Settings(data_dir=tmp_path))
-    files = Desk(settings).files
-    (entry := tmp_path / "entry").mkdir()
-    (entry / "model.so").write_bytes(b"good code")
-    models = SharedModels(files, "models/a")
-    models.publish("key", entry)
-
-    assert models.fetch("key", tmp_path / "copy")
-    assert (tmp_path / "copy/model.so").read_bytes() == b"good code"
+def test_a_damaged_shared_model_is_a_miss_and_is_replaced(tmp_path):
+    files = Files(Settings(data_dir=tmp_path))
+    first, second, third = (
+        Cache(folder=tmp_path / name, remote=SharedModels(files, "models/a")) for name in "abc"
+    )
+    first.put("key", {"model.so": b"good code"})
     files.put("models/a/key.zip", files.read("models/a/key.zip").replace(b"good", b"torn"))
-    assert not models.fetch("key", tmp_path / "other")
+
+    assert second.get("key", "model.so") is None
+    second.put("key", {"model.so": b"good code"})
+    assert third.get("key", "model.so") == b"good code"

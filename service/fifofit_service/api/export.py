@@ -3,11 +3,11 @@
 import contextlib
 import re
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from fifofit.export import FORMATS, export, formats_for
-from fifofit_service.api.deps import Finished
+from fifofit_service.api.deps import Finished, desk_of
 from fifofit_service.api.problems import Refusal, problems
 
 router = APIRouter(prefix="/v1/jobs", tags=["exports"], responses=problems(401, 404, 409, 422))
@@ -37,7 +37,7 @@ def list_exports(job: Finished) -> ExportFormats:
         200: {"content": dict.fromkeys(("application/json", "text/csv", "text/plain"), _FILE)}
     },
 )
-def get_export(job: Finished, format: str) -> Response:
+def get_export(request: Request, job: Finished, format: str) -> Response:
     """Return the depths in one format. Each `Fifofit-Note` header says what else to do."""
     if format not in FORMATS:
         remedy = f"Choose from {', '.join(FORMATS)}."
@@ -47,6 +47,6 @@ def get_export(job: Finished, format: str) -> Response:
     name = re.sub(r"[^\w.-]", "_", made.file_name, flags=re.ASCII)
     response = Response(made.content, media_type=made.media_type)
     response.headers["Content-Disposition"] = f'attachment; filename="{name}"'
-    for note in made.notes:
+    for note in map(desk_of(request).redactor.text, made.notes):
         response.headers.append("Fifofit-Note", re.sub(r"[^ -~]", "?", note))
     return response

@@ -11,8 +11,9 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, ge
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from fifofit import ToolError
 from fifofit_service.api.deps import Owner, desk_of
-from fifofit_service.api.problems import problems
+from fifofit_service.api.problems import Unready, problems
 from fifofit_service.schema import Health, State
 from fifofit_service.store.records import Records
 
@@ -56,8 +57,13 @@ async def get_liveness() -> Health:
 
 @router.get("/readyz", responses=problems())
 def get_readiness(request: Request) -> Health:
-    """Answer 503 while the database is away."""
-    desk_of(request).records.beats()
+    """Answer 503 while the database is away or the disk is full."""
+    desk = desk_of(request)
+    desk.records.beats()
+    try:
+        desk.check_space()
+    except ToolError as error:
+        raise Unready(**error.to_dict()) from None
     return Health(version=VERSION)
 
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
-from fifofit import Report
+from fifofit import CosimReport, Report
 from fifofit_service.api.changes import Changes
 from fifofit_service.api.deps import Finished, Owned, Owner, desk_of, no_such_job, stored
 from fifofit_service.api.problems import problems
-from fifofit_service.schema import REPORT, Job, JobPage, State
+from fifofit_service.schema import REPORT, WAVEFORM, Job, JobPage, State
 from fifofit_service.store.files import design_key, log_key
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"], responses=problems(401, 422))
@@ -23,13 +23,20 @@ def list_jobs(
     request: Request,
     owner: Owner,
     state: Annotated[State | None, Query(description="Only jobs in this state.")] = None,
+    name: Annotated[
+        str,
+        Query(
+            max_length=200, pattern=r"^[^\x00]*$", description="Only jobs whose name holds this."
+        ),
+    ] = "",
     limit: Annotated[int, Query(ge=1, le=1000, description="Jobs on a page.")] = 50,
     cursor: Annotated[
         str | None, Query(pattern=r"^[0-9]{1,18}$", description="The last page's `next_cursor`.")
     ] = None,
 ) -> JobPage:
     """List this token's jobs, newest first."""
-    jobs = desk_of(request).records.page(owner, state, int(cursor) if cursor else None, limit + 1)
+    before = int(cursor) if cursor else None
+    jobs = desk_of(request).records.page(owner, state, before, limit + 1, name.strip())
     more = len(jobs) > limit
     return JobPage(jobs=[*jobs[:limit]], next_cursor=str(jobs[limit - 1].serial) if more else None)
 
@@ -52,7 +59,7 @@ async def get_job(
     raise no_such_job()
 
 
-@router.get("/{id}/result", response_model=Report, responses=problems(404, 409))
+@router.get("/{id}/result", response_model=Report | CosimReport, responses=problems(404, 409))
 def get_result(job: Finished) -> Response:
     """Return the report. A job that made one has succeeded, whatever the verdict."""
     return Response(job.artifact(REPORT), media_type="application/json")
@@ -61,10 +68,22 @@ def get_result(job: Finished) -> Response:
 @router.get("/{id}/log", response_class=PlainTextResponse, responses=problems(404))
 def get_log(request: Request, job: Owned) -> Response:
     """Return the log of the latest attempt. While the job runs, it is a few seconds behind."""
+    desk = desk_of(request)
     try:
-        return PlainTextResponse(desk_of(request).files.read(log_key(job.id)))
+        text = desk.files.read(log_key(job.id)).decode(errors="replace")
     except FileNotFoundError:
         return PlainTextResponse()
+    return PlainTextResponse(desk.redactor.text(text))
+
+
+@router.get(
+    "/{id}/waveform",
+    response_class=Response,
+    responses={200: {"content": {_BINARY: _FILE}}, **problems(404, 409)},
+)
+def get_waveform(request: Request, job: Finished) -> Response:
+    """Return a cosimulation's waveform, as FST."""
+    return _download(request, job.key(WAVEFORM), WAVEFORM)
 
 
 @router.get(

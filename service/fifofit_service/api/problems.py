@@ -2,7 +2,6 @@
 
 import errno
 import logging
-from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -33,7 +32,7 @@ _MEANINGS = {
     413: "The upload is past a limit.",
     422: "The request or the design is at fault.",
     429: "This token has too many jobs waiting. Try again after Retry-After seconds.",
-    503: "The database or the store is away. Try again after Retry-After seconds.",
+    503: "The database or the store is away, or the server unready. See Retry-After.",
     507: "The server's disk is full.",
 }
 
@@ -46,18 +45,24 @@ class Refusal(DesignError):
         self.status = status
 
 
+class Unready(ToolError):
+    """A fault for which a load balancer should send requests elsewhere."""
+
+    status = 503
+
+
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """Describe a route's error replies, with those that any route may give, for OpenAPI."""
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     return {s: {"description": _MEANINGS[s], "content": content} for s in (*statuses, 403, 503)}
 
 
-def reply(
-    error: FifofitError, status: int | None = None, headers: Mapping[str, str] | None = None
-) -> Response:
+async def handle(request: Request, exception: Exception) -> Response:
+    """Return the reply to any exception."""
+    error = _as_error(request, exception)
     usual = _STATUS_OF_CODE.get(error.code, 422 if isinstance(error, DesignError) else 500)
-    status = status or (error.status if isinstance(error, Refusal) else usual)
-    told = JobError.of(error)
+    status = error.status if isinstance(error, Refusal | Unready) else usual
+    told = request.app.state.desk.redactor.error(JobError.of(error))
     problem = Problem(
         type=f"urn:fifofit:error:{told.code}",
         title=HTTPStatus(status).phrase,
@@ -67,31 +72,31 @@ def reply(
     )
     extra = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     extra |= {"Retry-After": "2"} if status in (429, 503) else {}
-    return Response(problem.model_dump_json(), status, {**extra, **(headers or {})}, MEDIA_TYPE)
+    extra |= (exception.headers or {}) if isinstance(exception, HTTPException) else {}
+    return Response(problem.model_dump_json(), status, extra, MEDIA_TYPE)
 
 
-async def handle(request: Request, error: Exception) -> Response:
-    """Return the reply to any exception."""
+def _as_error(request: Request, error: Exception) -> FifofitError:
     if isinstance(error, FifofitError):
-        return reply(error)
+        return error
     remedy = "/openapi.json describes the routes."
     if isinstance(error, HTTPException):
         code = HTTPStatus(error.status_code).name.lower().replace("_", "-")
         cause = f"{str(error.detail).rstrip('.')}."
-        return reply(Refusal(error.status_code, code, cause, remedy), headers=error.headers)
+        return Refusal(error.status_code, code, cause, remedy)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        return reply(Refusal(422, "bad-request", f"{first['msg']}.", remedy, place))
+        return Refusal(422, "bad-request", f"{first['msg']}.", remedy, place)
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or is_full(error):
-        return reply(disk_full())
+        return disk_full()
     if isinstance(error, UNAVAILABLE_OR_BUSY):
         log.warning("database unavailable", extra={"error": str(error).splitlines()[0]})
         cause, remedy = "The job database is not answering.", "Try again shortly."
-        return reply(ToolError(code="database-unavailable", cause=cause, remedy=remedy))
+        return ToolError(code="database-unavailable", cause=cause, remedy=remedy)
     log.error("request failed", exc_info=error, extra={"path": request.url.path})
     cause, remedy = "The server failed.", "Its log has the details; please report them."
-    return reply(ToolError(code="internal-error", cause=cause, remedy=remedy))
+    return ToolError(code="internal-error", cause=cause, remedy=remedy)
 
 
 def install(app: FastAPI) -> None:

@@ -1,5 +1,6 @@
 """Runs the API with this machine's slots."""
 
+import contextlib
 import logging
 import socket
 import tempfile
@@ -16,6 +17,7 @@ from fifofit_service.jobs.pool import slots
 from fifofit_service.jobs.scratch import sandbox_over
 from fifofit_service.jobs.startup import prepare, stop_on_signals
 from fifofit_service.settings import Settings
+from fifofit_service.store.reserve import Reserve
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +38,9 @@ def run_server(settings: Settings) -> None:
     """Serve until SIGINT or SIGTERM."""
     tokens = Tokens(settings.tokens_file) if settings.tokens_file else None
     secrets = [settings.tokens_file] if settings.tokens_file else []
-    with _bind(settings) as listener, prepare(settings, *secrets) as (settings, scratch):
+    with _bind(settings) as listener, contextlib.ExitStack() as stack:
+        with Reserve(settings.data_dir).released():  # so that it starts on a full disk too
+            settings, scratch = stack.enter_context(prepare(settings, *secrets))
         tempfile.tempdir = str(scratch)  # uploads are spooled there, and /tmp may be memory
         stop = stop_on_signals()
         config = uvicorn.Config(

@@ -7,18 +7,18 @@ from typing import Annotated, Any, cast, get_args
 import anyio
 from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from pydantic_core import from_json
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from fifofit import DesignError, EdgeDepth
+from fifofit import DesignError
 from fifofit.options import parse_options
 from fifofit_service.api.deps import Owner, desk_of
 from fifofit_service.api.problems import Refusal, problems
 from fifofit_service.jobs.desk import KeyReused, Submission
-from fifofit_service.schema import Job, Kind
+from fifofit_service.schema import Job, Kind, ReportedValues
 from fifofit_service.store.records import QueueFull
 from fifofit_service.store.uploads import safe_name
 
@@ -26,12 +26,11 @@ router = APIRouter(tags=["jobs"])
 _unpackers = anyio.CapacityLimiter(4)
 _FIELD_BYTES = 8 << 20
 _NAME_CHARACTERS = 200
-_EDGES = TypeAdapter(list[EdgeDepth])
 _FIELDS: dict[str, dict[str, Any]] = {
     "design": {
         "type": "string",
         "format": "binary",
-        "description": "A zip or tar of the design's folder, or one .v or .sv file.",
+        "description": "A zip or tar of the design's folder, or one .v, .sv or .onnx file.",
     },
     "options": {
         "type": "string",
@@ -44,7 +43,13 @@ _FIELDS: dict[str, dict[str, Any]] = {
     "depths": {
         "type": "string",
         "contentMediaType": "application/json",
-        "description": "For check and cosim: a report, or its edges. Default: the present FIFOs.",
+        "description": "For check and cosim: a report, or a list of its edges and settings. "
+        "Default: the present FIFOs.",
+    },
+    "waveform": {
+        "type": "boolean",
+        "default": True,
+        "description": "For cosim: whether to keep a waveform. A long run is quicker without.",
     },
     "name": {"type": "string", "description": "A label. Default: the upload's file name."},
 }
@@ -146,6 +151,11 @@ async def _read(form: FormData, owner: str, key: str | None) -> tuple[UploadFile
         raise _bad("options", "This is not a JSON object.", 'Write it as {"top": "my_top"}.')
     if depths is not None and kind == "size":
         raise _bad("depths", "Sizing takes no depths.", "Add kind=check, or use the option pin.")
+    waveform = await _json(form, "waveform")
+    if not isinstance(waveform, bool | None) or (waveform and kind != "cosim"):
+        raise _bad(
+            "waveform", "This is a switch of cosimulations.", "Give true or false, and kind=cosim."
+        )
     name = (await _bytes(form, "name")).decode(errors="replace") or design.filename or "design"
     return design, Submission(
         owner=owner,
@@ -154,7 +164,8 @@ async def _read(form: FormData, owner: str, key: str | None) -> tuple[UploadFile
         upload_name=safe_name(design.filename or ""),
         kind=cast(Kind, kind),
         options=parse_options(options or {}).model_dump(mode="json", exclude_unset=True),
-        depths=None if depths is None else _edges(depths),
+        depths=None if depths is None else _given(depths),
+        waveform=waveform is not False,
     )
 
 
@@ -177,12 +188,20 @@ async def _json(form: FormData, field: str) -> Any:
         raise _bad(field, f"This is not JSON: {error}.", "Check its quotes and commas.") from None
 
 
-def _edges(depths: Any) -> list[dict[str, Any]]:
+def _given(depths: Any) -> list[dict[str, Any]]:
+    """Return the edges and the settings of a report, or of a list that mixes them."""
+    if isinstance(depths, list):
+        settings = [each for each in depths if _is_setting(each)]
+        depths = {"edges": [each for each in depths if not _is_setting(each)], "settings": settings}
     try:
-        edges = _EDGES.validate_python(depths.get("edges") if isinstance(depths, dict) else depths)
+        read = ReportedValues.model_validate(depths)
     except ValidationError as error:
         first = error.errors()[0]
         remedy = "Send a report, whose edges each have a source, a target and a depth."
-        place = ".".join(["depths: edges", *map(str, first["loc"])])
+        place = f"depths: {'.'.join(map(str, first['loc']))}".rstrip(": ")
         raise _bad(place, f"{first['msg']}.", remedy) from None
-    return [edge.model_dump() for edge in edges]
+    return [each.model_dump() for each in (*read.edges, *read.settings)]
+
+
+def _is_setting(entry: Any) -> bool:
+    return isinstance(entry, dict) and "parameter" in entry

@@ -20,18 +20,19 @@ from fifofit_service.cli.terminal import console, printable, warning_text
 from fifofit_service.cli.watch import watch
 
 _REFERENCES = {"expected": "its expected frames", "large-fifos": "a run on large FIFOs"}
+waveform_flag = click.option(
+    "--waveform",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    metavar="FILE.fst",
+    help="Write a waveform of the last run at the given depths.",
+)
 
 
 @click.command()
 @flags.design_argument
 @flags.depths_flag
 @flags.cosim_flags
-@click.option(
-    "--waveform",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    metavar="FILE.fst",
-    help="Write a waveform of the last run at the given depths.",
-)
+@waveform_flag
 @flags.json_flag
 @flags.quiet_flag
 def cosim(

@@ -150,8 +150,7 @@ sizing_flags = _together(
 )
 """Every flag of `fifofit size` that is an option."""
 
-cosim_flags = _together(
-    check_flags,
+data_flags = _together(
     _table("--expected", metavar="PORT=FILE"),
     _table("--element-bits", metavar="PORT=N", value=_whole),
     _flag("--tolerance", metavar="N"),
@@ -160,6 +159,9 @@ cosim_flags = _together(
     _switch("handshake-rules"),
     _choice("--driver"),
 )
+"""The options that only a cosimulation has."""
+
+cosim_flags = _together(check_flags, data_flags)
 """Every flag of `fifofit cosim` that is an option."""
 
 

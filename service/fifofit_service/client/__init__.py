@@ -13,19 +13,39 @@ from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from fifofit import Cancelled, Curves, DesignError, EdgeDepth, Progress, Report, ToolError
-from fifofit.host import Depths, read_depths
+from fifofit import (
+    Cancelled,
+    CosimReport,
+    Curves,
+    DesignError,
+    EdgeDepth,
+    Progress,
+    Report,
+    ToolError,
+)
+from fifofit.host import Depths, read_depths, waveform_file
 from fifofit.options import parse_options
 from fifofit.progress import Monitor
+from fifofit.report import SettingValue
 from fifofit_service.client.pack import packed
-from fifofit_service.schema import CURVES, Job, JobError, JobPage, Kind, Problem, State
+from fifofit_service.schema import (
+    CURVES,
+    Job,
+    JobError,
+    JobPage,
+    Kind,
+    Problem,
+    ReportedValues,
+    State,
+)
 
 __all__ = ["Client", "Job", "JobError"]
 
-Model = TypeVar("Model", bound=BaseModel)
+Model = TypeVar("Model")
 OnProgress = Callable[[Progress], None] | None
+_ANY_REPORT: TypeAdapter[Report | CosimReport] = TypeAdapter(Report | CosimReport)
 _FIRST_STAGES = {"queued": "queued", "running": "read"}
 _RETRIED = (429, 502, 503, 504)
 _FIRST_CONTACT_SECONDS = 5  # a server that has never answered is more likely mistyped than away
@@ -92,6 +112,26 @@ class Client:
         """Do on the server what `fifofit.check` does."""
         return self._report(self._run(path, "check", depths, on_progress, cancel, options))
 
+    def cosim(
+        self,
+        path: str | os.PathLike[str],
+        depths: Depths = None,
+        *,
+        waveform: str | os.PathLike[str] | None = None,
+        on_progress: OnProgress = None,
+        cancel: threading.Event | None = None,
+        **options: Any,
+    ) -> CosimReport:
+        """Do on the server what `fifofit.cosim` does."""
+        trace = waveform_file(waveform)
+        options["waveform"] = trace is not None
+        job = self._run(path, "cosim", depths, on_progress, cancel, options)
+        report = self._parse(CosimReport, self._request("GET", _route(job.id, "result")))
+        if trace:
+            trace.parent.mkdir(parents=True, exist_ok=True)
+            trace.write_bytes(self._request("GET", _route(job.id, "waveform")).content)
+        return report
+
     def submit(
         self,
         path: str | os.PathLike[str],
@@ -100,19 +140,21 @@ class Client:
         *,
         name: str | None = None,
         idempotency_key: str | None = None,
+        waveform: bool = True,
         cancel: threading.Event | None = None,
         **options: Any,
     ) -> Job:
-        """Upload a folder, archive or Verilog file. Retries make one job, with or without a key."""
+        """Upload whatever `fifofit.size` takes. Retries make one job, with or without a key.
+
+        `waveform` says whether a `cosim` job keeps one.
+        """
         given = parse_options(options).model_dump(mode="json", exclude_unset=True)
         fields = {"kind": kind, "name": name or Path(path).resolve().name}
         fields["name"] = fields["name"].encode(errors="replace").decode()
-        if isinstance(depths, str | os.PathLike):
-            depths = read_depths(Path(depths))
         if depths is not None:
-            edges = depths.edges if isinstance(depths, Report) else depths
-            wanted = set(EdgeDepth.model_fields)
-            fields["depths"] = json.dumps([edge.model_dump(include=wanted) for edge in edges])
+            fields["depths"] = _values(depths)
+        if not waveform:
+            fields["waveform"] = "false"
         with packed(Path(path), given) as (file_name, file, given):
             reply = self._request(
                 "POST",
@@ -127,9 +169,9 @@ class Client:
     def job(self, id: str) -> Job:
         return self._parse(Job, self._request("GET", _route(id)))
 
-    def jobs(self, state: State | None = None) -> Iterator[Job]:
-        """Yield this token's jobs, newest first."""
-        query: dict[str, str] = {"state": state} if state else {}
+    def jobs(self, state: State | None = None, *, name: str = "") -> Iterator[Job]:
+        """Yield this token's jobs, newest first. `name` is a part of theirs, in any case."""
+        query = {k: v for k, v in (("state", state), ("name", name)) if v}
         while True:
             page = self._parse(JobPage, self._request("GET", "v1/jobs", params=query))
             yield from page.jobs
@@ -153,9 +195,9 @@ class Client:
                 query["revision"] = job.revision
                 on_progress(job.progress or Progress(stage=_FIRST_STAGES[job.state]))
 
-    def result(self, id: str) -> Report:
-        """Return the report of a `size` or `check` job, or raise the job's error."""
-        return self._parse(Report, self._request("GET", _route(id, "result")))
+    def result(self, id: str) -> Report | CosimReport:
+        """Return the report, which for a `cosim` job is a CosimReport, or raise the job's error."""
+        return self._parse(_ANY_REPORT, self._request("GET", _route(id, "result")))
 
     def artifact(self, id: str, name: str) -> bytes:
         return self._request("GET", _route(id, "artifacts", name)).content
@@ -198,7 +240,7 @@ class Client:
         return job
 
     def _report(self, job: Job) -> Report:
-        report = self.result(job.id)
+        report = self._parse(Report, self._request("GET", _route(job.id, "result")))
         if CURVES not in job.artifacts:
             return report
         curves = self._parse(Curves, self._request("GET", _route(job.id, "artifacts", CURVES)))
@@ -243,9 +285,10 @@ class Client:
         except ValidationError:
             return self._stranger(reply)
 
-    def _parse(self, model: type[Model], reply: httpx.Response) -> Model:
+    def _parse(self, model: type[Model] | TypeAdapter[Model], reply: httpx.Response) -> Model:
+        adapter = model if isinstance(model, TypeAdapter) else TypeAdapter(model)
         try:
-            return model.model_validate_json(reply.content)
+            return adapter.validate_json(reply.content)
         except ValidationError:
             raise self._stranger(reply) from None
 
@@ -256,6 +299,18 @@ class Client:
             cause=f"The reply ({reply.status_code} {reply.reason_phrase}) is not one of fifofit's.",
             remedy="Check the address, and any proxy on the way.",
         )
+
+
+def _values(depths: Depths) -> str:
+    """Return the edges' depths and the settings' values as JSON, without the rest of a report."""
+    given: Any = depths
+    if isinstance(depths, str | os.PathLike):
+        read_depths(Path(depths))  # for its messages
+        given = ReportedValues.model_validate_json(Path(depths).read_text(encoding="utf-8-sig"))
+    if isinstance(given, Report | ReportedValues):
+        given = [*given.edges, *given.settings]
+    wanted = {*EdgeDepth.model_fields, *SettingValue.model_fields}
+    return json.dumps([each.model_dump(include=wanted) for each in given])
 
 
 def _route(id: str, *more: str) -> str:

@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from fifofit import DesignError
-from fifofit.host import archive
+from fifofit.host import archive, locate
+from fifofit.options import parse_options
+from fifofit_service.schema import LONE_DESIGNS
 
+_SETTINGS = "fifofit.toml"
 _SKIPPED = {".git", ".hg", ".svn", ".venv", "__pycache__"}
 _PATH_OPTIONS = ("sources", "include_dirs", "samples", "expected")
 _DATA_OPTIONS = ("samples", "expected")
@@ -23,6 +26,9 @@ def packed(path: Path, options: dict[str, Any]) -> Iterator[tuple[str, IO[bytes]
     """Yield a file name, its content, and the options with their paths as the server sees them."""
     with contextlib.ExitStack() as stack:
         try:
+            if _needs_its_folder(path):
+                path, merged = locate(path, parse_options(options), work=path.parent)
+                options = options | ({"sources": merged.sources} if merged.sources else {})
             if path.is_dir():
                 root = Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow links
                 file: IO[bytes] = stack.enter_context(tempfile.TemporaryFile())
@@ -38,6 +44,14 @@ def packed(path: Path, options: dict[str, Any]) -> Iterator[tuple[str, IO[bytes]
                 remedy="Give a folder, zip, tar or Verilog file that you may read.",
             ) from None
         yield name, file, options
+
+
+def _needs_its_folder(path: Path) -> bool:
+    """Whether a file refers to others beside it, or has its options there."""
+    suffix = path.suffix.lower()
+    refers = suffix in (".f", ".cfg", ".ini") or path.name in (_SETTINGS, "fifofit-nodes.json")
+    has_options = suffix in LONE_DESIGNS and (path.parent / _SETTINGS).exists()
+    return path.is_file() and (refers or has_options)
 
 
 def _rebased(options: dict[str, Any], root: Path) -> tuple[dict[str, Any], dict[str, Path]]:

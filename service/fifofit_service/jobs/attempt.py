@@ -17,10 +17,10 @@ from typing import Any
 from pydantic import BaseModel
 
 import fifofit
-from fifofit import EdgeDepth, FifofitError, Progress, ToolError
+from fifofit import CosimReport, FifofitError, Progress, Report, ToolError
 from fifofit.host import Host, disk_full
 from fifofit_service.jobs.scratch import sandbox_over
-from fifofit_service.schema import CURVES, REPORT, JobError, Kind, Summary
+from fifofit_service.schema import CURVES, REPORT, WAVEFORM, Given, JobError, Kind, Summary
 from fifofit_service.settings import WorkerSettings
 from fifofit_service.store.models import cache_of
 from fifofit_service.store.uploads import open_upload
@@ -35,7 +35,8 @@ class Request(BaseModel):
     upload: Path
     kind: Kind
     options: dict[str, Any]
-    depths: list[EdgeDepth] | None
+    depths: Given | None
+    waveform: bool
 
 
 class Event(BaseModel):
@@ -56,17 +57,27 @@ def _work(request: Request, folder: Path, on_progress: Callable[[Progress], None
     )
     on_progress(Progress(stage="read"))
     design = open_upload(request.upload, folder)
-    given: dict[str, Any] = {"on_progress": on_progress, **request.options}
     with Host(sandbox=sandbox, cache=cache).active():
-        if request.kind == "size":
-            report = fifofit.size(design, **given)
-        else:
-            report = fifofit.check(design, request.depths, **given)
+        report = _run(request, design, out, on_progress)
     (out / REPORT).write_text(report.model_dump_json(), encoding="utf-8")
-    if report.curves:
-        (out / CURVES).write_text(report.curves.model_dump_json(), encoding="utf-8")
-    log.info("compiled %d models; verdict: %s", report.stats.models_compiled, report.verdict)
+    if isinstance(report, Report):
+        if report.curves:
+            (out / CURVES).write_text(report.curves.model_dump_json(), encoding="utf-8")
+        log.info("compiled %d models", report.stats.models_compiled)
+    log.info("verdict: %s", report.verdict)
     return Summary.model_validate(report, from_attributes=True)
+
+
+def _run(
+    request: Request, design: Path, out: Path, on_progress: Callable[[Progress], None]
+) -> Report | CosimReport:
+    given: dict[str, Any] = {"on_progress": on_progress, **request.options}
+    if request.kind == "size":
+        return fifofit.size(design, **given)
+    given["depths"] = request.depths
+    if request.kind == "check":
+        return fifofit.check(design, **given)
+    return fifofit.cosim(design, waveform=out / WAVEFORM if request.waveform else None, **given)
 
 
 def describe(error: Exception) -> JobError:
@@ -77,7 +88,7 @@ def describe(error: Exception) -> JobError:
         return JobError.of(disk_full())
     log.error("unexpected error", exc_info=error)
     cause = f"{type(error).__name__}: {error}"
-    remedy = "This is a fault in fifofit. Please report it with the job's log."
+    remedy = "This is a fault in fifofit. The server's log has the details; please report them."
     return JobError.of(ToolError(code="internal-error", cause=cause, remedy=remedy))
 
 

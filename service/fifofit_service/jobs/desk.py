@@ -5,23 +5,31 @@ import functools
 import hashlib
 import json
 import logging
+import shutil
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
 
 from fifofit import ToolError
-from fifofit.host import code_digest
+from fifofit.host import code_digest, disk_full
 from fifofit_service.jobs.queue import Queue
+from fifofit_service.redact import Redactor
 from fifofit_service.schema import Kind
 from fifofit_service.settings import Settings
-from fifofit_service.store.database import connect
-from fifofit_service.store.files import Files, artifact_key, design_key, log_key
+from fifofit_service.store.database import connect, is_full
+from fifofit_service.store.files import Files, artifact_key, design_key, log_key, store_folder
 from fifofit_service.store.records import QueueFull, Record, Records
+from fifofit_service.store.reserve import Reserve
 from fifofit_service.store.uploads import digest_upload
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
+_LEAST_FREE_BYTES = 1 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +41,7 @@ class Submission:
     kind: Kind
     options: dict[str, Any]
     depths: list[dict[str, Any]] | None
+    waveform: bool = True
 
 
 class KeyReused(Exception):
@@ -43,10 +52,18 @@ class Desk:
     def __init__(self, settings: Settings) -> None:
         engine = connect(settings)
         self.settings = settings
-        self.records = Records(engine)
+        self.redactor = Redactor(settings)
+        self.records = Records(engine, self.redactor)
         self.files = Files(settings)
         self._queue = Queue(engine)
         self._build = code_digest()
+        self._reserve = Reserve(settings.data_dir)
+
+    def check_space(self) -> None:
+        """Raise ToolError if the data folder, or a store that is a folder, is full."""
+        for folder in filter(None, (self.settings.data_dir, store_folder(self.settings))):
+            if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+                raise disk_full()
 
     def has_room(self, owner: str, key: str | None) -> bool:
         """Tell, before an upload is read, whether it may be accepted."""
@@ -58,7 +75,9 @@ class Desk:
         """Return a job that will not be lost. Raises DesignError, KeyReused and QueueFull."""
         limits = {"max_bytes": self.settings.max_unpacked, "max_files": self.settings.max_files}
         files = digest_upload(upload, asked.upload_name, **limits)
-        whole = json.dumps([files, asked.kind, asked.options, asked.depths], sort_keys=True)
+        parts = [files, asked.kind, asked.options, asked.depths]
+        # Stored jobs keep their fingerprints, so a later field counts only where it is set.
+        whole = json.dumps(parts if asked.waveform else [*parts, "no waveform"], sort_keys=True)
         fingerprint = hashlib.sha256(whole.encode()).hexdigest()
         key = asked.idempotency_key
         job = key and self.records.by_key(asked.owner, key)
@@ -100,6 +119,9 @@ class Desk:
         return True
 
     def cancel(self, job: Record) -> Record | None:
+        return self._even_if_full(lambda: self._cancel(job))
+
+    def _cancel(self, job: Record) -> Record | None:
         now = self.records.cancel(job.id)
         if now and now.state == "cancelled" and not job.ended:
             log.info("job cancelled", extra={"job": job.id})
@@ -109,13 +131,24 @@ class Desk:
 
     def delete(self, job: Record) -> None:
         self.cancel(job)
-        self.records.delete(job.id)
+        self._even_if_full(lambda: self.records.delete(job.id))
         log.info("job deleted", extra={"job": job.id})
         with contextlib.suppress(ToolError):  # the sweep tries again
             self.files.remove_job(job.id)
+        self._reserve.top_up()
+
+    def _even_if_full(self, change: Callable[[], T]) -> T:
+        try:
+            return change()
+        except sa.exc.DBAPIError as error:
+            if not is_full(error):
+                raise
+        with self._reserve.released():
+            return change()
 
     def sweep(self, now: float) -> None:
         """Delete jobs and shared models past their retention, and files that have no job."""
+        self._reserve.top_up()
         if days := self.settings.retention_days:
             self.files.remove_models(oldest := now - days * 24 * 3600)
             for id in self.records.ended_before(oldest):

@@ -14,6 +14,7 @@ from fifofit import ToolError
 from fifofit.host import Command, Launcher, code_digest, limit_error, python_module
 from fifofit_service.jobs.attempt import Event, Request, describe
 from fifofit_service.jobs.scratch import remove
+from fifofit_service.redact import Redactor
 from fifofit_service.schema import JobError
 from fifofit_service.settings import WorkerSettings
 from fifofit_service.store.database import UNAVAILABLE_OR_BUSY
@@ -23,8 +24,10 @@ from fifofit_service.store.records import Record, Records
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 _POLL_SECONDS = 0.2
+_LOG = "log.txt"
 _LOG_SECONDS = 3
 _LOG_BYTES = 4 << 20
+_FAULT_LOG_BYTES = 8 << 10
 _STORE_PATIENCE_SECONDS = 600
 
 
@@ -36,6 +39,7 @@ class Runner:
     def __init__(self, settings: WorkerSettings, records: Records, scratch: Path) -> None:
         self._settings, self._records, self._scratch = settings, records, scratch
         self._files = Files(settings)
+        self._redactor = Redactor(settings)
         self._build = code_digest()
         self.abort = threading.Event()
         """Set it to hand the present job back."""
@@ -83,8 +87,10 @@ class Runner:
         except Exception as error:
             last, artifacts = Event(error=describe(error)), []
         if last.error:
+            if last.error.fault == "service":
+                _log_fault(job, last.error, folder / _LOG)
             remove(folder)  # on a full disk, makes room to say so
-            texts = {k: _relative(v, folder) for k, v in last.error.model_dump().items()}
+            texts = {k: self._public(v, folder) for k, v in last.error.model_dump().items()}
             last = Event(error=JobError.model_validate(texts))
         self._finish(job, last, artifacts=[path.name for path in artifacts])
         return True
@@ -111,6 +117,7 @@ class Runner:
             kind=job.kind,
             options=job.options,
             depths=job.depths,
+            waveform=job.waveform,
         )
         deadline = time.monotonic() + self._settings.job_seconds
         command = Command(argv=python_module("fifofit_service.jobs.attempt"), folder=folder)
@@ -137,7 +144,8 @@ class Runner:
                     raise limit_error(f"{self._settings.job_seconds:,} s", "--job-seconds")
                 if (latest := progress) and latest != told:
                     with contextlib.suppress(*UNAVAILABLE_OR_BUSY):
-                        self._records.advance(job, dataclasses.asdict(latest))
+                        detail = self._public(latest.detail, folder)
+                        self._records.advance(job, dataclasses.asdict(latest) | {"detail": detail})
                         told = latest
                 self._check_held(job)
                 listener.join(_POLL_SECONDS)
@@ -151,7 +159,7 @@ class Runner:
     @contextlib.contextmanager
     def _keeping_log(self, job: Record, folder: Path) -> Iterator[IO[bytes]]:
         """Yield a file whose end is copied to the store now and then, and on leaving."""
-        path, done = folder / "log.txt", threading.Event()
+        path, done = folder / _LOG, threading.Event()
 
         def keep() -> None:
             kept_bytes, ending = 0, False
@@ -160,7 +168,7 @@ class Runner:
                 with contextlib.suppress(OSError, ToolError), path.open("rb") as file:
                     if (size_bytes := path.stat().st_size) != kept_bytes:
                         file.seek(max(0, size_bytes - _LOG_BYTES))
-                        text = _relative(file.read(_LOG_BYTES).decode(errors="replace"), folder)
+                        text = self._public(file.read(_LOG_BYTES).decode(errors="replace"), folder)
                         self._files.put(log_key(job.id), text.encode())
                         kept_bytes = size_bytes
 
@@ -201,12 +209,20 @@ class Runner:
             time.sleep(1)
             self._check_held(job)
 
+    def _public(self, text: str, folder: Path) -> str:
+        """Return a text as the job's owner may see it, with the upload's files named as theirs."""
+        for part in ("design/", "upload/"):
+            text = text.replace(f"{folder}/{part}", "")
+        return self._redactor.text(text)
 
-def _relative(text: str, folder: Path) -> str:
-    """Return a message without the worker's own folder, which means nothing to the user."""
-    for part in ("design/", "upload/", ""):
-        text = text.replace(f"{folder}/{part}", "")
-    return text
+
+def _log_fault(job: Record, error: JobError, job_log: Path) -> None:
+    """Tell the operator what the job's owner is not shown."""
+    facts = {"job": job.id, "error": str(error.exception())}
+    with contextlib.suppress(OSError), job_log.open("rb") as file:
+        file.seek(max(0, job_log.stat().st_size - _FAULT_LOG_BYTES))
+        facts["log"] = file.read().decode(errors="replace")
+    log.error("job failed", extra=facts)
 
 
 def _worker_lost(attempts: int) -> JobError:

@@ -21,6 +21,7 @@ from fifofit_service.jobs import queue
 from fifofit_service.jobs.runner import Runner
 from fifofit_service.jobs.scratch import abandoned, claim_scratch, remove
 from fifofit_service.logs import log_as_json
+from fifofit_service.redact import Redactor
 from fifofit_service.settings import WorkerSettings
 from fifofit_service.store.database import connect
 from fifofit_service.store.records import Records
@@ -36,7 +37,7 @@ class Slot:
         self._scratch = claim_scratch(settings.data_dir)
         self._id = self._scratch.name
         self._engine = connect(settings)
-        self._records = Records(self._engine)
+        self._records = Records(self._engine, Redactor(settings))
         self._runner = Runner(settings, self._records, self._scratch)
         self._busy = threading.Lock()
         self.stop = threading.Event()

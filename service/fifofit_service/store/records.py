@@ -6,8 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from fifofit import EdgeDepth
-from fifofit_service.schema import ACTIVE, Job, State
+from fifofit_service.redact import Redactor
+from fifofit_service.schema import ACTIVE, Given, Job, State
 from fifofit_service.store.database import lock
 from fifofit_service.store.tables import garbage, jobs, workers
 
@@ -23,7 +23,8 @@ class Record(Job):
     owner: str
     fingerprint: str
     upload_name: str
-    depths: list[EdgeDepth] | None
+    depths: Given | None
+    waveform: bool
     run: str | None
 
 
@@ -32,8 +33,13 @@ class QueueFull(Exception):
 
 
 class Records:
-    def __init__(self, engine: sa.Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: sa.Engine, redactor: Redactor) -> None:
+        self._engine, self._redactor = engine, redactor
+
+    def _record(self, row: Any) -> Record:
+        job = Record.model_validate(row._asdict())
+        # The first release stored errors as they were raised.
+        return job.model_copy(update={"error": job.error and self._redactor.error(job.error)})
 
     def _rows(self, statement: sa.Executable, **values: object) -> Sequence[Any]:
         with self._engine.begin() as connection:
@@ -42,7 +48,7 @@ class Records:
 
     def _one(self, statement: sa.Executable, **values: object) -> Record | None:
         rows = self._rows(statement, **values)
-        return Record.model_validate(rows[0]._asdict()) if rows else None
+        return self._record(rows[0]) if rows else None
 
     def _change(self, *where: sa.ColumnElement[bool], **values: object) -> Record | None:
         update = jobs.update().where(*where).values(revision=jobs.c.revision + 1, **values)
@@ -61,11 +67,14 @@ class Records:
         same = jobs.select().filter_by(owner=owner, fingerprint=fingerprint, build=build)
         return self._one(same.filter_by(state="succeeded").order_by(jobs.c.serial.desc()).limit(1))
 
-    def page(self, owner: str, state: State | None, before: int | None, size: int) -> list[Record]:
+    def page(
+        self, owner: str, state: State | None, before: int | None, size: int, name: str = ""
+    ) -> list[Record]:
         query = jobs.select().filter_by(owner=owner).order_by(jobs.c.serial.desc()).limit(size)
         query = query.filter_by(state=state) if state else query
+        query = query.where(jobs.c.name.icontains(name, autoescape=True)) if name else query
         query = query if before is None else query.where(jobs.c.serial < before)
-        return [Record.model_validate(row._asdict()) for row in self._rows(query)]
+        return [self._record(row) for row in self._rows(query)]
 
     def revisions(self, ids: Collection[str]) -> dict[str, int]:
         rows = self._rows(sa.select(jobs.c.id, jobs.c.revision).where(jobs.c.id.in_(ids)))
@@ -87,14 +96,14 @@ class Records:
             lock(connection, f"fifofit owner {owner}")
             earlier = jobs.select().filter_by(owner=owner, idempotency_key=key)
             if key is not None and (row := connection.execute(earlier).first()):
-                return Record.model_validate(row._asdict())
+                return self._record(row)
             if values["state"] == "queued":
                 if connection.execute(_count_queued(owner)).scalar_one() >= max_queued:
                     raise QueueFull
                 enqueue(connection)
             connection.execute(garbage.delete().filter_by(job=values["id"]))
             row = connection.execute(jobs.insert().values(values).returning(jobs)).one()
-            return Record.model_validate(row._asdict())
+            return self._record(row)
 
     def cancel(self, id: str) -> Record | None:
         """Cancel a job unless it has ended, and return it."""

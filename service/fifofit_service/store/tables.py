@@ -17,6 +17,7 @@ jobs = sa.Table(
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("options", sa.JSON, nullable=False),
     sa.Column("depths", sa.JSON),
+    sa.Column("waveform", sa.Boolean, nullable=False, server_default=sa.true()),  # of a cosim
     sa.Column("state", sa.Text, nullable=False, index=True),
     sa.Column("revision", sa.Integer, nullable=False, default=0),
     sa.Column("attempts", sa.Integer, nullable=False, default=0),

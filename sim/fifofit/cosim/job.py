@@ -19,6 +19,19 @@ from fifofit.sizing.ladder import as_built
 from fifofit.toolchain.launch import Launcher
 
 
+def waveform_file(name: str | os.PathLike[str] | None) -> Path | None:
+    """Raise DesignError unless a waveform could be written under this name."""
+    trace = None if name is None else Path(name)
+    if trace and (trace.suffix.lower() != ".fst" or trace.is_dir()):
+        raise DesignError(
+            code="bad-option",
+            place="waveform",
+            cause=f"A waveform is written as FST, and {trace} is no name for such a file.",
+            remedy="Give a file name that ends in .fst.",
+        )
+    return trace
+
+
 def cosim(
     path: str | os.PathLike[str],
     depths: Depths = None,
@@ -34,14 +47,7 @@ def cosim(
     timing and deadlocks raise nothing: see `CosimReport.failures`. RTL that stops the simulation,
     crashes it or loops for ever raises DesignError.
     """
-    trace = None if waveform is None else Path(waveform)
-    if trace and (trace.suffix.lower() != ".fst" or trace.is_dir()):
-        raise DesignError(
-            code="bad-option",
-            place="waveform",
-            cause=f"A waveform is written as FST, and {trace} is no name for such a file.",
-            remedy="Give a file name that ends in .fst.",
-        )
+    trace = waveform_file(waveform)
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     with open_design(path, parse_options(options), launcher) as opened:
         check_names(opened.design, opened.options)

@@ -7,6 +7,7 @@ import functools
 import gzip
 import hashlib
 import io
+import itertools
 import lzma
 import os
 import posixpath
@@ -30,6 +31,7 @@ MAX_FILES = 100_000
 _MAX_INDEX_BYTES = 64 << 20
 _MAX_PATH_BYTES = 2048
 _MAX_PATH_PARTS = 64
+_MAX_NAME_BYTES = 255
 _CHUNK_BYTES = 1 << 20
 _LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _SOURCE_SUFFIXES = (".v", ".sv", ".vh", ".svh", ".f", ".toml")
@@ -111,7 +113,7 @@ def _make_links(links: dict[Path, Path]) -> None:
     """
     for _ in range(8):  # the longest chain of links that is followed
         for path, target in list(links.items()):
-            if target.exists() and not os.path.lexists(path):
+            if os.path.exists(target) and not os.path.lexists(path):  # noqa: PTH110
                 real = target.resolve()
                 if real.is_file():
                     path.hardlink_to(real)
@@ -198,7 +200,8 @@ def _beside(name: str, target: str) -> str:
 def _checked(
     members: Iterator[_Member], place: str, max_bytes: int, max_files: int
 ) -> Iterator[_Member]:
-    total_bytes = kept = 0
+    total_bytes = 0
+    kept: dict[str, bool] = {}  # whether each is a regular file
     remedy = "Pack only the design: of a FINN build, the output folder or its stitched_ip."
     for count, member in enumerate(members, 1):
         total_bytes += abs(member.size)
@@ -214,14 +217,21 @@ def _checked(
         parts = name.split("/")
         if len(os.fsencode(name)) > _MAX_PATH_BYTES or len(parts) > _MAX_PATH_PARTS:
             raise _unsafe(member.name, "has too long a path")
+        if "\0" in name or any(len(os.fsencode(part)) > _MAX_NAME_BYTES for part in parts):
+            raise _unsafe(member.name, f"has a name of over {_MAX_NAME_BYTES} bytes, or with a NUL")
         if any(_LITTER.fullmatch(part) for part in parts):
             continue
         link = None if member.link is None else _inside(member.link)
         if member.link is not None and link is None and name.endswith(_SOURCE_SUFFIXES):
             raise _unsafe(member.name, "is a link to a source outside the archive")
         if member.open or link is not None:  # which drops stray links and devices
-            kept += 1
+            kept[name] = kept.get(name) or bool(member.open)
             yield _Member(name, member.size, member.open, link)
+    # In this order, whatever is inside a name comes straight after it.
+    names = sorted(kept, key=lambda name: name.replace("/", "\0"))
+    for name, following in itertools.pairwise([*names, ""]):
+        if kept[name] and (name == "." or following.startswith(f"{name}/")):
+            raise _unsafe(name, "is both a file and a folder")
     if not kept:
         remedy = "Pack the design's folder with its sources."
         raise DesignError(
