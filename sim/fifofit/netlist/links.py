@@ -133,7 +133,8 @@ class Links:
         for name, port in self.ports[reader.node].items():
             if port.pin.is_input == (reader.node is None) or (reader.node, name) in used:
                 continue
-            for source in self.feeds(reader.node, name):
+            feeds = dict.fromkeys(self.feeds(reader.node, name))
+            for source in (d for feed in feeds for d in sorted(self._nets.behind(feed), key=str)):
                 if (
                     isinstance(source, Driver)
                     and source.instance == writer.node

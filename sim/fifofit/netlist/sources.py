@@ -13,13 +13,14 @@ from pyslang.parsing import LexerOptions, PreprocessorOptions
 from pyslang.syntax import CommentHandler, SyntaxKind, SyntaxTree
 
 from fifofit.errors import DesignError
-from fifofit.netlist import dialect
+from fifofit.netlist import budget, dialect, hierarchy
 
 HEADER_SUFFIXES = (".vh", ".svh", ".h", ".inc")
 # SYNTHESIS selects what the chip gets; VERILATOR selects behavioural code over vendor cells.
 PREDEFINED = ("SYNTHESIS", "VERILATOR")
 OLD_KEYWORDS = '`begin_keywords "1364-2005" '
 MAX_SOURCE_BYTES = 256 << 20
+MAX_INCLUDE_DEPTH = 15  # the least that the standard allows a tool
 _REPAIR_ROUNDS = 4
 _ENTITY = re.compile(r"^\s*entity\s+(\w+)\s+is\b", re.IGNORECASE | re.MULTILINE)
 _PROTECTED = re.compile(r"`(pragma\s+)?protect\s+begin_protected|`protected")
@@ -114,7 +115,15 @@ class Sources:
             self.texts |= texts
             self._parse()
 
+    @property
+    def _size_bytes(self) -> int:
+        return sum(map(len, self.texts.values()))
+
     def _parse(self) -> None:
+        with budget.step(budget.READING_SECONDS, self._size_bytes):
+            self._parse_files()
+
+    def _parse_files(self) -> None:
         self.manager = SourceManager()
         self.manager.setDisableProximatePaths(True)
         self._engine = DiagnosticEngine(self.manager)
@@ -146,6 +155,7 @@ class Sources:
         defines = dict.fromkeys(PREDEFINED, "1") | self._set.defines
         preprocessor.predefines = [f"{name}={value}" for name, value in defines.items()]
         preprocessor.additionalIncludePaths = self._set.include_dirs
+        preprocessor.maxIncludeDepth = MAX_INCLUDE_DEPTH
         lexer = LexerOptions()
         off = {"translate_off": CommentHandler(CommentHandler.Kind.TranslateOff, "translate_on")}
         lexer.commentHandlers = dict.fromkeys(("synthesis", "synopsys", "pragma", "xilinx"), off)
@@ -187,7 +197,11 @@ class Sources:
 
     def _compile(self, top: str, parameters: Mapping[str, str | int]) -> None:
         options = CompilationOptions()
-        options.topModules = {top}
+        # A dot in a bare name would end a library's. slang does not copy the string, so we keep it.
+        self._top_in_library = f"work.{top}"
+        options.topModules = {self._top_in_library}
+        options.maxGenerateSteps = budget.scale() * hierarchy.MAX_ITERATIONS
+        options.maxInstanceDepth = hierarchy.MAX_LEVELS
         options.paramOverrides = [f"{name}={value}" for name, value in parameters.items()]
         options.defaultTimeScale = TimeScale.fromString("1ns/1ps")
         options.flags = _LENIENT | CompilationFlags.AllowInvalidTop
@@ -204,14 +218,29 @@ class Sources:
     def elaborate(self, top: str, parameters: Mapping[str, str | int]) -> Any:
         """Return the top's instance, and set `complaints` to the errors below it."""
         for rounds_left in reversed(range(_REPAIR_ROUNDS)):
-            self._compile(top, parameters)
-            errors = [d for d in self._compilation.getAllDiagnostics() if d.isError()]
+            with budget.step(budget.ELABORATING_SECONDS, self._size_bytes):
+                self._compile(top, parameters)
+                errors = self._errors()
             if not rounds_left or not self._repair(errors):
                 break
             self._parse()
         errors = [each for each in errors if each.code != Diags.DirectiveInsideDesignElement]
         self.complaints = [self._complaint(error) for error in errors[:_MOST_COMPLAINTS]]
         return next(iter(self._compilation.getRoot().topInstances), None)
+
+    def _errors(self) -> list[Any]:
+        """Elaborate everything, and return slang's errors. Raises DesignError at a limit."""
+        used: set[str] = set()
+        for top in self._compilation.getRoot().topInstances:
+            used = hierarchy.check_extent(top, self._size_bytes, self.place)
+        errors = [each for each in self._compilation.getAllDiagnostics() if each.isError()]
+        for loop in (
+            self._complaint(e) for e in errors if e.code == Diags.MaxGenerateStepsExceeded
+        ):
+            if loop.module in used:
+                most = self._compilation.options.maxGenerateSteps
+                raise budget.exceeded(f"{most:,} iterations of nested generate loops", loop.place)
+        return errors
 
     def _repair(self, errors: Sequence[Any]) -> bool:
         """Cure what errors can be cured, and return whether there were any."""
@@ -272,6 +301,13 @@ class Sources:
                             remedy="Resolve the conflict.",
                         )
                     complaint = self._complaint(error)
+                    if error.code == Diags.ExceededMaxIncludeDepth:
+                        raise DesignError(
+                            code="recursive-include",
+                            place=complaint.place,
+                            cause=f"Includes nest past the limit of {MAX_INCLUDE_DEPTH} levels.",
+                            remedy="If the header includes itself, give it an `ifndef guard.",
+                        )
                     missing = error.code == Diags.CouldNotOpenIncludeFile
                     raise DesignError(
                         code="missing-include" if missing else "syntax-error",

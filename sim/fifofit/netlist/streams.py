@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal
 
-from fifofit.design import Field, PinBit, Stream
+from fifofit.design import Design, Edge, Field, PinBit, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.nets import Port
 from fifofit.options import StreamPins
@@ -170,3 +171,22 @@ def find_streams(
         name = "_".join(stem) or ("in" if valid.pin.is_input else "out")
         streams += _lanes(name, valid, ready, payload)
     return sorted(streams, key=lambda stream: (not stream.is_input, stream.name))
+
+
+def with_dataless_edges_flagged(design: Design) -> Design:
+    """Warn of each edge on which no data was found, and let none of them cost nothing."""
+
+    def is_dataless(edge: Edge) -> bool:
+        kinds = {part.kind for part in design.stream(edge.source).fields}
+        return not edge.is_control and "data" not in kinds
+
+    names = [edge.name for edge in design.edges if is_dataless(edge)]
+    if not names:
+        return design
+    warning = (
+        f"No data pin was found on {', '.join(names)}: none is named like data, or runs from the "
+        "writer to the reader. A word there is counted as its side bands, or else as 1 bit, so the "
+        "storage may be understated. Name the data pins under `streams` in fifofit.toml."
+    )
+    edges = (e if e.width_bits or e.is_control else replace(e, width_bits=1) for e in design.edges)
+    return replace(design, edges=tuple(edges), warnings=(*design.warnings, warning))

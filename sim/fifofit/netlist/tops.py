@@ -1,12 +1,15 @@
 """Chooses the stitched top among the parsed modules."""
 
 import difflib
+import graphlib
 import re
 from typing import Any
 
 from pyslang.syntax import SyntaxKind
 
 from fifofit.errors import DesignError
+from fifofit.netlist.hierarchy import endless_recursion
+from fifofit.netlist.names import unescaped
 from fifofit.netlist.sources import Sources, find_nodes
 
 _HANDSHAKE = re.compile(r"valid|vld|empty_n|\.\s*\w+\s+\w", re.I)  # the last: an interface port
@@ -24,6 +27,7 @@ def _has_ports(syntax: Any) -> bool:
 def choose_top(sources: Sources, given: str | None) -> str:
     """Return the module whose instances are the nodes, looking through Vivado's `_wrapper`."""
     modules = {name: d[0].syntax for name, d in sources.definitions.items() if d[0].is_module}
+    given = given and unescaped(given)
     if given is not None and given not in modules:
         sources.require_parsed(list(sources.trees))
         close = difflib.get_close_matches(given, modules, n=1)
@@ -53,6 +57,13 @@ def _only_root(sources: Sources, modules: dict[str, Any]) -> str:
     if len(roots) == 1:
         return roots[0]
     sources.require_parsed(list(sources.trees))
+    if not roots:
+        try:
+            graphlib.TopologicalSorter(children).prepare()
+        except graphlib.CycleError as error:
+            ring = error.args[1][::-1]
+            place = sources.place(modules[ring[0]].header.name.location)
+            raise endless_recursion(ring, place) from None
     raise DesignError(
         code="several-tops" if roots else "no-top",
         cause=f"Several modules could be the top: {', '.join(roots)}."

@@ -7,6 +7,7 @@ from fifofit.design import Design
 from fifofit.errors import DesignError
 from fifofit.netlist.graph import read_design
 from fifofit.netlist.sources import HEADER_SUFFIXES, Sources, SourceSet
+from fifofit.netlist.streams import with_dataless_edges_flagged
 from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
 from fifofit.readers import finn, hls, link, link_config, node_list, plain
@@ -36,6 +37,7 @@ def parse(root: Path, options: Options, folder: Path) -> Design:
     else:
         hls.separate_control(sources, choose_top(sources, options.top))
         design = hls.finished(read_design(sources, options, folder), sources)
+    design = with_dataless_edges_flagged(design)
     inputs = [port.name for port in design.ports if port.is_input]
     words = design.words | hls.frame_words(options.words, inputs)
     if stitched:

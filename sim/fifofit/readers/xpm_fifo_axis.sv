@@ -39,7 +39,13 @@ module xpm_fifo_axis #(
   input  logic                           injectsbiterr_axis, injectdbiterr_axis,
   output logic                           sbiterr_axis, dbiterr_axis
 );
-  localparam bit IS_PLAIN = CLOCKING_MODE == "common_clock" && PACKET_FIFO == "false";
+  // These words may be given in capitals. A letter's case is its bit 5.
+  typedef logic [8*24-1:0] word_t;
+  function automatic bit says(word_t given, word_t word);
+    return ((given ^ word) & ~{24{8'h20}}) == 0;
+  endfunction
+
+  localparam bit IS_PLAIN = says(word_t'(CLOCKING_MODE), "common_clock") && says(word_t'(PACKET_FIFO), "false");
   localparam int WORD_BITS = TDATA_WIDTH + TDATA_WIDTH / 8 * 2 + 1 + TID_WIDTH + TDEST_WIDTH + TUSER_WIDTH;
 
   // No such module exists: the design is then refused, by this name.

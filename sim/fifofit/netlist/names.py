@@ -1,0 +1,21 @@
+"""Names as Verilog writes them. `\\a.b ` is the name a.b: the backslash and space are not of it."""
+
+import re
+
+_SIMPLE = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
+
+
+def written(name: str) -> str:
+    """Return a name as it must stand in source text."""
+    return name if _SIMPLE.fullmatch(name) else f"\\{name} "
+
+
+def unescaped(text: str) -> str:
+    """Return the name that a user typed, with or without its escape."""
+    return text.strip().removeprefix("\\")
+
+
+def simplified(name: str) -> str:
+    """Return a name that needs no escape, from which to make the names of new things."""
+    simple = re.sub(r"\W", "_", name, flags=re.ASCII)
+    return f"_{simple}" if simple[0].isdigit() else simple
