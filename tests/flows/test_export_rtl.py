@@ -1,6 +1,7 @@
 """The patched top: the same design with other FIFOs, and nothing else changed."""
 
 import codecs
+import re
 import subprocess
 
 import pytest
@@ -9,6 +10,7 @@ import fifofit
 from fifofit.progress import Monitor
 from fifofit.toolchain.tools import find_toolchain
 from support import styles
+from support.plain_bench import Measured, Port, measure
 from support.reading import STAGE, TWO_STAGES, edges, read, report_of, write
 
 WORDS = {"in": 4}
@@ -86,3 +88,35 @@ def test_a_signal_that_would_overtake_the_fifo_is_refused(tmp_path):
         patched(
             tmp_path, node + text.replace("stage b (", "stage b (.first_in(first), "), EVERY_EDGE
         )
+
+
+def escaped(text, *names):
+    """Give these names a form that only an escape allows."""
+    return re.sub(rf"\b({'|'.join(names)})\b", r"\\u.\1[0]//{} ", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        escaped(STAGE + TWO_STAGES, "top", "stage", "a", "b", "x_tdata", "x_tvalid", "x_tready"),
+        escaped(STAGE + TWO_STAGES, "clk", "rst_n"),
+        re.sub(r"\b([sm])_t(\w+)", r"\\\1.t\2 ", STAGE + TWO_STAGES),
+        re.sub(r"\b([sm])_t(\w+)", r"\\\1.t\2 ", styles.WILDCARD),
+        escaped(styles.LOOP, "g", "i", "u", "q"),
+    ],
+    ids=["instances and wires", "clock and reset", "pins", "implicit pins", "loop"],
+)
+def test_escaped_names(tmp_path, text):
+    names = edges(read(write(tmp_path / "first", {"design.sv": text}), words=WORDS))
+
+    patched(tmp_path, text, {name: 3 + index for index, name in enumerate(names)})
+
+    lint(tmp_path)
+
+
+def test_a_patched_systemverilog_top_runs_in_icarus(tmp_path):
+    write(tmp_path / "run", {"design.v": patched(tmp_path, STAGE + TWO_STAGES, EVERY_EDGE)})
+
+    # A word every second cycle, through two stages and three FIFOs of a cycle each.
+    traffic = [Port("in", 4, is_input=True), Port("out", 4, is_input=False)]
+    assert measure(tmp_path / "run", traffic) == Measured(8, 12)

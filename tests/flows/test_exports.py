@@ -59,7 +59,7 @@ def test_a_folding_config_changes_in_its_depths_alone(finn, tmp_path):
     expected["MVAU_hls_0"]["outFIFODepths"] = expected["Label_rtl_0"]["inFIFODepths"] = [600]
     assert config == expected
     assert (tmp_path / "final_hw_config.json").read_text() == before
-    assert [each.name for each in formats_for(report)] == ["finn-folding", "csv"]
+    assert [each.name for each in formats_for(report)] == ["finn-folding", "finn-plus", "csv"]
 
 
 def test_each_port_of_a_fork_gets_its_own_depth(tmp_path):

@@ -14,7 +14,6 @@ from support.fifo_bench import run_chains
 
 ROOT = Path(__file__).parents[2]
 STREAM_FIFO = ROOT / "rtl/lib/stream_fifo.sv"
-OLD_FIFO = ROOT / "sim/fifofit/export/stream_fifo.v"  # what the export puts in a Verilog top
 XPM_MODEL = ROOT / "sim/fifofit/readers/xpm_fifo_axis.sv"  # ours: the vendor's is not free
 
 
@@ -49,9 +48,8 @@ def xpm(depth):
 
 SV_URAM_DEPTHS = (2029, 4113, 4114, 12305, 12306, 24593, 24594, 49169, 49170, 98321)
 EXACT = {
-    **{("generic", d): [stream_fifo(d)] for d in (2, 3, 37, 300)},
+    **{("generic", d): [stream_fifo(d)] for d in (2, 3, 4, 37, 300)},
     **{("finn", d): [q_srl(d)] for d in (2, 3, 32, 256)},
-    **{("generic", d): [stream_fifo(d).replace("stream_", "old_")] for d in (4, 7)},
     ("axis-data-fifo", 16): [xpm(16)],
     ("finn-split", 520): [xpm(512), q_srl(8)],
     ("q-srl", 301): [q_srl(301)],
@@ -70,9 +68,8 @@ IN_BRAM = {
 def traces(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fifos")
     classic = finn_plus.rtl_library(finn_plus.CLASSIC) / "fifo/hdl/Q_srl.v"
-    (folder / "old_fifo.v").write_text(OLD_FIFO.read_text().replace("stream_fifo", "old_fifo"))
     chains = EXACT | IN_BRAM
-    files = [finn_plus.fifo_sv(folder), classic, STREAM_FIFO, XPM_MODEL, folder / "old_fifo.v"]
+    files = [finn_plus.fifo_sv(folder), classic, STREAM_FIFO, XPM_MODEL]
     return dict(zip(chains, run_chains(list(chains.values()), files, folder), strict=True))
 
 

@@ -173,7 +173,7 @@ def test_add_is_within_a_code_of_floating_point(bench, random, scales):
 @pytest.mark.parametrize(
     ("module", "parameters", "reason"),
     [
-        ("stream_fifo", {"DEPTH_WORDS": 1}, "DEPTH_WORDS must be at least 2"),
+        ("stream_fifo", {"DEPTH_WORDS": 1}, "DEPTH_WORDS_must_be_at_least_2"),
         ("stream_width_converter", {"OUT_BITS": 20}, "2 or more whole times"),
         ("stream_fork", {"WIDTH_BITS": 0}, "WIDTH_BITS must be at least 1"),
         ("stream_pad", {"PAD": 0}, "PAD must be at least 1"),
@@ -192,5 +192,5 @@ def test_add_is_within_a_code_of_floating_point(bench, random, scales):
     ],
 )
 def test_illegal_parameters_stop_elaboration_with_the_reason(tmp_path, module, parameters, reason):
-    with pytest.raises(DesignError, match=f"%Error.*{module}: .*{reason}"):
+    with pytest.raises(DesignError, match=f"%Error.*{module}[:_].*{reason}"):
         verilate(tmp_path, module, parameters)

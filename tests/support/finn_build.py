@@ -85,7 +85,8 @@ def step_describe(model, cfg):
     nodes = []
     for node in model.graph.node:
         operation = getCustomOp(node)
-        wanted = {"depth", "impl_style", "gen_top_module"} & operation.get_nodeattr_types().keys()
+        wanted = {"depth", "impl_style", "ram_style", "gen_top_module"}
+        wanted &= operation.get_nodeattr_types().keys()
         commands = [line for line in operation.code_generation_ipi() if "add_files" in line]
         nodes.append(
             {"name": node.name, "files": [line.split()[-1] for line in commands]}

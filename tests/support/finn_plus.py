@@ -11,6 +11,7 @@ import platformdirs
 from filelock import FileLock
 
 CLASSIC = "1.4.0"  # Q_srl and Vivado's FIFO, split and configured as in FINN 0.10.1 and dev
+BETWEEN = "1.5.0"  # the FIFOs of the one, and the config file of the other
 CURRENT = "1.6.1"  # fifo.sv
 # What building RTL nodes needs. support/finn_build.py stands in for the other imports.
 _LIBRARIES = [

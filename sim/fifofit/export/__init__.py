@@ -46,7 +46,7 @@ FORMATS = {
             name="finn-plus",
             summary="finn-plus FIFO config",
             needs_design=False,
-            needs="FINN's nodes, sized for a finn-sv profile",
+            needs="FINN's nodes, sized for the profile finn, finn-split or one of finn-sv",
             suits=finn.suits_fifo_config,
             write=finn.fifo_config,
         ),

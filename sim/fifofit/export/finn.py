@@ -13,8 +13,9 @@ from fifofit.profiles import BUILT_IN
 from fifofit.report import EdgeReport, Report
 
 _CLASSIC = ("finn", "finn-split", "finn-0.9")
-_FORCED_STYLE = {"finn-sv-lut": "distributed", "finn-sv-bram": "block", "finn-sv-uram": "ultra"}
-_FIFO = re.compile(r"StreamingFIFO(_rtl)?_\d+")  # the parts of a split one add another number
+_PLUS = ("finn", "finn-split", "finn-sv", "finn-sv-lut", "finn-sv-bram", "finn-sv-uram")
+_RAM_STYLES = {"lut": "distributed", "bram": "block", "uram": "ultra"}
+_FIFO = re.compile(r"StreamingFIFO(_rtl)?_\d+")  # the parts of a split one may add another number
 _PARTITION = re.compile(r"^StreamingDataflowPartition_\d+_")
 _NODE = re.compile(r"[A-Z]\w*_\d+")
 _USE_THE_STEP = "Use the build step that `fifofit finn-step` writes, which needs no names."
@@ -31,7 +32,7 @@ def suits_folding(report: Report) -> bool:
 
 
 def suits_fifo_config(report: Report) -> bool:
-    return report.fifo in ("finn-sv", *_FORCED_STYLE) and has_finn_nodes(report)
+    return report.fifo in _PLUS and has_finn_nodes(report)
 
 
 def _place(edge: EdgeReport) -> str:
@@ -40,15 +41,18 @@ def _place(edge: EdgeReport) -> str:
 
 def _fifo_names(report: Report) -> list[str | None]:
     """Return the name that FINN gives each edge's FIFO, where that can be known."""
-    named = [_FIFO.search(" ".join(edge.current_fifos)) for edge in report.edges]
+    found = [{m[0] for m in _FIFO.finditer(" ".join(e.current_fifos))} for e in report.edges]
+    # Some versions number their FIFOs anew after splitting them, but read a config before that.
+    renumbered = any(len(names) > 1 for names in found)
+    named = [None if renumbered else min(names, default=None) for names in found]
     # FINN numbers its FIFOs before it removes any. In a single chain that is their order.
     nodes = [end.rpartition(".")[0] for edge in report.edges for end in (edge.source, edge.target)]
     is_chain = nodes[1:-1:2] == nodes[2::2] and nodes.count("") == 2
     prefix = "StreamingFIFO" if report.fifo == "finn-0.9" else "StreamingFIFO_rtl"
     counted = [f"{prefix}_{index}" for index in range(len(named))]
-    if is_chain and all(not n or n[0] == c for n, c in zip(named, counted, strict=True)):
+    if is_chain and all(n in (None, c) for n, c in zip(named, counted, strict=True)):
         return list(counted)
-    return [name[0] if name else None for name in named]
+    return named
 
 
 def _memory(report: Report, edge: EdgeReport) -> str:
@@ -73,11 +77,32 @@ def fifo_config(request: Request) -> Export:
         if name is None:
             raise cannot_export(_place(edge), "This FIFO's name is not known.", _USE_THE_STEP)
         config["fifo_depths"][name] = edge.depth
-        config["impl_style"][name] = "rtl"
-        large = edge.depth > BUILT_IN["finn-sv"].kinds[0].max_depth
-        config["ram_style"][name] = _FORCED_STYLE.get(report.fifo, "auto") if large else "auto"
-    note = "Build with auto_fifo_depths=False, and this file as fifo_config_file."
-    return _as_json("fifo_config.json", config, [note])
+        config["impl_style"][name], config["ram_style"][name] = _styles(report, edge)
+    notes = ["Build with auto_fifo_depths=False, and this file as fifo_config_file."]
+    if report.fifo in _CLASSIC:
+        notes += ["These depths are for finn-plus 1.5, which builds Q_srl.", _split_note(report)]
+    if set(config["ram_style"].values()) != {"auto"}:
+        notes.append(
+            "Leave inFIFODepths and outFIFODepths out of the folding config: finn-plus ignores "
+            "the style of a FIFO that has its depth already."
+        )
+    return _as_json("fifo_config.json", config, notes)
+
+
+def _styles(report: Report, edge: EdgeReport) -> tuple[str, str]:
+    """Return the `impl_style` and `ram_style` that build the FIFO that was simulated.
+
+    `auto` is safe only for a FIFO so shallow that `large_fifo_mem_style` passes it by.
+    """
+    memory = _memory(report, edge)
+    if report.fifo in _CLASSIC:
+        return ("vivado", "block") if memory == "bram" else ("rtl", "auto")
+    is_shallow = edge.depth <= BUILT_IN["finn-sv"].kinds[0].max_depth
+    return "rtl", "auto" if is_shallow else _RAM_STYLES[memory]
+
+
+def _split_note(report: Report) -> str:
+    return f"Set split_large_fifos={report.fifo == 'finn-split'}: the depths were sized for that."
 
 
 def _find_config(root: Path, _: Options) -> Path | None:
@@ -128,8 +153,7 @@ def folding_config(request: Request) -> Export:
         elif edge.depth and (unmatched or style == "vivado" or report.fifo == "finn-0.9"):
             raise cannot_export(_place(edge), "This FIFO's name is not known.", _USE_THE_STEP)
     note = "Build with auto_fifo_depths=False, and this file as folding_config_file."
-    split = f"Set split_large_fifos={report.fifo == 'finn-split'}: the depths were sized for that."
-    return replace(_as_json(file_name, config, [note, split]), original=path)
+    return replace(_as_json(file_name, config, [note, _split_note(report)]), original=path)
 
 
 def _set_end(config: Config, end: str, key: str, depth: int) -> None:

@@ -56,9 +56,7 @@ def patch(root: Path, options: Options, folder: Path) -> str:
     for start, end, text in sorted(patcher.editor.edits, reverse=True):
         data = data[:start] + text.encode() + data[end:]
     if patcher.inserts and "stream_fifo" not in sources.definitions:
-        old = path.suffix.lower() == ".v"
-        module = (Path(__file__).parent if old else rtl_folder() / "lib") / "stream_fifo"
-        text = module.with_suffix(".v" if old else ".sv").read_text(encoding="utf-8")
+        text = (rtl_folder() / "lib/stream_fifo.sv").read_text(encoding="utf-8")
         data += f"\n\n{text}".replace("\n", "\r\n" if b"\r\n" in data else "\n").encode()
 
     # No form of source that the edits misjudge may slip through as a wrong design.

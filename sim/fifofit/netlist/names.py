@@ -2,6 +2,7 @@
 
 import re
 
+ESCAPED = r"\\\S+"  # a pattern for an escaped name
 _SIMPLE = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 
 

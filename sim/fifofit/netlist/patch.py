@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from fifofit.design import Design, Drive, Edge, End, Fifo, Pin, PinBit, Stream
 from fifofit.netlist.graph import Reader
+from fifofit.netlist.names import simplified, written
 from fifofit.netlist.sites import Editor, Site
 from fifofit.profiles import BUILT_IN, Profile, Timing
 
@@ -92,11 +93,11 @@ class Patcher:
 
     def _outside(self, site: Site, pin: str) -> str:
         """Return what a pin is connected to."""
-        port, dot, signal = pin.partition(".")
+        port, signal = site.split(pin)
         value = site.pins[port].value
-        if dot and (modport := site.instance.body.findPort(port).connection[1]) is not None:
-            value = value.removesuffix(f".{modport.name}")
-        return f"{value}{dot}{signal}" if value else ""
+        if signal and (modport := site.instance.body.findPort(port).connection[1]) is not None:
+            value = value.removesuffix(f".{written(modport.name)}")
+        return value + signal if value else ""
 
     def _bypass(self, site: Site, names: list[str]) -> None:
         into, out = sorted(self._streams(names[0]), key=lambda stream: not stream.is_input)
@@ -121,33 +122,40 @@ class Patcher:
         pins, streams = self._pins(node), self._streams(node)
         wanted = {end.stream for end in depths}
         # The other streams that share a vector or an interface with these must be led through too.
-        ports = {_port(pin) for s in streams if s.name in wanted for pin in _pin_names(s)}
-        streams = [stream for stream in streams if _port(stream.valid.pin) in ports]
+        ports = {site.split(pin)[0] for s in streams if s.name in wanted for pin in _pin_names(s)}
+        streams = [stream for stream in streams if site.split(stream.valid.pin)[0] in ports]
         streamed = {pin for stream in streams for pin in _pin_names(stream)}
         direct = all(len(s.fields) <= 1 and pins[s.valid.pin].width_bits == 1 for s in streams)
         lines, outer, inner = [], {}, {}
+        buffered = {port: f"{site.name}_{simplified(port)}_buffered" for port in sorted(ports)}
         own_ports = set()
         for bus in (each for each in self._design.node(node).interfaces if each.port in ports):
-            settings = ", ".join(f".{name}({value})" for name, value in bus.parameters.items())
-            shared = (f".{p}({self._outside(site, f'{bus.port}.{p}')})" for p in bus.own_ports)
+            settings = ", ".join(
+                f".{written(name)}({value})" for name, value in bus.parameters.items()
+            )
+            shared = (
+                f".{written(p)}({self._outside(site, f'{bus.port}.{p}')})" for p in bus.own_ports
+            )
             own_ports |= {f"{bus.port}.{name}" for name in bus.own_ports}
-            head = f"{bus.module} #({settings})" if settings else bus.module
-            lines.append(f"{head} {site.name}_{bus.port}_buffered ({', '.join(shared)});")
-        for pin in (p for p in pins.values() if _port(p.name) in ports and p.name not in own_ports):
-            port, dot, signal = pin.name.partition(".")
-            inner[pin.name] = f"{site.name}_{port}_buffered{dot}{signal}"
+            head = written(bus.module) + (f" #({settings})" if settings else "")
+            lines.append(f"{head} {buffered[bus.port]} ({', '.join(shared)});")
+        for pin in pins.values():
+            port, signal = site.split(pin.name)
+            if port not in ports or pin.name in own_ports:
+                continue
+            inner[pin.name] = buffered[port] + signal
             outer[pin.name] = self._outside(site, pin.name)
             wire = f"wire [{pin.width_bits - 1}:0]" if pin.width_bits > 1 else "wire"
-            if not dot:
+            if not signal:
                 lines.append(f"{wire} {inner[pin.name]};")
-            if not dot and not (direct and outer[pin.name]):
-                given, outer[pin.name] = outer[pin.name], f"{site.name}_{port}_outer"
+            if not signal and not (direct and outer[pin.name]):
+                given, outer[pin.name] = outer[pin.name], f"{site.name}_{simplified(port)}_outer"
                 lines.append(f"{wire} {outer[pin.name]};")
                 lines += [_assign(outer[pin.name], given, pin.is_input)] if given else []
             if pin.name not in streamed:
                 lines.append(_assign(inner[pin.name], outer[pin.name], pin.is_input))
-        for port in sorted(ports):
-            self.editor.put(site.pins[port], f"{site.name}_{port}_buffered")
+        for port, wire in buffered.items():
+            self.editor.put(site.pins[port], wire)
         for stream in streams:
             chosen = {e.node or "": str(n) for e, n in depths.items() if e.stream == stream.name}
             sides = [_signals(stream, wires, pins) for wires in (outer, inner)]
@@ -185,16 +193,14 @@ class Patcher:
         """Return the clock or the active-high reset, as the instance or else the top has it."""
         node = self._design.node(next(iter(site.iterations)))
         named = [(self._outside(site, p.name), p.drive) for p in node.pins if len(p.drive) == 1]
-        for text, has in [*named, *((pin.name, pin.drive) for pin in self._design.pins)]:
+        plain = {port.pin.name for port in self._reader.nets.ports if not port.in_interface}
+        own = [(written(p.name) if p.name in plain else p.name, p.drive) for p in self._design.pins]
+        for text, has in [*named, *own]:
             if has == drive:
                 return text
             if has == Drive.RESET_LOW and drive == Drive.RESET_HIGH:
                 return f"!{text}" if text.isidentifier() else f"!({text})"
         raise site.refusal("A FIFO needs a reset, and the top has none.")
-
-
-def _port(pin: str) -> str:
-    return pin.partition(".")[0]
 
 
 def _pin_names(stream: Stream) -> list[str]:

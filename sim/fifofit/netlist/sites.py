@@ -8,9 +8,11 @@ from typing import Any
 from pyslang.syntax import SyntaxKind
 
 from fifofit.errors import DesignError
+from fifofit.netlist.names import ESCAPED, simplified, written
 from fifofit.netlist.sources import OLD_KEYWORDS, Sources
 
 Iteration = tuple[int, ...]  # the value of each enclosing generate loop's variable
+_ESCAPED_OR_COMMENT = re.compile(rf"({ESCAPED})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,11 @@ class Editor:
     def between(self, before: Any, after: Any) -> Slot:
         """Return what stands between two tokens, without the space and comments around it."""
         start, end = self.offset(before.location) + 1, self.offset(after.location)
-        bare = re.sub(
-            r"//[^\n]*|/\*.*?\*/", lambda m: " " * len(m[0]), self.text[start:end], flags=re.S
-        )
+        bare = _ESCAPED_OR_COMMENT.sub(lambda m: m[1] or " " * len(m[0]), self.text[start:end])
         start += len(bare) - len(bare.lstrip())
-        return Slot(bare.strip(), start, start + len(bare.strip()))
+        value = bare.strip()
+        space = " " if re.search(rf"{ESCAPED}$", value) else ""  # which ends such a name
+        return Slot(value + space, start, start + len(value))
 
     def slots(self, names: list[str], opening: Any, items: Any, closing: Any) -> dict[str, Slot]:
         """Return a slot for each of `names` in a list of connections or of parameters."""
@@ -64,7 +66,7 @@ class Editor:
         at = self.offset(opening.location) + 1
         wildcard = any(item.kind == SyntaxKind.WildcardPortConnection for item in listed)
         comma = ", " if listed else ""
-        slots = {n: Slot(n if wildcard else "", at, at, f".{n}({{}}){comma}") for n in names}
+        slots = {n: Slot(written(n) if wildcard else "", at, at, _named(n) + comma) for n in names}
         for index, item in enumerate(listed):
             if item.kind == SyntaxKind.WildcardPortConnection:
                 continue
@@ -74,7 +76,9 @@ class Editor:
                 slots[item.name.valueText] = self.between(item.openParen, item.closeParen)
             else:
                 end = self.offset(item.name.range.end)
-                slots[item.name.valueText] = Slot(item.name.valueText, end, end, "({})")
+                space = " " if item.name.rawText.startswith("\\") else ""
+                value = item.name.rawText + space
+                slots[item.name.valueText] = Slot(value, end, end, space + "({})")
         return slots
 
 
@@ -85,16 +89,24 @@ class Site:
         self._editor = editor
         self.instance = next(iter(instances.values()))
         self.iterations: dict[str, Iteration] = {
-            name: tuple(map(int, re.findall(r"\[(-?\d+)\]", name))) for name in instances
+            name: tuple(map(int, re.findall(r"\[(-?\d+)\]", re.sub(ESCAPED, "", name))))
+            for name in instances
         }
         syntax = self.instance.syntax
         self._statement = syntax.parent
-        self.name = re.sub(r"\W", "_", syntax.decl.name.valueText)
-        self._variables = [loop.identifier.valueText for loop in _loops(syntax)][::-1]
+        self.name = simplified(syntax.decl.name.valueText)
+        self._variables = [written(loop.identifier.valueText) for loop in _loops(syntax)][::-1]
         if any(len(each) != len(self._variables) for each in self.iterations.values()):
             raise self.refusal("It is an array of instances.")
         ports = [port.name for port in self.instance.body.portList]
         self.pins = editor.slots(ports, syntax.openParen, syntax.connections, syntax.closeParen)
+
+    def split(self, pin: str) -> tuple[str, str]:
+        """Return a pin's port and, if that is an interface, the `.signal` to write after it."""
+        if pin in self.pins:
+            return pin, ""
+        port = next(name for name in self.pins if pin.startswith(f"{name}."))
+        return port, f".{written(pin[len(port) + 1 :])}"
 
     def refusal(self, cause: str) -> DesignError:
         return DesignError(
@@ -118,7 +130,7 @@ class Site:
         given = self._statement.parameters
         if given is None:
             at = self._editor.offset(self._statement.type.range.end)
-            return Slot("", at, at, f" #(.{name}({{}}))")
+            return Slot("", at, at, f" #({_named(name)})")
         names = [each.name for each in self.instance.body.parameters if not each.isLocalParam]
         return self._editor.slots(names, given.openParen, given.parameters, given.closeParen)[name]
 
@@ -148,6 +160,11 @@ _TAKE_ONE_ITEM = (
     SyntaxKind.StandardCaseItem,
     SyntaxKind.DefaultCaseItem,
 )
+
+
+def _named(name: str) -> str:
+    """Return the form of a connection or a parameter's value that is given by name."""
+    return "." + written(name).replace("{", "{{").replace("}", "}}") + "({})"
 
 
 def _loops(syntax: Any) -> Iterator[Any]:

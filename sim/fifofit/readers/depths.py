@@ -59,7 +59,7 @@ def resolve_depths(design: Design, depths: Depths) -> list[int] | None:
 def by_edge(design: Design, named: Mapping[str, int], place: str) -> dict[int, int]:
     """Key values by edge index. A name is `source>target`, either end, or a FIFO on the edge."""
     indices = {
-        name: index
+        name.replace(" ", ""): index  # an escaped name ends in a space
         for index, edge in enumerate(design.edges)
         for name in (edge.name, str(edge.source), str(edge.target), *(f.name for f in edge.fifos))
     }
