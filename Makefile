@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
 DATA_DIR := build/service
+CXX_FILES = $(shell find sim tests benchmarks -name kernel -prune -o \( -name '*.cpp' -o -name '*.h' \) -print)
 
-.PHONY: help install demo serve test lint pins toolchain dev
+.PHONY: help install demo serve test quick lint format pins lowest toolchain dev
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-8s %s\n", $$1, $$2}' Makefile
@@ -19,12 +20,29 @@ serve: install ## Serve the API and the dashboard on port 8000
 test: dev toolchain ## Run the tests; PYTEST_FLAGS goes to pytest
 	$(BIN)/python -m pytest -n 2 $(PYTEST_FLAGS)
 
+quick: dev ## Run the tests that need no tool chain, in seconds
+	$(BIN)/python -m pytest --quick --quiet $(PYTEST_FLAGS)
+
 lint: dev toolchain ## Check format, types, layers and the RTL
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/lint_rtl.py
+
+format: dev ## Format the Python and the C++, and rewrite docs/errors.md
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(CXX_FILES)
+	$(BIN)/python scripts/error_codes.py
+
+lowest: ## Run the tests with the oldest versions that pyproject.toml allows
+	$(PYTHON) -m venv --clear build/lowest
+	build/lowest/bin/pip install --quiet uv
+	build/lowest/bin/uv pip compile --quiet --resolution lowest-direct pyproject.toml \
+	  --output-file build/lowest/versions.txt
+	build/lowest/bin/pip install --quiet --constraint build/lowest/versions.txt --editable '.[dev]'
+	build/lowest/bin/python -m pytest -n 2 $(PYTEST_FLAGS)
 
 pins: ## Rewrite constraints.txt with the newest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear build/pins

@@ -166,7 +166,7 @@ def test_cancelling_stops_children(mechanism, folder):
         family.extend(until(lambda: sleepers(psutil.Process())))
         monitor.cancel.set()
 
-    threading.Thread(target=cancel).start()
+    threading.Thread(target=cancel, daemon=True).start()
     with pytest.raises(Cancelled):
         Launcher(monitor, Host(sandbox=Sandbox(mechanism, folder))).run(
             Command(argv=FAMILY, folder=folder)

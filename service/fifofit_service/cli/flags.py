@@ -138,6 +138,7 @@ sizing_flags = _together(
     check_flags,
     _choice("--method", help="How to find the depths. Default: search."),
     _choice("--objective"),
+    _choice("--engine"),
     _table(
         "--pin",
         metavar="EDGE=DEPTH",

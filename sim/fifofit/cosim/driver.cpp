@@ -68,8 +68,9 @@ int main(int argc, char** argv) {
   }
 #endif
 
-#define PORT(is_input, mode, name, bytes) \
-  {is_input, &top.name##_tdata, top.name##_tvalid, top.name##_tready, bytes, open_or_exit(#name, mode)},
+#define PORT(is_input, mode, name, bytes)                                    \
+  {is_input, &top.name##_tdata,        top.name##_tvalid, top.name##_tready, \
+   bytes,    open_or_exit(#name, mode)},
 #define INPUT(name, bytes) PORT(true, "rb", name, bytes)
 #define OUTPUT(name, bytes) PORT(false, "wb", name, bytes)
   std::vector<Port> ports{PORTS(INPUT, OUTPUT)};
