@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from pyslang.syntax import CommentHandler, SyntaxKind, SyntaxTree
 
 from fifofit.errors import DesignError
 from fifofit.netlist import budget, dialect, hierarchy
+from fifofit.netlist.macros import shared_macros
 
 HEADER_SUFFIXES = (".vh", ".svh", ".h", ".inc")
 # SYNTHESIS selects what the chip gets; VERILATOR selects behavioural code over vendor cells.
@@ -129,13 +130,13 @@ class Sources:
         self._engine = DiagnosticEngine(self.manager)
         self._bag = self._options()
         buffers = {p: self.manager.assignText(str(p), text) for p, text in self.texts.items()}
-        macros = list(self._shared_macros())
+        self._macros = list(shared_macros(self.texts, self._set.defines, self.manager, self._bag))
         self.trees: dict[Path, Any] = {}
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
         for path, buffer in buffers.items():
             if path.suffix.lower() in HEADER_SUFFIXES:
                 continue
-            inherited = [macro for owner, macro in macros if owner != path]
+            inherited = [macro for owner, macro, _ in self._macros if owner != path]
             tree: Any = SyntaxTree.fromBuffer(buffer, self.manager, self._bag, inherited)
             if path.suffix.lower() == ".v" and _has_errors(tree):
                 # Plain Verilog may use SystemVerilog's keywords as names.
@@ -160,40 +161,6 @@ class Sources:
         off = {"translate_off": CommentHandler(CommentHandler.Kind.TranslateOff, "translate_on")}
         lexer.commentHandlers = dict.fromkeys(("synthesis", "synopsys", "pragma", "xilinx"), off)
         return Bag([preprocessor, lexer])
-
-    def _shared_macros(self) -> Iterator[tuple[Path, Any]]:
-        """Yield the macros that one file defines for the others, as in a vendor's project.
-
-        Those of an included file reach only its includers, and a guard stays in its own file.
-        """
-        self._macro_trees = []
-        includes = (re.findall(r'`include\s*"([^"]+)"', text) for text in self.texts.values())
-        included = {Path(name).name for names in includes for name in names}
-        for path, text in self.texts.items():
-            if "`define" not in text or path.name in included:
-                continue
-            guards = set(
-                re.findall(r"`ifn?def\s+(\w+)\s+(?:`else\s+)?`define\s+\1\s*$", text, re.M)
-            )
-            buffer = self.manager.assignText(f"{path}  ", text)
-            tree = SyntaxTree.fromBuffer(buffer, self.manager, self._bag)
-            self._macro_trees.append(tree)  # owns the macros
-            items: list[Any] = []
-            tree.root.visit(items.append)
-            found: dict[str, Any] = {}
-            for trivia in (t for item in items for t in getattr(item, "trivia", ())):
-                directive = trivia.syntax()
-                if directive is None:
-                    continue
-                if directive.kind == SyntaxKind.UndefDirective:
-                    found.pop(directive.name.valueText, None)
-                elif (
-                    directive.kind == SyntaxKind.DefineDirective
-                    and directive.name.location.buffer == buffer.id
-                    and directive.name.valueText not in guards | self._set.defines.keys()
-                ):
-                    found[directive.name.valueText] = directive
-            yield from ((path, macro) for macro in found.values())
 
     def _compile(self, top: str, parameters: Mapping[str, str | int]) -> None:
         options = CompilationOptions()
