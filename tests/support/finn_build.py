@@ -103,7 +103,7 @@ def main(config):
 
         settings._SETTINGS = settings.FINNSettings.init(flow_config=Path("build.yaml").resolve())
     from finn.builder.build_dataflow import build_dataflow_cfg
-    from finn.builder.build_dataflow_config import DataflowBuildConfig
+    from finn.builder.build_dataflow_config import DataflowBuildConfig, LargeFIFOMemStyle
 
     steps = config.pop("steps", None)
     if not steps:
@@ -112,6 +112,8 @@ def main(config):
         steps = [make_step(**config.pop("step")) if "step" in config else step_fifofit]
     if "fifo_config_file" in config:
         config["fifo_config_file"] = Path(config["fifo_config_file"])
+    if "large_fifo_mem_style" in config:
+        config["large_fifo_mem_style"] = LargeFIFOMemStyle(config["large_fifo_mem_style"])
     Path("work").mkdir(exist_ok=True)
     convolution().save("model.onnx")
     cfg = DataflowBuildConfig(
