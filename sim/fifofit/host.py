@@ -9,6 +9,7 @@ a worker process that cannot outlive its parent.
 
 from fifofit.cosim.job import waveform_file
 from fifofit.errors import disk_full
+from fifofit.profiles import BUILT_IN as PROFILES
 from fifofit.readers import archive
 from fifofit.readers.depths import Depths, read_depths
 from fifofit.readers.fingerprint import code_digest, fingerprint
@@ -19,8 +20,12 @@ from fifofit.toolchain.launch import Command, Host, Launcher, python_module
 from fifofit.toolchain.limits import Limits, limit_error
 from fifofit.toolchain.sandbox import Sandbox, choose_mechanism
 from fifofit.toolchain.sandbox import visible as installed_folders
+from fifofit.unheeded import COSIM_ONLY, SIZING_ONLY
 
 __all__ = [
+    "COSIM_ONLY",
+    "PROFILES",
+    "SIZING_ONLY",
     "Cache",
     "Command",
     "Depths",

@@ -89,7 +89,7 @@ class _Evidence:
         occupancy = self._curves[index].occupancy
         if not (occupancy and occupancy.high_words and self._report.edges[index].depth):
             return ""
-        return f" It was seen to hold {_count(max(occupancy.high_words), 'word')}."
+        return f" The FIFO was seen to hold {_count(max(occupancy.high_words), 'word')}."
 
     def _given(self, index: int) -> Reason:
         return Reason(kind="pinned", text=f"Checked as given, and not sized.{self._peak(index)}")
@@ -128,19 +128,26 @@ class _Evidence:
         edge = self._report.edges[index]
         if bypass.lead_frames * edge.words_per_frame < max(1.5, _SHARE * edge.depth):
             return None
-        names, branch = self._branch(bypass)
-        text = f"{self._meeting(bypass, index)} {branch}"
-        return Reason(kind="reconvergence", text=text + self._peak(index), nodes=names[:_LIT_NODES])
+        branch = self._branch(bypass)
+        text = f"{self._meeting(bypass, index)} {branch.text}{self._peak(index)}"
+        return branch.model_copy(update={"text": text})
 
-    def _describe(self, bypass: Bypass) -> tuple[list[str], str]:
+    def _describe(self, bypass: Bypass) -> Reason:
+        """Return what the edges of a quick branch share of their reasons."""
         intakes = self._graph.intakes(bypass.slow)
-        names = [each.node for each in intakes]
-        text = f"the branch through {_listed(names)}"
+        text = f"the branch through {_listed([each.node for each in intakes])}"
         if len(intakes) == 1:
-            return names, f"{text}, which {_intake(intakes[0])}."
-        most = heapq.nlargest(2, intakes, key=lambda each: each.frames)
-        told = (f"{each.node} {_intake(each)}" for each in most if each.ahead_words)
-        return names, f"{text}. Unstalled, {', and '.join(told)}."
+            text += f", which {_intake(intakes[0])}."
+        else:
+            most = heapq.nlargest(2, intakes, key=lambda each: each.frames)
+            told = (f"{each.node} {_intake(each)}" for each in most if each.ahead_words)
+            text += f". Unstalled, {', and '.join(told)}."
+        return Reason(
+            kind="reconvergence",
+            text=text,
+            nodes=[each.node for each in intakes[:_LIT_NODES]],
+            ahead_words=[each.ahead_words for each in intakes[:_LIT_NODES]],
+        )
 
     def _meeting(self, bypass: Bypass, index: int) -> str:
         """An adder takes both branches' words together. An arbiter need not wait for either."""

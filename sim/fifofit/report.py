@@ -41,6 +41,8 @@ class Reason(_Value):
     text: str
     nodes: list[str] = []
     """The nodes that `text` speaks of, such as those of the branch that is waited for."""
+    ahead_words: list[int] = []
+    """For a `reconvergence`, how far each of `nodes`, unstalled, reads ahead of its output."""
 
 
 class SettingValue(_Value):

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 180_000
+SCREENS = {"laptop": (1024, "light"), "phone": (360, "dark")}
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -31,8 +32,9 @@ def page(browser):
             faults.append(f"requested {request.url}")
 
     def on_console(message):
-        # A 4xx is logged as an error too, and the page handles those.
-        if message.type == "error" and "responded with a status of 4" not in message.text:
+        # A 4xx and an outage are logged as errors too, and the page handles those.
+        handled = ("responded with a status of 4", "ERR_CONNECTION_REFUSED")
+        if message.type == "error" and not any(text in message.text for text in handled):
             faults.append(message.text)
 
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
@@ -43,3 +45,12 @@ def page(browser):
         page.on("pageerror", lambda error: faults.append(str(error)))
         yield page
     assert faults == []
+
+
+@pytest.fixture(params=SCREENS)
+def screen(request, page):
+    """Runs a test at both widths, each in another colour scheme."""
+    width, scheme = SCREENS[request.param]
+    page.set_viewport_size({"width": width, "height": 740})
+    page.emulate_media(color_scheme=scheme)
+    return request.param

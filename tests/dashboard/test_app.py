@@ -1,20 +1,25 @@
 """The dashboard in Chromium, against a real service that needs a token."""
 
+import json
+import os
 import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect
 
+from fifofit import EdgeDepth
+from support.browsing import assert_fits, button, column, download, figure, press, unfold
 from support.service import CASES, Service, zipped
 
-TOKEN = "a-token-for-this-test"
+TOKEN, OTHER_TOKEN = "a-token-for-this-test", "a-token-of-somebody-else"
+RESIDUAL = {"top": "residual", "words": {"s_axis": 120}}
 
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dashboard")
-    (folder / "tokens").write_text(f"tester {TOKEN}\n")
+    (folder / "tokens").write_text(f"tester {TOKEN}\nother {OTHER_TOKEN}\n")
     with Service(folder, "--tokens-file", folder / "tokens") as service:
         service.http.headers["Authorization"] = f"Bearer {TOKEN}"
         yield service
@@ -33,6 +38,27 @@ def home(page, service):
     return page
 
 
+@pytest.fixture
+def submit(service):
+    """Run a job on `residual`, and return its id. The service runs each distinct one only once."""
+
+    def submit(kind="size", skip=None, name="residual", **options):
+        fields = {"kind": kind, "name": name, "options": json.dumps(RESIDUAL | options)}
+        if skip:
+            edge = EdgeDepth(source="fan.m1_axis", target="sum.s1_axis", depth=skip)
+            fields["depths"] = json.dumps([edge.model_dump()])
+        files = {"design": ("residual.zip", zipped(CASES / "residual"))}
+        job = service.http.post("/v1/jobs", data=fields, files=files).json()
+        return service.http.get(f"/v1/jobs/{job['id']}?wait=100").json()["id"]
+
+    return submit
+
+
+def visit(page, id):
+    page.evaluate("id => location.hash = `#/jobs/${id}`", id)
+    return ended(page)
+
+
 def drop(page, name, content):
     transfer = page.evaluate_handle(
         """([name, bytes]) => {
@@ -45,51 +71,55 @@ def drop(page, name, content):
     page.dispatch_event(".drop", "drop", {"dataTransfer": transfer})
 
 
-def start(page, **fields):
-    """Fill in the form and start the job. Return the job's route."""
-    for name, value in fields.items():
-        page.locator(f"[name={name}]").fill(value)
-    page.get_by_role("button", name="Start").click()
-    page.wait_for_url(re.compile("#/jobs/"))
+def fill(page, fields):
+    for label, value in fields.items():
+        page.get_by_label(label, exact=True).fill(value)
+
+
+def words(port, count):
+    return {"Words per frame 1, port": port, "Words per frame 1, value": count}
+
+
+def start(page, name="Start"):
+    """Press a button that starts a job. Return the job's route."""
+    before = page.url.partition("?")[0]
+    press(button(page, name))
+    page.wait_for_url(
+        lambda url: "#/jobs/" in url and not url.startswith(f"{before}?") and url != before
+    )
     return f"/v1/jobs/{page.url.rpartition('/')[2]}"
 
 
 def ended(page):
-    """Wait for the job to end, and return the state or verdict shown."""
-    expect(page.get_by_role("button", name="Delete")).to_be_visible()
+    """Wait for the job in the address to end, and return the state or verdict shown."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    expect(button(page, "Delete")).to_be_visible()
     return page.get_by_role("status").text_content()
-
-
-def figure(page, name):
-    term = page.locator("dt", has_text=re.compile(f"^{name}$"))
-    return " ".join(term.locator("+ dd").inner_text().split())
 
 
 def test_a_dropped_design_is_sized_and_its_view_agrees_with_the_json(home, service):
     drop(home, "chain.zip", zipped(CASES / "burst_chain"))
-    job = start(home, top="burst_chain", words="s_axis = 64", min_depth="2")
+    fill(home, {"Top module": "burst_chain", "Least depth": "2", **words(" s_axis", "0x40 ")})
+    job = start(home)
 
     assert ended(home) == "Proven"
     report = service.http.get(f"{job}/result").json()
     assert figure(home, "Interval") == f"{report['interval_cycles']} cycles a frame"
     assert figure(home, "FIFO storage") == f"0 → {report['total_bits'] // 8} bytes"
     assert figure(home, "Slowest node") == report["slowest_node"]
-    rows = home.get_by_role("table", name="Edges").locator("tbody tr")
-    shown = ("source", "target", "width_bits", "words_per_frame", "phase_shift_cycles")
-    assert [row.locator("td").all_text_contents()[:7] for row in rows.all()] == [
-        [*(str(edge[field]) for field in shown), "wire", str(edge["depth"])]
-        for edge in report["edges"]
-    ]
+    for title, field in {"From": "source", "Bits": "width_bits", "Depth": "depth"}.items():
+        assert column(home, title) == [str(edge[field]) for edge in report["edges"]]
 
     index = min((1, 2), key=lambda i: report["edges"][i]["depth"])  # not the one shown at first
     edge = report["edges"][index]
+    assert column(home, "Why")[index] == f"burst {edge['reason']['text']}"
     with home.expect_response(f"**/curves/{index}") as response:
-        rows.nth(index).click()
+        home.get_by_role("table", name="Edges").locator("tbody tr").nth(index).click()
     plot = response.value.json()
     chart = home.get_by_role("figure", name=f"reads of {edge['source']} → {edge['target']}")
     expect(chart.locator("canvas")).to_be_visible()
     assert figure(home, "Depth") == f"{edge['depth']} was wire"
-    assert figure(home, "Phase shift") == f"{edge['phase_shift_cycles']} cycles"
+    expect(home.get_by_text(f"phase shift {edge['phase_shift_cycles']} cycles")).to_be_visible()
     assert plot["peak_words"] == edge["phase_shift_depth"]
     chart.locator(".u-over").hover()
     expect(chart.locator(".u-value").first).to_have_text(re.compile(r"\d"))
@@ -100,13 +130,11 @@ def test_a_dropped_design_is_sized_and_its_view_agrees_with_the_json(home, servi
     expect(home.get_by_text(f"at most {most} of {edge['depth']} words")).to_be_visible()
 
     for form in service.http.get(f"{job}/exports").json()["formats"]:
-        with home.expect_download() as download:
-            home.get_by_role("button", name=form["summary"]).click()
         exported = service.http.get(f"{job}/exports/{form['name']}").content
-        assert download.value.path().read_bytes() == exported
-    with home.expect_download() as download:
-        home.get_by_role("button", name="report.html").click()
-    assert edge["source"] in download.value.path().read_text()
+        saved = download(home, button(home, form["summary"]))
+        assert saved == (f"chain-{form['file_name']}", exported)
+    expect(button(home, "Patched top")).to_contain_text("Use this file in place of burst_chain.v")
+    assert edge["source"].encode() in download(home, button(home, "report.html"))[1]
     assert service.http.get(f"{job}/curves/4").json()["code"] == "no-such-edge"
 
 
@@ -117,7 +145,8 @@ def test_a_node_and_a_folder_named_like_script_tags_run_nothing(home, tmp_path):
     top.write_text(re.sub(r" b ?\(", lambda _: f" \\{node} (", top.read_text(), count=1))
 
     home.locator("[webkitdirectory]").set_input_files(design)
-    start(home, top="burst_chain", words="s_axis=64", min_depth="2")
+    fill(home, {"Top module": "burst_chain", "Least depth": "2", **words("s_axis", "64")})
+    start(home)
 
     assert ended(home) == "Proven"
     expect(home.get_by_role("table", name="Edges")).to_contain_text(node)
@@ -128,47 +157,223 @@ def test_a_node_and_a_folder_named_like_script_tags_run_nothing(home, tmp_path):
     assert home.evaluate("window.ran") is None
 
 
-def test_a_failed_job_shows_its_cause_and_log_and_can_be_put_right(home, service):
-    drop(home, "residual.zip", zipped(CASES / "residual"))
-    job = start(home, top="residual")
+def test_a_failed_jobs_remedy_waits_beside_its_field(screen, home, submit):
+    assert visit(home, submit(words={})) == "Failed"
+    expect(home.get_by_role("alert")).to_contain_text("Give “Words per frame” s_axis=N")
+    expect(home.get_by_label("Log", exact=True)).to_contain_text("no-frame-size")
 
-    assert ended(home) == "Failed"
-    error = service.http.get(job).json()["error"]
-    for part in ("cause", "remedy"):
-        expect(home.get_by_role("alert")).to_contain_text(error[part].replace("`", ""))
-    expect(home.get_by_label("Log", exact=True)).to_contain_text(error["code"])
+    press(button(home, "Change options"))
 
-    home.get_by_role("button", name="Change options").click()
+    field = home.locator("[data-option=words]")
+    expect(field.get_by_role("alert")).to_contain_text("Give “Words per frame” s_axis=N")
     expect(home.get_by_label("Top module")).to_have_value("residual")
-    home.get_by_label("Words per frame").fill("s_axis=1,200")
-    home.get_by_role("button", name="Start").click()
-    expect(home.get_by_role("alert")).to_contain_text("is not a port and a count")
+    expect(home.get_by_label("Words per frame 1, port")).to_have_value("s_axis")
+    expect(home.get_by_label("Words per frame 1, value")).to_be_focused()
+    home.keyboard.type("1,200\n")
+    expect(field.get_by_role("alert")).to_contain_text("“1,200” is not a whole number")
+    unfold(home, "Rate and latency")
+    fill(home, {"Clock, MHz": "0", **words("s_axis", "120")})
+    unfold(home, "Rate and latency")
+    press(button(home, "Start"))
+    expect(home.locator("[data-option=clock_mhz]").get_by_role("alert")).to_be_visible()
+    expect(home.get_by_label("Clock, MHz")).to_be_focused()
+    assert_fits(home)
+    fill(home, {"Clock, MHz": ""})
     home.get_by_label("Task").select_option("check")
-    start(home, words="s_axis=120")
+    expect(home.get_by_label("Least depth")).to_have_count(0)
+    start(home)
 
     assert ended(home) == "Deadlock"
     expect(home.locator(".link.full")).to_have_count(1)
 
 
-def test_an_example_starts_with_one_click_and_is_cancelled_from_the_list(home, service):
-    home.get_by_role("button", name="Run resnet").click()
-    home.get_by_role("link", name="All jobs").click()
-    home.get_by_role("button", name="Cancel resnet").click()
+def test_a_deadlock_offers_its_cure_and_a_full_sizing(screen, home, submit):
+    deadlock = submit("check")
+    visit(home, deadlock)
 
-    jobs = home.get_by_role("list", name="Jobs").get_by_role("listitem")
+    cure = home.get_by_role("list", name="Exports of the cure")
+    name, patched = download(home, button(cure, "Patched top"))
+    assert name == "residual-cure.v" and re.search(rb"DEPTH\w*\(33\)", patched)
+    expect(home.get_by_text("The design already has the depths")).to_be_visible()
+    expect(button(home, "Patched top")).to_have_count(1)
+    assert_fits(home)
+    start(home, "Check this cure")
+    assert (ended(home), figure(home, "Interval")) == ("Too slow", "326 cycles a frame")
+
+    visit(home, deadlock)
+    start(home, "Size the whole design")
+    assert (ended(home), figure(home, "Interval")) == ("Proven", "154 cycles a frame")
+
+
+def test_a_slow_check_keeps_its_depths_while_its_target_is_moved(screen, home, submit):
+    assert visit(home, submit("check", skip=33)) == "Too slow"
+    missed = home.get_by_role("list", name="Missed targets")
+    expect(missed).to_contain_text("The interval is 326 cycles, and 154 are allowed.")
+    expect(missed).to_contain_text("The latency is 328 cycles")
+
+    press(button(home, "Change the target"))
+    expect(home.get_by_label("Target interval")).to_have_value("326")
+    expect(home.get_by_text("1 given depth")).to_be_visible()
+    start(home)
+
+    assert (ended(home), figure(home, "Depth")) == ("Proven", "33 was wire")
+
+
+def test_a_point_of_the_frontier_is_shown_exported_and_run(screen, home, submit, service):
+    visit(home, id := submit(frontier=True))
+    frontier = service.http.get(f"/v1/jobs/{id}/result").json()["frontier"]
+    last = len(frontier) - 1
+
+    press(home.get_by_role("table", name="Frontier").get_by_role("button", name="0", exact=True))
+    for key in ("End", "Enter"):
+        home.keyboard.press(key)
+
+    assert column(home, "At this point", f"Depths of point {last}") == ["33"]
+    name, table = download(home, button(home.get_by_label(f"Exports of point {last}"), "CSV"))
+    assert name == f"residual-point{last}-fifo_depths.csv"
+    assert b"fan.m1_axis,sum.s1_axis,33," in table
+    assert_fits(home)
+    start(home, "Open as a result of its own")
+    assert (ended(home), figure(home, "Interval")) == ("Proven", "326 cycles a frame")
+    assert service.http.get(f"/v1/jobs/{id}/exports?point=99").json()["code"] == "no-such-point"
+
+
+def test_a_depth_is_changed_and_checked_or_pinned(screen, home, submit):
+    visit(home, sized := submit())
+    home.get_by_label("Try another depth").fill("20")
+    expect(home.get_by_label("Your changes")).to_contain_text("fan.m1_axis>sum.s1_axis = 20")
+    start(home, "Check these depths")
+    assert (ended(home), figure(home, "Depth")) == ("Deadlock", "20 was wire")
+
+    visit(home, sized)
+    home.get_by_label("Try another depth").fill("64")
+    start(home, "Pin them, and size the rest")
+    assert ended(home) == "Proven"
+    assert "64 pinned" in column(home, "Depth")
+
+
+def test_two_runs_are_told_apart_and_compared(screen, home, submit):
+    name = f"pair-{screen}"
+    submit(name=name), submit(name=name, min_depth=2)
+    home.get_by_label("Filter by name").fill(name)
+    expect(home.get_by_label(f"Compare {name}")).to_have_count(2)
+    expect(home.get_by_role("list", name="Options").first).to_contain_text("min_depth 2")
+    assert_fits(home)
+
+    for box in home.get_by_label(f"Compare {name}").all():
+        press(box)
+    press(home.get_by_role("link", name="Compare these two"))
+
+    assert column(home, "Change", "Figures")[:4] == ["same", "same", "+4 (+2.6%)", "+40 (+28.6%)"]
+    assert column(home, "Option", "Options") == ["min_depth"]
+    assert sorted(column(home, "B", "Changed edges")) == ["2", "2", "2", "2", "37"]
+    assert_fits(home)
+    press(home.get_by_role("link", name=name).first)
+    unfold(home, "Compare with")
+    press(home.get_by_role("link", name=re.compile(f"{name} .*min_depth 2")))
+    assert "37" in column(home, "A", "Changed edges")
+
+
+def test_a_result_is_cosimulated_from_the_form(screen, home, submit):
+    visit(home, submit())
+
+    press(button(home, "Cosimulate"))
+    expect(home.get_by_label("Task")).to_have_value("cosim")
+    start(home)
+
+    assert (ended(home), figure(home, "Interval")) == ("Passed", "154 cycles")
+    assert "35" in column(home, "Depth")
+    name, waveform = download(home, button(home, "waveform.fst"))
+    assert name == "residual-waveform.fst" and waveform
+    assert_fits(home)
+
+
+def test_an_edge_has_a_link_that_outlasts_signing_in(home, submit, browser):
+    visit(home, submit())
+    home.get_by_role("combobox", name="Edge", exact=True).select_option("3")
+    link = home.get_by_role("link", name="Link to this edge").evaluate("it => it.href")
+
+    with browser.new_context() as context:
+        (page := context.new_page()).goto(link)
+        sign_in(page, TOKEN)
+        expect(page.get_by_role("combobox", name="Edge", exact=True)).to_have_value("3")
+
+
+def test_the_name_filter_reaches_past_the_loaded_jobs(home, submit):
+    submit(name="the needle")
+    for _ in range(50):
+        submit(name="hay")
+    home.reload()
+    expect(button(home, "Show older jobs")).to_be_visible()
+
+    home.get_by_label("Filter by name").fill("needle")
+
+    expect(home.get_by_role("link", name="the needle")).to_be_visible()
+
+
+def test_an_example_starts_with_one_click_and_is_cancelled_from_the_list(home):
+    button(home, "Run resnet").click()
+    home.get_by_role("link", name="All jobs").click()
+    button(home, "Cancel resnet").click()
+
+    jobs = home.get_by_role("list", name="Jobs").locator("> li")
     expect(jobs.first).to_contain_text("Cancelled")
     home.get_by_label("Filter by state").select_option("running")
     expect(home.get_by_text("No job matches.")).to_be_visible()
     home.get_by_label("Filter by state").select_option("cancelled")
     expect(jobs).to_have_count(1)
-    home.get_by_label("Filter by name").fill("no such name")
-    expect(jobs).to_have_count(0)
 
 
-def test_a_wrong_token_is_told_and_the_data_routes_need_one(page, service):
+def test_signing_out_leaves_nothing_for_the_next_user(home, submit):
+    visit(home, submit())
+    press(button(home, "Change options"))
+    expect(home.get_by_label("Top module")).to_have_value("residual")
+
+    press(button(home, "Sign out"))
+    sign_in(home, OTHER_TOKEN)
+
+    expect(home.get_by_text("No jobs yet")).to_be_visible()
+    assert "residual" not in home.content()
+
+
+def test_a_file_that_changed_on_disk_is_named_and_can_be_picked_again(home, service, tmp_path):
+    (file := tmp_path / "design.zip").write_bytes(zipped({"top.v": "module"}))
+    picker = home.locator("[type=file][multiple]")
+    picker.set_input_files(file)
+    fill(home, {"Top module": "residual", **words("s_axis", "120")})
+    file.write_bytes(zipped(CASES / "residual"))
+    os.utime(file, (1e9, 1e9))
+
+    press(button(home, "Start"))
+    expect(home.get_by_role("alert")).to_contain_text("design.zip has changed")
+    picker.set_input_files(file)
+    job = start(home)
+
+    assert ended(home) == "Proven"
+    assert service.http.get(f"{job}/design").content == file.read_bytes()
+
+
+def test_an_outages_messages_go_and_its_curves_come_once_it_ends(home, submit):
+    visit(home, submit())
+    expect(button(home, "Patched top")).to_be_visible()
+    home.route("**/v1/**", lambda route: route.abort("connectionrefused"))
+    home.get_by_role("combobox", name="Edge", exact=True).select_option("3")
+    press(button(home, "Change options"))
+    expect(home.get_by_text("The service does not answer.")).to_have_count(2)
+
+    home.unroute("**/v1/**")
+
+    expect(home.get_by_role("figure", name="reads of win.m_axis")).to_be_visible()
+    expect(home.get_by_text("The service does not answer.")).to_have_count(0)
+    expect(home.get_by_role("alert")).to_contain_text("The service is back")
+
+
+def test_a_wrong_token_is_told_and_the_data_routes_need_one(page, service, submit):
     page.goto(service.url)
     sign_in(page, "not-the-token-of-anybody")
 
     expect(page.get_by_role("alert")).to_contain_text("does not know that token")
-    for route in ("dashboard/examples/mlp", f"v1/jobs/{'0' * 32}/curves/0"):
+    job = f"v1/jobs/{submit()}"
+    parts = ("curves/0", "timeline", "depths", f"comparison/{submit()}")
+    for route in ("dashboard/examples/mlp", *(f"{job}/{part}" for part in parts)):
         assert page.request.get(f"{service.url}/{route}").status == 401

@@ -1,15 +1,18 @@
 """The page that `--html` writes, opened from a file in Chromium."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from fifofit import EdgeDepth, Report
+from fifofit import Curve, EdgeDepth, Options, Report
+from fifofit.reasons import with_reasons
 from fifofit.report import Deadlock, FrontierPoint, RingEdge
 from fifofit.resources import Resources
 from fifofit_service.dashboard.page import result_page
-from support.reports import chain_report
+from support.browsing import assert_fits, button, column, download, figure, press, unfold
+from support.reports import chain_report, graph_report, settings_report, with_timeline
 
 HOSTILE = [
     "</script><script>window.ran=1</script>",
@@ -23,17 +26,11 @@ HOSTILE = [
 def show(page, tmp_path):
     def show(report):
         file = tmp_path / "report.html"
-        file.write_text(result_page(report, tmp_path / "gone", {}), encoding="utf-8")
+        file.write_text(result_page(report, tmp_path / "design", {}), encoding="utf-8")
         page.goto(file.as_uri())
-        expect(page.get_by_role("heading", name="Dataflow")).to_be_visible()
+        expect(page.get_by_role("heading", level=1)).to_be_visible()
 
     return show
-
-
-def column(page, title):
-    table = page.get_by_role("table", name="Edges")
-    index = table.locator("th").all_text_contents().index(title)
-    return table.locator(f"td:nth-child({index + 1})").all_text_contents()
 
 
 def test_names_like_script_tags_are_shown_and_run_nothing(page, show):
@@ -65,8 +62,8 @@ def test_a_deadlocks_ring_is_marked_and_its_cure_is_the_edge_shown(page, show):
     assert page.locator(".link.full").all_text_contents() == ["64 → 3 full"]
     assert page.locator(".link.empty").all_text_contents() == ["64 → 4 empty"]
     expect(page.get_by_role("heading", name="Stuck from cycle 1,234")).to_be_visible()
-    expect(page.get_by_role("list", name="Cure")).to_contain_text("needs 37, has 3")
-    expect(page.get_by_role("combobox", name="Edge")).to_have_value("1")
+    expect(page.get_by_role("list", name="Cure", exact=True)).to_contain_text("needs 37, has 3")
+    expect(page.get_by_role("combobox", name="Edge", exact=True)).to_have_value("1")
 
 
 def test_the_keyboard_sorts_the_table_walks_the_graph_and_zooms(page, show):
@@ -78,7 +75,7 @@ def test_the_keyboard_sorts_the_table_walks_the_graph_and_zooms(page, show):
     )
     assert column(page, "From") == ["n1.out", "n9.out", "n10.out", "s_axis"]
 
-    page.get_by_role("button", name="Fit width").focus()
+    page.get_by_label("Dearest edges").focus()
     for key in ("Tab", "Home", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("figure", name="reads of n9.out → n10.in")).to_be_visible()
@@ -87,7 +84,7 @@ def test_the_keyboard_sorts_the_table_walks_the_graph_and_zooms(page, show):
     expect(page.get_by_role("button", name="Reset")).to_be_enabled()
 
 
-def test_the_frontier_is_drawn_and_the_report_can_be_saved(page, show):
+def test_a_point_is_picked_on_the_plot_and_saved_as_is_the_report(page, show, tmp_path):
     frontier = [
         FrontierPoint(
             interval_cycles=interval,
@@ -100,14 +97,18 @@ def test_the_frontier_is_drawn_and_the_report_can_be_saved(page, show):
         for interval, bits in ((990, 800), (1200, 32))
     ]
     report = chain_report(["a"], frontier=frontier)
+    (tmp_path / "design").mkdir()
     show(report)
 
-    with page.expect_download() as download:
-        page.get_by_role("button", name="report.json").click()
+    page.get_by_role("figure", name="Least storage").locator(".u-over").click(
+        position={"x": 5, "y": 5}
+    )
 
-    assert json.loads(download.value.path().read_text()) == report.model_dump(mode="json")
-    expect(page.get_by_role("figure", name="Least storage").locator("canvas")).to_be_visible()
-    expect(page.get_by_role("table", name="Frontier").get_by_role("row")).to_have_count(3)
+    assert column(page, "At this point", "Depths of point 0") == ["2"]
+    name, table = download(page, button(page.get_by_label("Exports of point 0"), "CSV"))
+    assert name == "chain-point0-fifo_depths.csv" and b"a.out,m_axis,2," in table
+    name, saved = download(page, button(page, "report.json"))
+    assert (name, json.loads(saved)) == ("chain-report.json", report.model_dump(mode="json"))
 
 
 def test_a_report_without_curves_fits_a_dark_phone(page, show):
@@ -129,3 +130,150 @@ def test_the_report_is_there_as_text_where_scripts_are_forbidden(browser, tmp_pa
         page = context.new_page()
         page.goto(file.as_uri())
         assert "<b>a (990 cycles)" in page.locator("body").inner_text()
+
+
+def skips(count):
+    """Return the report of `count` forks and joins in a row, each with two nodes on one branch."""
+    links = ["in f0"]
+    for i in range(count):
+        links += [f"f{i} a{i}", f"a{i} b{i}", f"b{i} j{i}", f"f{i} j{i}"]
+        links.append(f"j{i} f{i + 1}" if i < count - 1 else f"j{i} out")
+    report = graph_report(links, lags={f"a{i}": 20 for i in range(count)}, slowest_node="b0")
+    report.edges[-2] = report.edges[-2].model_copy(update={"depth": 21})
+    return with_timeline(with_reasons(report, Options()))
+
+
+def test_a_skips_reason_is_told_lit_and_plotted(screen, page, show):
+    show(skips(2))
+
+    expect(page.locator("#edge .why")).to_contain_text("Waits for the branch through a1 and b1.")
+    assert page.locator(".box.lit title").all_text_contents() == ["a1", "b1"]
+    expect(page.locator(".link.lit")).to_have_count(3)
+    expect(page.get_by_role("list", name="The other branch")).to_have_text(
+        re.compile(r"a1\s*20\s*b1\s*1")
+    )
+    expect(page.get_by_role("figure", name="Words that a1 takes").locator("canvas")).to_be_visible()
+    assert column(page, "Why")[-2].startswith("reconvergence Waits for")
+    assert page.locator(".timeline tr.lit td:first-child").all_text_contents() == ["a1", "b1"]
+    assert_fits(page)
+
+
+def test_the_timeline_shows_the_bottleneck(screen, page, show):
+    show(with_timeline(chain_report(["a", "b", "c"], slowest_node="b"), buckets=1001))
+
+    shares = [column(page, title, "Timeline") for title in ("Busy", "Starved", "Blocked")]
+    assert shares == [["25%", "100%", "25%"], ["0%", "0%", "75%"], ["75%", "0%", "0%"]]
+    expect(page.get_by_text("First 8,008 cycles")).to_be_visible()
+    heights = page.locator(".strip .working").evaluate_all(
+        "all => all.map(it => it.getBBox().height)"
+    )
+    assert heights == [0.25, 1, 0.25]
+
+
+def test_settings_lead_where_no_edge_was_sized_and_another_value_can_be_saved(screen, page, show):
+    show(settings_report())
+
+    assert page.locator("h2").first.text_content() == "1 parameter"
+    assert figure(page, "Value") == "60 was 16"
+    expect(page.get_by_text("Holds what s_axis sends while core pauses.")).to_be_visible()
+    expect(page.get_by_role("table", name="Edges")).to_have_count(0)
+    unfold(page, "How 1 FIFO ran")
+    assert column(page, "Run as", "FIFOs") == ["Its own RTL"]
+    page.get_by_label("Try another value of core.skip.DEPTH").fill("48")
+    _, saved = download(page, button(page, "Save these depths"))
+    assert json.loads(saved)["settings"] == [{"parameter": "core.skip.DEPTH", "value": 48}]
+    assert_fits(page)
+    press(button(page, "Discard"))
+    expect(page.get_by_label("Try another value of core.skip.DEPTH")).to_have_value("")
+
+
+@pytest.mark.parametrize("verdict", ["overflow", "not_yet_invented"])
+def test_only_a_met_target_is_green_even_without_edges(page, show, verdict):
+    show(settings_report(edges=[], curves=None).model_copy(update={"verdict": verdict}))
+
+    expect(page.locator(".tile.bad .value")).to_have_text(verdict.replace("_", " ").capitalize())
+    expect(page.locator(".good")).to_have_count(0)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_the_contrast_of_wcag_aa(page, show, scheme):
+    page.emulate_media(color_scheme=scheme)
+    show(chain_report(["a"]))
+
+    def luminance(name):
+        code = page.evaluate(f"getComputedStyle(document.body).getPropertyValue('--{name}')")
+        parts = [((byte / 255 + 0.055) / 1.055) ** 2.4 for byte in bytes.fromhex(code[1:])]
+        return 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2] + 0.05
+
+    for ink in map(luminance, ("text", "muted", "accent", "good", "warn", "bad", "cause")):
+        for paper in map(luminance, ("card", "page")):
+            assert max(ink / paper, paper / ink) >= 4.5
+
+
+def test_long_names_hide_neither_depth_nor_bytes(screen, page, show):
+    names = [f"StreamingDataflowPartition_1_StreamingDataWidthConverter_rtl_{i}" for i in range(3)]
+    show(with_timeline(with_reasons(chain_report(names), Options())))
+
+    for title in ("Depth", "Bytes"):
+        expect(page.get_by_role("columnheader", name=title, exact=True)).to_be_visible()
+    assert_fits(page)
+
+
+def test_zoom_shows_single_cycles_that_the_page_did_not_sample(page, show):
+    report = chain_report(["a"], period_cycles=10**6)
+    curves = report.curves.edges[1]
+    curves.writes = Curve(runs=[(3, 5, 10, 60_000), (700_000, 3, 4, 66_665)])
+    show(report)
+    chart = page.get_by_role("figure", name="reads of a.out")
+
+    for _ in range(7):
+        press(button(page, "Zoom in on the widest gap"))
+
+    seen = []
+    for x in (100, 130, 160, 190):
+        chart.locator(".u-over").hover(position={"x": x, "y": 20})
+        page.evaluate("new Promise(requestAnimationFrame)")
+        texts = chart.locator(".u-value").all_inner_texts()[:3]
+        seen.append([int(text.replace(",", "")) for text in texts])
+    assert 0 < seen[0][0] < seen[1][0] < seen[2][0] < seen[3][0] < seen[0][0] + 20
+    for cycle, written, read in seen:
+        assert (written, read) == (curves.writes.words_by(cycle), curves.reads.words_by(cycle - 3))
+
+
+def test_a_graph_of_660_nodes_is_searched_fitted_and_panned(page, show):
+    page.set_viewport_size({"width": 1024, "height": 900})
+    show(skips(165))
+    frame, chosen = page.locator(".frame"), page.locator(".link.chosen [data-item]")
+    expect(page.locator(".box:not(.port)")).to_have_count(660)
+
+    page.get_by_label("Find a node").fill("B10")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("2 of 11")).to_be_visible()
+    expect(page.locator(".box.found", has_text="b100")).to_be_in_viewport()
+
+    box, top = frame.bounding_box(), frame.evaluate("it => it.scrollTop")
+    page.mouse.move(box["x"] + 5, box["y"] + 200)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 5, box["y"] + 50, steps=3)
+    page.mouse.up()
+    assert frame.evaluate("it => it.scrollTop") == top + 150
+
+    press(page.locator("button", has_text="Fit all"))
+    expect(page.locator("svg.far")).to_be_visible()
+    assert frame.evaluate("it => it.scrollHeight <= it.clientHeight")
+    page.get_by_label("Dearest edges").select_option(index=1)
+    expect(chosen).to_have_text("64 → 21")
+    expect(chosen).to_be_in_viewport()
+    assert "edge=f164" in page.url
+
+
+def test_a_graph_too_large_to_lay_out_is_drawn_round_the_linked_edge(page, show):
+    show(chain_report([f"n{i}" for i in range(1001)], curves=None))
+    expect(page.get_by_text("The 300 nearest of 1,002 edges")).to_be_visible()
+
+    page.evaluate("location.hash = '#?edge=n5.out%3En6.in'")
+
+    expect(page.locator(".link.chosen [data-item]")).to_have_attribute(
+        "aria-label", re.compile("^n5.out")
+    )
+    expect(page.locator("button", has_text="Show all 1,002")).to_be_attached()

@@ -119,4 +119,13 @@ async def _finished(request: Request, job: Owned) -> FinishedJob:
     raise Refusal(409, "not-finished", f"The job is still {job.state}.", remedy)
 
 
+async def _other_finished(
+    request: Request,
+    owner: Owner,
+    other: Annotated[str, fastapi.Path(description="Another job's id.")],
+) -> FinishedJob:
+    return await _finished(request, await _owned(request, owner, other))
+
+
 Finished = Annotated[FinishedJob, Depends(_finished)]
+OtherFinished = Annotated[FinishedJob, Depends(_other_finished)]

@@ -2,32 +2,42 @@
 
 import contextlib
 import re
+import threading
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel
+from cachetools import LRUCache, cached
+from fastapi import APIRouter, Query, Request, Response
 
-from fifofit.export import FORMATS, export, formats_for
-from fifofit_service.api.deps import Finished, desk_of
+from fifofit.export import FORMATS, Point, export
+from fifofit_service.api.deps import Finished, FinishedJob, desk_of
 from fifofit_service.api.problems import Refusal, problems
+from fifofit_service.offers import ExportFormats, make_offers
 
 router = APIRouter(prefix="/v1/jobs", tags=["exports"], responses=problems(401, 404, 409, 422))
 _FILE = {"schema": {"description": "The file, as its tool reads it."}}
+_Point = Annotated[
+    int | Literal["cure"] | None,
+    Query(description="An index into the report's `frontier`, or `cure`. Default: its own depths."),
+]
 
 
-class ExportFormat(BaseModel):
-    name: str
-    summary: str
-
-
-class ExportFormats(BaseModel):
-    formats: list[ExportFormat]
+# A result never changes, and making its exports parses the design.
+@cached(LRUCache(256), key=lambda job, point: (job.id, point), lock=threading.Lock())
+def _offered(job: FinishedJob, point: Point | None) -> ExportFormats:
+    report = job.report
+    with job.design() as path:
+        return make_offers(report, path, job.options, point).listed
 
 
 @router.get("/{id}/exports")
-def list_exports(job: Finished) -> ExportFormats:
-    """List the formats that suit the job's design."""
-    found = formats_for(job.report)
-    return ExportFormats(formats=[ExportFormat(name=f.name, summary=f.summary) for f in found])
+def list_exports(request: Request, job: Finished, point: _Point = None) -> ExportFormats:
+    """List the exports that can be made, with their notes, and say why others of use cannot."""
+    found, redact = _offered(job, point).model_copy(deep=True), desk_of(request).redactor.text
+    for form in found.formats:
+        form.notes = list(map(redact, form.notes))
+    for refusal in found.refused:
+        refusal.cause, refusal.remedy = redact(refusal.cause), redact(refusal.remedy)
+    return found
 
 
 @router.get(
@@ -37,13 +47,14 @@ def list_exports(job: Finished) -> ExportFormats:
         200: {"content": dict.fromkeys(("application/json", "text/csv", "text/plain"), _FILE)}
     },
 )
-def get_export(request: Request, job: Finished, format: str) -> Response:
+def get_export(request: Request, job: Finished, format: str, point: _Point = None) -> Response:
     """Return the depths in one format. Each `Fifofit-Note` header says what else to do."""
     if format not in FORMATS:
         remedy = f"Choose from {', '.join(FORMATS)}."
         raise Refusal(404, "unknown-format", "There is no such format.", remedy)
-    with job.design() if FORMATS[format].needs_design else contextlib.nullcontext() as path:
-        made = export(job.report, format, path, **job.options)
+    needs_design = FORMATS[format].needs_design or point is not None
+    with job.design() if needs_design else contextlib.nullcontext() as path:
+        made = export(job.report, format, path, point=point, **job.options)
     name = re.sub(r"[^\w.-]", "_", made.file_name, flags=re.ASCII)
     response = Response(made.content, media_type=made.media_type)
     response.headers["Content-Disposition"] = f'attachment; filename="{name}"'

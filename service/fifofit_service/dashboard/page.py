@@ -1,43 +1,53 @@
 """One result as a page that needs no server and no network."""
 
 import base64
-import contextlib
 import hashlib
 import html
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 from threading import Event
 from typing import Any
 
-from fifofit import DesignError, Report
-from fifofit.export import export, formats_for
-from fifofit_service.cli.render import report_json, report_text
+from fifofit import Report
+from fifofit.export import Point
+from fifofit_service.cli.render import report_text
 from fifofit_service.dashboard import STATIC
-from fifofit_service.dashboard.plots import plot_edge
+from fifofit_service.dashboard.plots import plot_edge, thin_timeline
+from fifofit_service.offers import Offers, make_offers
 
 _STYLES = ("vendor/uplot.min.css", "base.css", "result.css")
-_MODULES = (
-    *("result.js", "findings.js", "graph.js", "edge.js", "chart.js", "table.js"),
-    *("format.js", "widgets.js"),
-    *("vendor/preact.min.js", "vendor/uplot.min.js", "vendor/dagre.min.js"),
-)
+_ENTRY = "page.js"
 # Stretches of curve in the whole page, and the least and the most for one edge.
 _PAGE_BUCKETS, _FEWEST_BUCKETS, _MOST_BUCKETS = 40_000, 100, 2_000
+_PAGE_RUNS = 200_000  # of the curves themselves, which let the page zoom
 
 
 def result_page(
     report: Report, design: Path, options: Mapping[str, Any], cancel: Event | None = None
 ) -> str:
     """Return the page, with every export that can be made of the report and its design."""
-    imports = json.dumps({"imports": {f"fifofit/{name}": _module(name) for name in _MODULES}})
-    files = [_file("report.json", "The whole report", "report.json", report_json(report).encode())]
-    for form in formats_for(report):
-        with contextlib.suppress(DesignError):  # --export tells why
-            made = export(report, form.name, design, cancel=cancel, **options)
-            files.append(_file(form.name, form.summary, made.file_name, made.content))
-    data = {"report": report.model_dump(mode="json"), "plots": _plots(report), "files": files}
+    imports = json.dumps({"imports": {f"fifofit/{name}": _module(name) for name in _imported()}})
+    points: list[Point | None] = [None, *range(len(report.frontier))]
+    if report.cure:
+        points.append("cure")
+    data = {
+        "report": report.model_dump(mode="json"),
+        "plots": _plots(report),
+        "runs": _runs(report),
+        "timeline": [
+            each.model_dump()
+            for each in thin_timeline(report.curves.timeline if report.curves else [])
+        ],
+        "exports": {
+            "report" if point is None else point: _files(
+                make_offers(report, design, options, point, cancel)
+            )
+            for point in points
+        },
+    }
     return Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
         licences=_read("vendor/LICENSES.txt").decode().replace("--", "- -"),
         title=html.escape(report.top),
@@ -45,18 +55,43 @@ def result_page(
         style=_data_url("text/css", b"".join(map(_read, _STYLES))),
         imports=imports,
         imports_hash=f"sha256-{_base64(hashlib.sha256(imports.encode()).digest())}",
-        entry=_module("page.js"),
+        entry=_module(_ENTRY),
         plain=html.escape(report_text(report)),  # what is seen where scripts are forbidden
         data=json.dumps(data, separators=(",", ":")).replace("<", r"\u003c"),
     )
 
 
-def _file(name: str, about: str, file_name: str, content: bytes) -> dict[str, str]:
-    return {"name": name, "about": about, "file_name": file_name, "base64": _base64(content)}
+def _files(offers: Offers) -> dict[str, Any]:
+    listed = offers.listed.model_dump()
+    for each in listed["formats"]:
+        each["base64"] = _base64(offers.contents[each["name"]])
+    return listed
+
+
+def _runs(report: Report) -> dict[int, object]:
+    """Return by edge what zoom.js needs, as far as there is room, the dearest edges first."""
+    if report.curves is None:
+        return {}
+    found: dict[int, object] = {}
+    room, edges = _PAGE_RUNS, report.edges
+    for index in sorted(range(len(edges)), key=lambda i: -edges[i].depth * edges[i].width_bits):
+        writes, reads = (
+            report.curves.edges[index].writes.runs,
+            report.curves.edges[index].reads.runs,
+        )
+        if len(writes) + len(reads) <= room:
+            room -= len(writes) + len(reads)
+            found[index] = {
+                "writes": writes,
+                "reads": reads,
+                "shift": edges[index].phase_shift_cycles,
+                "period": max(report.curves.period_cycles, 1),
+            }
+    return found
 
 
 def _plots(report: Report) -> list[object] | None:
-    if report.curves is None:
+    if report.curves is None or not report.edges:
         return None
     buckets = min(max(_PAGE_BUCKETS // len(report.edges), _FEWEST_BUCKETS), _MOST_BUCKETS)
     return [
@@ -68,6 +103,15 @@ def _plots(report: Report) -> list[object] | None:
         ).model_dump()
         for edge, curves in zip(report.edges, report.curves.edges, strict=True)
     ]
+
+
+def _imported() -> list[str]:
+    """Return the modules that the entry point needs, directly or not."""
+    names = [_ENTRY]
+    for name in names:
+        found = re.findall(r'from "\./([^"]+)"', _read(name).decode())
+        names += sorted(set(found) - set(names))
+    return names[1:]
 
 
 def _module(name: str) -> str:

@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from fifofit.curves import Curve, Cycles, EdgeCurves, Occupancy
+from fifofit.curves import Activity, Curve, Cycles, EdgeCurves, Occupancy
+
+# Stretches in a whole timeline, and the least and the most for one node.
+_TIMELINE_BUCKETS, _FEWEST_BUCKETS, _MOST_BUCKETS = 40_000, 30, 400
 
 
 class EdgePlot(BaseModel):
@@ -132,6 +135,22 @@ def _first_greatest(values: Cycles, starts: NDArray[np.intp]) -> NDArray[np.intp
     greatest = np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=values.size))
     hits = np.flatnonzero(values == greatest)
     return hits[np.searchsorted(hits, starts)]
+
+
+def thin_timeline(timeline: list[Activity]) -> list[Activity]:
+    """Merge stretches until the whole can be drawn. No cycle is lost."""
+    buckets = min(max(_TIMELINE_BUCKETS // max(len(timeline), 1), _FEWEST_BUCKETS), _MOST_BUCKETS)
+
+    def thinned(activity: Activity) -> Activity:
+        merged = -(-len(activity.busy_cycles) // buckets)
+        if merged <= 1:
+            return activity
+        starts = np.arange(0, len(activity.busy_cycles), merged)
+        ways = ("busy_cycles", "starved_cycles", "blocked_cycles")
+        sums = {way: np.add.reduceat(getattr(activity, way), starts).tolist() for way in ways}
+        return Activity(node=activity.node, bucket_cycles=activity.bucket_cycles * merged, **sums)
+
+    return list(map(thinned, timeline))
 
 
 def _thinned(occupancy: Occupancy, buckets: int) -> Occupancy:

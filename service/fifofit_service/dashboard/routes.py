@@ -7,22 +7,26 @@ import tempfile
 import threading
 import zipfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import fastapi
 from cachetools import LRUCache, cached
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, Field
 
-from fifofit import Curves, Report
+from fifofit import Curves, Options, Report
+from fifofit.curves import Activity
 from fifofit.examples import EXAMPLES, write_example
-from fifofit_service.api.deps import Finished, FinishedJob, Owner
+from fifofit.host import COSIM_ONLY, PROFILES, SIZING_ONLY
+from fifofit_service.api.deps import Finished, FinishedJob, OtherFinished, Owned, Owner
 from fifofit_service.api.problems import Refusal, problems
+from fifofit_service.comparison import Comparison, compare_reports
 from fifofit_service.dashboard import STATIC
 from fifofit_service.dashboard.page import result_page
-from fifofit_service.dashboard.plots import EdgePlot, plot_edge
-from fifofit_service.schema import CURVES
+from fifofit_service.dashboard.plots import EdgePlot, plot_edge, thin_timeline
+from fifofit_service.schema import CURVES, Given
 
 router = APIRouter(tags=["results"])
 
@@ -47,6 +51,16 @@ async def get_static_file(request: Request, name: str) -> Response:
     response = await _STATIC_FILES.get_response(name, request.scope)
     response.headers.update(_HEADERS)
     return response
+
+
+@router.get("/dashboard/options", include_in_schema=False)
+def describe_options() -> dict[str, Any]:
+    """Return what the form is built from."""
+    return {
+        "schema": Options.model_json_schema(),
+        "profiles": list(PROFILES),
+        "unused": {"size": COSIM_ONLY, "check": SIZING_ONLY + COSIM_ONLY, "cosim": SIZING_ONLY},
+    }
 
 
 @router.get("/dashboard/examples", include_in_schema=False)
@@ -102,6 +116,29 @@ def get_edge_curves(
         first_cycle=first_cycle,
         last_cycle=last_cycle,
     )
+
+
+@router.get("/v1/jobs/{id}/timeline", responses=problems(401, 404, 409, 422))
+def get_timeline(job: Finished) -> list[Activity]:
+    """Return the cycles that each node was busy, starved and blocked. An old result has none."""
+    curves = _with_curves(job).curves
+    return thin_timeline(curves.timeline) if curves else []
+
+
+class GivenDepths(BaseModel):
+    depths: Given | None = Field(description="Null where the design's own were to be judged.")
+
+
+@router.get("/v1/jobs/{id}/depths", responses=problems(401, 404, 422))
+def get_depths(job: Owned) -> GivenDepths:
+    """Return the depths and settings that a check or a cosimulation was given."""
+    return GivenDepths(depths=job.depths)
+
+
+@router.get("/v1/jobs/{id}/comparison/{other}", responses=problems(401, 404, 409, 422))
+def get_comparison(job: Finished, later: OtherFinished) -> Comparison:
+    """Return what moved from this job's report to the other's, as `fifofit compare --json` does."""
+    return compare_reports(job.report, later.report)
 
 
 @router.get(

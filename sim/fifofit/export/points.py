@@ -69,10 +69,7 @@ def _at_depth(edge: EdgeReport, depth: int, family: Profile) -> EdgeReport:
 def caution(report: Report, point: Point | None) -> str | None:
     """Return what to know of the depths that are exported, unless they simply meet the target."""
     if point == "cure" and report.verdict != "too_slow":
-        return (
-            f"These depths end the {report.verdict}, but may miss the target. "
-            "A full sizing finds those that meet it."
-        )
+        return f"These depths end the {report.verdict}, but may miss the target."
     if point == "cure" or (point is None and report.met):
         return None
     if point is None:

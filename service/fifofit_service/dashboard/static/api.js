@@ -3,7 +3,7 @@
 import { useEffect, useState } from "./vendor/preact.min.js";
 
 const TOKEN_KEY = "fifofit-token";
-const RETRY_MS = 3000;
+const RETRY_MS = 2000;
 
 export const token = {
   get: () => sessionStorage.getItem(TOKEN_KEY),
@@ -13,18 +13,34 @@ export const token = {
 export const jobPath = (id) => `v1/jobs/${encodeURIComponent(id)}`;
 export const jobLink = (id) => `#/jobs/${encodeURIComponent(id)}`;
 
+let probe = null;
+
+/** Marks a problem as an outage, and asks until the service is back. That raises the event `recovered`. */
+function outage(problem) {
+  async function ask() {
+    const answer = await request("v1/jobs", { query: { limit: 1 } }).catch((thrown) => thrown);
+    probe = answer.outage ? setTimeout(ask, RETRY_MS) : null;
+    if (!answer.outage) dispatchEvent(new Event("recovered"));
+  }
+  probe ??= setTimeout(ask, RETRY_MS);
+  return { ...problem, outage: true };
+}
+
 /** Returns the response, or throws problem details. A 401 also raises the event `unauthorised`. */
 export async function request(path, { query = {}, ...settings } = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
   const headers = token.get() ? { Authorization: `Bearer ${token.get()}` } : {};
   const url = given.length ? `${path}?${new URLSearchParams(given)}` : path;
-  const response = await fetch(url, { headers, ...settings }).catch(() => {
-    throw { cause: "The service does not answer.", remedy: "Check that it is running." };
+  const response = await fetch(url, { headers, ...settings }).catch((error) => {
+    if (settings.signal?.aborted) throw error;
+    throw outage({ cause: "The service does not answer.", remedy: "Check that it is running." });
   });
   if (response.ok) return response;
-  if (response.status === 401) dispatchEvent(new Event("unauthorised"));
-  const problem = await response.json().catch(() => ({}));
-  throw { cause: `The service answered ${response.status}.`, ...problem, status: response.status };
+  const { status } = response;
+  if (status === 401) dispatchEvent(new Event("unauthorised"));
+  const problem = { cause: `The service answered ${status}.`, ...(await response.json().catch(() => ({}))), status };
+  // A reply without a code is a proxy's.
+  throw problem.code === "database-unavailable" || (status > 501 && !problem.code) ? outage(problem) : problem;
 }
 
 export const getJson = async (path, settings) => (await request(path, settings)).json();
@@ -36,28 +52,30 @@ export async function getFile(path, fallbackName) {
   return new File([await response.blob()], named?.[1] ?? fallbackName);
 }
 
-export async function submitJob({ design, ...fields }) {
+export async function submitJob({ design, name, kind = "size", options = {}, depths }) {
   const body = new FormData();
-  for (const [name, value] of Object.entries(fields)) body.append(name, value);
+  const fields = { name, kind, options: JSON.stringify(options), depths: depths && JSON.stringify(depths) };
+  for (const [field, value] of Object.entries(fields)) if (value) body.append(field, value);
   body.append("design", design);
   return getJson("v1/jobs", { method: "POST", body });
 }
 
 /**
  * Returns `{value, problem}`, calling `load(previous, signal)` until `pause(value)`, the
- * milliseconds to wait, is null. The last value stays through an outage. A hidden tab rests.
+ * milliseconds to wait, is null. The last value stays through an outage, and the first call after
+ * one has no `previous` to wait on. A hidden tab rests.
  */
 export function usePolled(load, pause, keys) {
   const [state, setState] = useState({});
   useEffect(() => {
     const abort = new AbortController();
-    let value, timer;
+    let value, problem, timer;
     async function poll() {
       let wait = RETRY_MS;
       if (!value || !document.hidden) {
-        let problem;
         try {
-          value = await load(value, abort.signal);
+          value = await load(problem ? undefined : value, abort.signal);
+          problem = undefined;
           wait = pause(value);
         } catch (thrown) {
           problem = thrown;

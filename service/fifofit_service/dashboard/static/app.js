@@ -1,18 +1,13 @@
-// The dashboard's entry point: the frame, the two pages, and signing in.
+// The dashboard's entry point: the frame, its three pages, and signing in.
 
-import { html, render, useLayoutEffect, useState } from "./vendor/preact.min.js";
+import { html, render, useState } from "./vendor/preact.min.js";
 import { token } from "./api.js";
+import { Compare } from "./compare.js";
 import { Job } from "./job.js";
 import { Jobs } from "./jobs.js";
+import { useOptions } from "./options.js";
 import { Submit } from "./submit.js";
-import { Logo, Problem } from "./widgets.js";
-
-function useWindowEvent(type, listen) {
-  useLayoutEffect(() => {
-    addEventListener(type, listen);
-    return () => removeEventListener(type, listen);
-  }, []);
-}
+import { Logo, Problem, useWindowEvent } from "./widgets.js";
 
 function SignIn({ onToken }) {
   function onSubmit(event) {
@@ -30,39 +25,50 @@ function SignIn({ onToken }) {
   `;
 }
 
-function App() {
-  const [hash, setHash] = useState(location.hash);
-  const [locked, setLocked] = useState(false);
-  const [draft, setDraft] = useState(null);
-  const id = /^#\/jobs\/([\w-]+)$/.exec(hash)?.[1];
+const routeOf = (hash) => hash.split("?")[0];
 
-  useWindowEvent("unauthorised", () => setLocked(true));
-  useWindowEvent("hashchange", () => {
-    if (location.hash !== "#/") setDraft(null);
-    setHash(location.hash);
-    scrollTo(0, 0);
-  });
-  function switchToken(value) {
-    token.set(value);
-    setLocked(!value);
-  }
+/** All that a user has typed or chosen lives in here, and so goes when they sign out. */
+function Pages({ route }) {
+  const [draft, setDraft] = useState(null);
+  const { value: known, problem, retry } = useOptions();
+  useWindowEvent("hashchange", () => location.hash !== "#/" && setDraft(null));
   function repeat(earlier) {
     setDraft(earlier);
     location.hash = "#/";
   }
 
-  let page = html`<${Submit} draft=${draft} /><${Jobs} />`;
-  if (id) page = html`<${Job} key=${id} id=${id} onRepeat=${repeat} />`;
-  if (locked) page = html`<${SignIn} onToken=${switchToken} />`;
+  if (!known) return html`<${Problem} problem=${problem} retry=${retry} />`;
+  const [, id] = /^#\/jobs\/([\w-]+)$/.exec(route) ?? [];
+  const [, ...pair] = /^#\/compare\/([\w-]+)\/([\w-]+)$/.exec(route) ?? [];
+  if (id) return html`<${Job} key=${id} id=${id} known=${known} onRepeat=${repeat} />`;
+  if (pair.length) return html`<${Compare} key=${route} ids=${pair} />`;
+  return html`<${Submit} draft=${draft} known=${known} /><${Jobs} />`;
+}
+
+function App() {
+  const [route, setRoute] = useState(routeOf(location.hash));
+  const [locked, setLocked] = useState(false);
+
+  useWindowEvent("unauthorised", () => setLocked(true));
+  useWindowEvent("hashchange", () => {
+    if (routeOf(location.hash) !== route) scrollTo(0, 0);
+    setRoute(routeOf(location.hash));
+  });
+  function switchToken(value) {
+    token.set(value);
+    setLocked(!value);
+    if (!value) location.hash = "#/";
+  }
+
   return html`
     <header class="bar">
       <div>
         <a class="brand" href="#/"><${Logo} /></a>
-        ${id && !locked && html`<a href="#/">All jobs</a>`}
+        ${route.length > 2 && !locked && html`<a href="#/">All jobs</a>`}
         ${token.get() && !locked && html`<button class="text" onClick=${() => switchToken(null)}>Sign out</button>`}
       </div>
     </header>
-    <main>${page}</main>
+    <main>${locked ? html`<${SignIn} onToken=${switchToken} />` : html`<${Pages} route=${route} />`}</main>
   `;
 }
 

@@ -38,9 +38,9 @@ function axis(settings) {
 /**
  * `x` is `{label, values, range}`; `y` is `{label, range}`. Each of `lines` is a uPlot series with
  * its `values` and the name of its `colour`. `marks` are `{from, to, text}`, with ends as [x, y].
- * The chart is drawn again when `keys` change.
+ * `onPick(index)` is told the sample nearest to a click. The chart is drawn again when `keys` change.
  */
-export function Chart({ label, height, x, y, lines, marks = [], onZoom, keys }) {
+export function Chart({ label, height, x, y, lines, marks = [], onZoom, onPick, keys }) {
   const frame = useRef();
   useEffect(() => {
     const size = () => ({ width: frame.current.clientWidth, height });
@@ -69,6 +69,7 @@ export function Chart({ label, height, x, y, lines, marks = [], onZoom, keys }) 
           ],
           cursor: { y: false, drag: { x: Boolean(onZoom), y: false, setScale: false, dist: 6 } },
           hooks: {
+            ready: [(plot) => onPick && plot.over.addEventListener("click", (event) => onPick(plot.posToIdx(event.offsetX)))],
             draw: [(plot) => marks.forEach((mark) => drawMark(plot, mark))],
             setSelect: [
               (plot) => {
@@ -97,7 +98,7 @@ export function Chart({ label, height, x, y, lines, marks = [], onZoom, keys }) 
       plot.destroy();
     };
   }, keys);
-  return html`<figure class="chart" aria-label=${label} ref=${frame}></figure>`;
+  return html`<figure class="chart ${onPick ? "pickable" : ""}" aria-label=${label} ref=${frame}></figure>`;
 }
 
 /** Draws a dimension line, as on a technical drawing, with its text beside it. */

@@ -6,9 +6,10 @@ import { count, depth, number, verdictOf } from "./format.js";
 import { Table } from "./table.js";
 import { Badge } from "./widgets.js";
 
+const REFERENCES = { expected: "with the expected data", "large-fifos": "with a run on large FIFOs" };
 const COLUMNS = [
   { title: "From", text: true, value: (edge) => edge.source },
-  { title: "To", text: true, value: (edge) => edge.target },
+  { title: "To", minor: 1, text: true, value: (edge) => edge.target },
   { title: "Depth", value: (edge) => edge.depth, show: depth },
   { title: "Peak", value: (edge) => edge.peak_words },
   { title: "Predicted peak", value: (edge) => edge.predicted_peak_words },
@@ -16,7 +17,8 @@ const COLUMNS = [
 
 export function Cosimulation({ report }) {
   const verdict = verdictOf(report.verdict);
-  const outputs = Object.keys(report.data_checked_against).length;
+  const against = Object.values(report.data_checked_against);
+  const references = [...new Set(against)].map((each) => REFERENCES[each]).join("; ");
   const cycles = (name, measured, predicted) => html`
     <${Tile} name=${name} note="Predicted: ${predicted == null ? verdictOf(report.predicted_verdict).label : number(predicted)}">
       ${measured == null ? "None" : html`${number(measured)} <small>cycles</small>`}
@@ -27,7 +29,7 @@ export function Cosimulation({ report }) {
       <${Tile} name="Verdict" tone=${verdict.tone} note="${count(report.frames_run, "frame")} run">${verdict.label}<//>
       ${cycles("Interval", report.interval_cycles, report.predicted_interval_cycles)}
       ${cycles("Latency", report.latency_cycles, report.predicted_latency_cycles)}
-      <${Tile} name="Data compared">${outputs ? count(outputs, "output") : "None"}<//>
+      <${Tile} name="Data compared" note=${references}>${against.length ? count(against.length, "output") : "None"}<//>
     </dl>
     ${report.failures.map(
       ({ kind, place, message, with_stalls: stalls }) => html`

@@ -1,7 +1,10 @@
 // One edge: its figures, its accumulated curves, and its occupancy.
 
-import { html, useState } from "./vendor/preact.min.js";
+import { html, useEffect, useMemo, useRef, useState } from "./vendor/preact.min.js";
+import { Branch } from "./branch.js";
 import { Chart, stepped } from "./chart.js";
+import { TrialInput } from "./choices.js";
+import { Why } from "./findings.js";
 import { count, depth, edgeName, number, verdictOf } from "./format.js";
 import { Problem, useLoaded } from "./widgets.js";
 
@@ -10,14 +13,12 @@ const NARROWEST_CYCLES = 8;
 /** The most words that the edge's FIFOs hold. */
 const roomOf = (edge) => edge.capacity_words || edge.depth;
 
-function Figures({ edge }) {
+function Figures({ edge, trial }) {
   const less = edge.one_step_less;
   const figures = [
     ["Depth", depth(edge.depth), edge.depth !== edge.current_depth && `was ${depth(edge.current_depth)}`],
     ["Width", count(edge.width_bits, "bit")],
     ["Frame", count(edge.words_per_frame, "word")],
-    ["Phase shift", count(edge.phase_shift_cycles, "cycle")],
-    ["Phase-shift depth", number(edge.phase_shift_depth)],
     edge.parts.length > 1 && ["Built as", edge.parts.map(number).join(" + ")],
     roomOf(edge) !== edge.depth && ["Holds", count(roomOf(edge), "word")],
     less && [
@@ -34,6 +35,7 @@ function Figures({ edge }) {
           <div><dt>${name}</dt><dd>${value}${note && html` <small>${note}</small>`}</dd></div>
         `,
       )}
+      <div><dt>Try another depth</dt><dd><${TrialInput} entry=${edge} label="Try another depth" trial=${trial} /></dd></div>
     </dl>
   `;
 }
@@ -115,13 +117,13 @@ function Occupancy({ edge, occupancy }) {
   `;
 }
 
-function Plots({ edge, index, loadPlot }) {
+function Plots({ report, edge, index, loadPlot }) {
   const [zoom, setZoom] = useState(null);
-  const { value, problem } = useLoaded(
+  const { value, problem, retry } = useLoaded(
     async (signal) => ({ plot: await loadPlot(index, zoom, signal), zoom }),
     [zoom],
   );
-  if (problem) return html`<${Problem} problem=${problem} />`;
+  if (problem) return html`<${Problem} problem=${problem} retry=${retry} />`;
   if (!value) return html`<p class="muted plots">Loading the curves…</p>`;
 
   const { plot } = value;
@@ -133,37 +135,49 @@ function Plots({ edge, index, loadPlot }) {
     setZoom([first, Math.max(Math.ceil(to), first + NARROWEST_CYCLES)]);
   }
   const around = (cycle, width) => () => zoomTo([cycle - width / 2, cycle + width / 2]);
+  const occupancy = edge.depth > 0 && plot.occupancy?.high_words.length > 0 && html`<${Occupancy} edge=${edge} occupancy=${plot.occupancy} />`;
+  const curves = html`
+    <header>
+      <h3>Accumulated words <small>each node unstalled · phase shift ${count(edge.phase_shift_cycles, "cycle")}, depth ${number(edge.phase_shift_depth)}</small></h3>
+      ${!plot.fixed &&
+      html`<div class="buttons" role="group" aria-label="Curve zoom" title="Or drag across the plot">
+        <button aria-label="Zoom out" disabled=${!zoom} onClick=${around(range[0] + span / 2, span * 4)}>−</button>
+        <button aria-label="Zoom in on the widest gap" onClick=${around(plot.peak_cycle, span / 4)}>+</button>
+        <button disabled=${!zoom} onClick=${() => setZoom(null)}>Reset</button>
+      </div>`}
+    </header>
+    <${Accumulated} edge=${edge} plot=${plot} range=${range} onZoom=${!plot.fixed && zoomTo} />
+  `;
+  // An edge's own two nodes say little of a wait for another branch, so their curves then come last.
+  if (!edge.reason?.ahead_words?.length) return html`<div class="plots">${curves}${occupancy}</div>`;
   return html`
     <div class="plots">
-      <header>
-        <h3>Accumulated words <small>each node unstalled · drag to zoom</small></h3>
-        <div class="buttons" role="group" aria-label="Curve zoom">
-          <button aria-label="Zoom out" disabled=${!zoom} onClick=${around(range[0] + span / 2, span * 4)}>−</button>
-          <button aria-label="Zoom in on the widest gap" onClick=${around(plot.peak_cycle, span / 4)}>+</button>
-          <button disabled=${!zoom} onClick=${() => setZoom(null)}>Reset</button>
-        </div>
-      </header>
-      <${Accumulated} edge=${edge} plot=${plot} range=${range} onZoom=${zoomTo} />
-      ${edge.depth > 0 && plot.occupancy?.high_words.length > 0 &&
-      html`<${Occupancy} edge=${edge} occupancy=${plot.occupancy} />`}
+      <${Branch} report=${report} reason=${edge.reason} loadPlot=${loadPlot} />
+      ${occupancy}
+      <details><summary>Curves of its own two nodes</summary>${curves}</details>
     </div>
   `;
 }
 
 /** `loadPlot(index, [first, last] or null, signal)` gives an EdgePlot. Without it, no plots. */
-export function EdgeDetail({ report, chosen, onChoose, loadPlot }) {
+export function EdgeDetail({ report, chosen, link, isLinked, trial, onChoose, loadPlot }) {
   const edge = report.edges[chosen];
+  const card = useRef();
+  const options = useMemo(() => report.edges.map((each, index) => html`<option value=${index}>${edgeName(each)}</option>`), [report]);
+  useEffect(() => {
+    if (isLinked) card.current.scrollIntoView({ block: "nearest" });
+  }, []);
   return html`
-    <section class="card edge" id="edge">
+    <section class="card edge" id="edge" ref=${card}>
       <header>
         <h2 id="edge-title">Edge</h2>
-        <select aria-labelledby="edge-title" value=${chosen} onChange=${(event) => onChoose(Number(event.target.value))}>
-          ${report.edges.map((each, index) => html`<option value=${index}>${edgeName(each)}</option>`)}
-        </select>
+        <select aria-labelledby="edge-title" value=${chosen} onChange=${(event) => onChoose(Number(event.target.value))}>${options}</select>
+        <a href=${link} aria-label="Link to this edge">Link</a>
       </header>
-      <${Figures} edge=${edge} />
+      <${Why} reason=${edge.reason} />
+      <${Figures} key="${chosen} ${trial.round}" edge=${edge} trial=${trial} />
       ${loadPlot
-        ? html`<${Plots} key=${chosen} edge=${edge} index=${chosen} loadPlot=${loadPlot} />`
+        ? html`<${Plots} key=${chosen} report=${report} edge=${edge} index=${chosen} loadPlot=${loadPlot} />`
         : html`<p class="muted">This result has no curves.</p>`}
     </section>
   `;

@@ -27,15 +27,24 @@ export const chosen = (files) => [...files].map((file) => ({ path: file.webkitRe
 
 export const nameOf = (entries) => entries[0].path.split("/")[0];
 
+/** A browser refuses to read a file that has changed since it was chosen, and an upload then just fails. */
+async function checkUnchanged({ path, file }) {
+  await file.slice(0, 1).arrayBuffer().catch(() => {
+    throw { cause: `${path} has changed or moved since it was chosen.`, remedy: "Choose it again. The options stay as they are." };
+  });
+}
+
 /** One file goes as it is. A folder, or several files, are zipped without hidden folders. */
-export async function packed(entries) {
+export async function packed(chosenEntries) {
+  const entries = chosenEntries.filter(({ path }) => !/\/\.(git|venv)\//.test(path));
+  for (const entry of entries) await checkUnchanged(entry);
   if (entries.length === 1 && !entries[0].path.includes("/")) return entries[0].file;
   const pieces = [];
   const zip = new Zip((error, piece) => {
     if (error) throw error;
     pieces.push(piece);
   });
-  for (const { path, file } of entries.filter(({ path }) => !/\/\.(git|venv)\//.test(path))) {
+  for (const { path, file } of entries) {
     const member = new ZipDeflate(path, { level: 1 });
     member.mtime = "2000-01-01T00:00"; // equal folders give equal bytes, and so an instant repeat
     zip.add(member);
@@ -44,5 +53,5 @@ export async function packed(entries) {
     member.push(new Uint8Array(), true);
   }
   zip.end();
-  return new File(pieces, `${nameOf(entries)}.zip`);
+  return new File(pieces, `${nameOf(chosenEntries)}.zip`);
 }

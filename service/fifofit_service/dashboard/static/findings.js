@@ -1,7 +1,7 @@
 // What a report found: the headline figures, then whatever needs the reader's attention.
 
 import { html } from "./vendor/preact.min.js";
-import { bytes, count, depth, edgeName, number, resources, sameEdge, verdictOf } from "./format.js";
+import { bytes, count, number, resources, verdictOf } from "./format.js";
 import { Badge } from "./widgets.js";
 
 export const Tile = ({ name, note, tone = "", children }) => html`
@@ -77,48 +77,13 @@ export function Facts({ report }) {
   `;
 }
 
-export function Trouble({ report, onChoose }) {
-  const { deadlock, cure, edges, warnings } = report;
-  const indexOf = (ends) => edges.findIndex((edge) => sameEdge(edge, ends));
-  const link = (ends) =>
-    html`<button class="text name" onClick=${() => onChoose(indexOf(ends))}>${edgeName(ends)}</button>`;
-  return html`
-    ${(deadlock || cure.length > 0) &&
-    html`
-      <section class="notice trouble ${verdictOf(report.verdict).tone}">
-        ${deadlock &&
-        html`
-          <div>
-            <h2>Stuck from cycle ${number(deadlock.cycle)}, each waiting for the next</h2>
-            <ul aria-label="Deadlock ring">
-              ${deadlock.ring.map(
-                (wait) => html`
-                  <li><${Badge} tone=${wait.state === "full" ? "bad" : "warn"}>${wait.state}<//> ${link(wait)}</li>
-                `,
-              )}
-            </ul>
-          </div>
-        `}
-        ${cure.length > 0 &&
-        html`
-          <div>
-            <h2>${deadlock ? "The smallest change found that ends it" : "The edges that cost throughput"}</h2>
-            <ul aria-label="Cure">
-              ${cure.map(
-                (change) => html`
-                  <li>
-                    ${link(change)}
-                    <span>needs <strong>${depth(change.depth)}</strong>, has ${depth(edges[indexOf(change)].depth)}</span>
-                  </li>
-                `,
-              )}
-            </ul>
-          </div>
-        `}
-      </section>
-    `}
-    <${Warnings} warnings=${warnings} />
-  `;
+/** A reason. Where it is `brief`, a sentence that says no more than its kind is left out. */
+export function Why({ reason, brief }) {
+  if (!reason) return null;
+  const plain = reason.kind === "minimum" || reason.kind === "pinned";
+  if (brief && reason.kind === "minimum") return html`<small title=${reason.text}>minimum</small>`;
+  if (brief && plain) return html`<p class="why muted given">${reason.text}</p>`;
+  return html`<p class="why"><${Badge} tone=${plain ? "quiet" : "cause"}>${reason.kind}<//> <span>${reason.text}</span></p>`;
 }
 
 export const Warnings = ({ warnings }) =>

@@ -9,6 +9,9 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 export const bytes = (bits) => Math.ceil(bits / 8);
 export const depth = (words) => (words ? number(words) : "wire");
 export const edgeName = (edge) => `${edge.source} → ${edge.target}`;
+export const edgeKey = (edge) => `${edge.source}>${edge.target}`;
+export const bitsOf = (edge) => edge.depth * edge.width_bits;
+export const titled = (key) => key[0].toUpperCase() + key.slice(1).replaceAll("_", " ");
 export const sameEdge = (a, b) => a.source === b.source && a.target === b.target;
 
 const VERDICTS = {
@@ -17,12 +20,13 @@ const VERDICTS = {
   too_slow: { label: "Too slow", tone: "warn", meaning: "These depths miss the target" },
   deadlock: { label: "Deadlock", tone: "bad", meaning: "The design hangs with these depths" },
   inconclusive: { label: "Inconclusive", tone: "warn", meaning: "The run ended undecided" },
+  overflow: { label: "Overflow", tone: "bad", meaning: "A word that could not wait was refused or lost" },
+  underflow: { label: "Underflow", tone: "bad", meaning: "An output that cannot wait found no word" },
   passed: { label: "Passed", tone: "good" },
 };
 
-/** Any other verdict is a way in which a cosimulation fails. */
-export const verdictOf = (name) =>
-  VERDICTS[name] ?? { label: name[0].toUpperCase() + name.slice(1), tone: "bad" };
+/** Any other verdict is a failure, such as the ways in which a cosimulation fails. */
+export const verdictOf = (name) => VERDICTS[name] ?? { label: titled(name), tone: "bad" };
 
 export function resources({ luts, bram18, uram }) {
   const used = [luts && count(luts, "LUT"), bram18 && `${number(bram18)} BRAM18`];

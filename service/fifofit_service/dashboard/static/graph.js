@@ -1,61 +1,14 @@
-// The dataflow graph, top to bottom, with a depth on each edge.
+// The dataflow graph with a depth on each edge, and the ways to move about in it.
 
-import { Graph, layout } from "./vendor/dagre.min.js";
 import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "./vendor/preact.min.js";
-import { count, depth, edgeName, sameEdge } from "./format.js";
-import { walkItems } from "./widgets.js";
+import { bitsOf, bytes, count, edgeName, number } from "./format.js";
+import { arrange, edgesAround, endsOf } from "./layout.js";
+import { useLatest, walkItems } from "./widgets.js";
 
-const CHARACTER_PX = 7.3; // of the 12px monospaced font that the labels are set in
-const LONGEST_LABEL = 36;
-const LABEL_HEIGHT_PX = 22;
-const SMALLEST_FIT = 0.6;
-
-const widthOf = (text) => text.length * CHARACTER_PX + 18;
-
-// Generated names differ at their ends, so the middle goes.
-const shorten = (name) =>
-  name.length <= LONGEST_LABEL ? name : `${name.slice(0, 20)}…${name.slice(-15)}`;
-
-function arrange(report) {
-  const graph = new Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 24, edgesep: 16, ranksep: 30, marginx: 16, marginy: 16 });
-  const boxes = new Map();
-
-  function addBox(key, name, note, kind) {
-    const label = shorten(name);
-    const width = Math.max(widthOf(label), widthOf(note) * 0.92, 64);
-    const box = { id: String(boxes.size), name, label, note, kind, width, height: note ? 42 : 26 };
-    boxes.set(key, box);
-    graph.setNode(box.id, box);
-    return box;
-  }
-
-  // Both a node's name and a port's may hold dots.
-  function boxOf(end) {
-    for (let dot = end.lastIndexOf("."); dot > 0; dot = end.lastIndexOf(".", dot - 1)) {
-      const box = boxes.get(`node ${end.slice(0, dot)}`);
-      if (box) return box;
-    }
-    return boxes.get(`port ${end}`) ?? addBox(`port ${end}`, end, "", "port");
-  }
-
-  for (const { name, interval_cycles: cycles, data_dependent: varies } of report.nodes) {
-    const slowest = name === report.slowest_node;
-    const note = [count(cycles, "cycle"), slowest && "slowest", varies && "varies with data"];
-    addBox(`node ${name}`, name, note.filter(Boolean).join(" · "), slowest ? "slowest" : "");
-  }
-  const links = report.edges.map((edge, index) => {
-    const state = report.deadlock?.ring.find((wait) => sameEdge(wait, edge))?.state ?? "";
-    const was = edge.depth === edge.current_depth ? "" : `${depth(edge.current_depth)} → `;
-    const label = `${was}${depth(edge.depth)} ${state}`.trim();
-    const link = { edge, label, state, width: widthOf(label), height: LABEL_HEIGHT_PX, labelpos: "c" };
-    graph.setEdge(boxOf(edge.source).id, boxOf(edge.target).id, link, String(index));
-    return link;
-  });
-  layout(graph);
-  const { width, height } = graph.graph();
-  return { width, height, boxes: [...boxes.values()], links };
-}
+const SMALLEST_FIT = 0.6; // at which labels can still be read
+const LARGEST_SCALE = 2.5;
+const DEAREST_EDGES = 20;
+const DRAG_PX = 4;
 
 /** A line through `points` with rounded corners. */
 function pathThrough(points) {
@@ -67,87 +20,192 @@ function pathThrough(points) {
   return `M${at(points[0])}${bends.join("")}L${at(points.at(-1))}`;
 }
 
-const Box = ({ box: { x, y, width, height, name, label, note, kind } }) => html`
-  <g class="box ${kind}" transform="translate(${x} ${y})">
-    <title>${name}</title>
-    <rect x=${-width / 2} y=${-height / 2} width=${width} height=${height} rx=${note ? 6 : 13} />
-    <text y=${note ? -7 : 0}>${label}</text>
-    ${note && html`<text class="note" y="9">${note}</text>`}
-  </g>
-`;
+function Box({ box, look }) {
+  const { x, y, width, height, name, label, note, kind } = box;
+  return useMemo(
+    () => html`
+      <g class="box ${kind} ${look}" transform="translate(${x} ${y})">
+        <title>${name}</title>
+        <rect x=${-width / 2} y=${-height / 2} width=${width} height=${height} rx=${note ? 6 : 13} />
+        <text y=${note ? -7 : 0}>${label}</text>
+        ${note && html`<text class="note" y="9">${note}</text>`}
+      </g>
+    `,
+    [box, look],
+  );
+}
 
-function Link({ link: { x, y, width, height, points, edge, label, state }, chosen, choose }) {
-  const path = pathThrough(points);
+function Link({ link, chosen, look, choose }) {
+  const { x, y, width, height, points, edge, label, state } = link;
+  const onClick = useLatest(choose);
   function onKeyDown(event) {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
-    choose();
+    onClick();
   }
-  return html`
-    <g class="link ${state} ${chosen ? "chosen" : ""}" onClick=${choose}>
-      <path class="reach" d=${path} />
-      <path class="line" d=${path} marker-end="url(#arrow)" />
-      <g
-        data-item
-        role="button"
-        tabindex=${chosen ? 0 : -1}
-        aria-pressed=${chosen}
-        aria-label="${edgeName(edge)}, depth ${label}"
-        transform="translate(${x} ${y})"
-        onKeyDown=${onKeyDown}
-      >
-        <rect x=${-width / 2} y=${-height / 2} width=${width} height=${height} rx="11" />
-        <text>${label}</text>
+  return useMemo(
+    () => html`
+      <g class="link ${state} ${look} ${chosen ? "chosen" : ""}" onClick=${onClick}>
+        <path class="reach" d=${pathThrough(points)} />
+        <path class="line" d=${pathThrough(points)} marker-end="url(#arrow)" />
+        <g data-item role="button" tabindex=${chosen ? 0 : -1} aria-pressed=${chosen}
+          aria-label="${edgeName(edge)}, depth ${label}" transform="translate(${x} ${y})" onKeyDown=${onKeyDown}>
+          <rect x=${-width / 2} y=${-height / 2} width=${width} height=${height} rx="11" />
+          <text>${label}</text>
+        </g>
       </g>
-    </g>
-  `;
+    `,
+    [link, chosen, look],
+  );
 }
 
-export function Dataflow({ report, chosen, onChoose }) {
-  const drawing = useMemo(() => arrange(report), [report]);
-  const boxes = useMemo(() => drawing.boxes.map((box) => html`<${Box} box=${box} />`), [drawing]);
-  const [scale, setScale] = useState(1);
-  const frame = useRef();
-  const fit = () => Math.min(1, frame.current.clientWidth / drawing.width);
+/** Scrolls a frame as the mouse drags it. A finger does that anyway. */
+function onPointerDown({ currentTarget: frame, pointerType, pointerId, button, clientX, clientY, offsetX, offsetY, target }) {
+  const onScrollbar = target === frame && (offsetX >= frame.clientWidth || offsetY >= frame.clientHeight);
+  if (pointerType !== "mouse" || button !== 0 || onScrollbar) return;
+  const [left, top, abort] = [frame.scrollLeft, frame.scrollTop, new AbortController()];
+  function onMove(event) {
+    const [dx, dy] = [event.clientX - clientX, event.clientY - clientY];
+    if (Math.hypot(dx, dy) > DRAG_PX) frame.setPointerCapture(pointerId); // so that no edge is clicked
+    frame.scrollTo(left - dx, top - dy);
+  }
+  addEventListener("pointermove", onMove, { signal: abort.signal });
+  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => abort.abort(), { signal: abort.signal });
+}
 
-  useLayoutEffect(() => setScale(Math.max(fit(), SMALLEST_FIT)), [drawing]);
+/** Returns the scale, and `zoomTo(scale, [x, y])`, which keeps that point of the frame in its place. */
+function useZoom(frame, drawing) {
+  const [scale, setScale] = useState(1);
+  const held = useRef();
+  const fitWidth = () => Math.min(1, (frame.current.clientWidth - 1) / drawing.width);
+  const fitAll = () => Math.min(fitWidth(), (frame.current.offsetHeight - 1) / drawing.height);
+  function zoomTo(wanted, [x, y] = [frame.current.clientWidth / 2, frame.current.clientHeight / 2]) {
+    const [inner, outer] = [frame.current.firstChild, frame.current].map((each) => each.getBoundingClientRect());
+    held.current = { x, y, at: [(outer.x + x - inner.x) / scale, (outer.y + y - inner.y) / scale] };
+    setScale(Math.max(fitAll(), Math.min(wanted, LARGEST_SCALE)));
+  }
+  useLayoutEffect(() => {
+    const { x, y, at } = held.current ?? {};
+    if (at) frame.current.scrollTo(at[0] * scale - x, at[1] * scale - y);
+    held.current = null;
+  }, [scale]);
+  const readable = () => Math.max(fitWidth(), SMALLEST_FIT);
+  return { scale, setScale, zoomTo, fitWidth, fitAll, readable };
+}
+
+/** Returns the names that match, and the search box. Each match is shown by choosing an edge of it. */
+function useSearch(ends, onChoose) {
+  const [{ text, at }, setSearch] = useState({ text: "", at: 0 });
+  function matching(typed) {
+    const [wanted, found] = [typed.trim().toLowerCase(), new Map()];
+    ends.forEach((pair, index) => pair.forEach(({ name }) => {
+      if (wanted && name.toLowerCase().includes(wanted) && !found.has(name)) found.set(name, index);
+    }));
+    return found;
+  }
+  const found = useMemo(() => matching(text), [text]);
+  function show(typed, step) {
+    const edges = [...matching(typed).values()];
+    const next = edges.length ? (step + edges.length) % edges.length : 0;
+    setSearch({ text: typed, at: next });
+    if (edges.length) onChoose(edges[next]);
+  }
+  const box = html`
+    <input type="search" aria-label="Find a node" placeholder="Find a node" title="Enter goes to the next" value=${text}
+      onInput=${(event) => show(event.target.value, 0)}
+      onKeyDown=${(event) => event.key === "Enter" && show(text, at + (event.shiftKey ? -1 : 1))} />
+    <small aria-live="polite">${text.trim() && (found.size ? `${at + 1} of ${number(found.size)}` : "None")}</small>
+  `;
+  return [found, box];
+}
+
+/** `lit` is the Set of nodes that the chosen edge's reason names. */
+export function Dataflow({ report, chosen, lit, onChoose }) {
+  const ends = useMemo(() => endsOf(report), [report]);
+  const drawn = useRef();
+  if (!drawn.current?.links.has(chosen)) drawn.current = arrange(report, ends, edgesAround(ends, chosen));
+  const drawing = drawn.current;
+  const dearest = useMemo(() => {
+    const stored = [...report.edges.keys()].filter((index) => report.edges[index].depth);
+    return stored.sort((a, b) => bitsOf(report.edges[b]) - bitsOf(report.edges[a])).slice(0, DEAREST_EDGES);
+  }, [report]);
+  const frame = useRef();
+  const { scale, setScale, zoomTo, fitWidth, fitAll, readable } = useZoom(frame, drawing);
+  const [visits, setVisits] = useState(0);
+
+  function visit(index) {
+    setScale(Math.max(scale, readable()));
+    setVisits(visits + 1);
+    onChoose(index);
+  }
+  const [found, searchBox] = useSearch(ends, visit);
+
+  useLayoutEffect(() => {
+    setScale(readable());
+    setVisits(visits + 1);
+  }, [drawing]);
   useEffect(() => {
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = frame.current;
-    const [x, y] = [drawing.links[chosen].x * scale, drawing.links[chosen].y * scale];
-    const seen = (at, from, length) => at > from + 40 && at < from + length - 40;
+    const [x, y] = [drawing.links.get(chosen).x * scale, drawing.links.get(chosen).y * scale];
+    const seen = (at, from, length) => at > from + 70 && at < from + length - 70;
     if (!seen(x, scrollLeft, clientWidth) || !seen(y, scrollTop, clientHeight)) {
       frame.current.scrollTo(x - clientWidth / 2, y - clientHeight / 2);
     }
-  }, [drawing, chosen, scale]);
+  }, [chosen, visits]);
 
+  function onWheel(event) {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    const { x, y } = frame.current.getBoundingClientRect();
+    zoomTo(scale * Math.exp(-event.deltaY / 300), [event.clientX - x, event.clientY - y]);
+  }
+
+  // A branch is lit from its fork to its join. For any other reason, only the nodes are.
+  const isBranch = report.edges[chosen].reason?.kind === "reconvergence";
+  const isLit = (index) => ends[index][isBranch ? "some" : "every"]((end) => lit.has(end.name));
+  const most = dearest.length ? bitsOf(report.edges[dearest[0]]) : Infinity;
+  const isDear = ({ edge }) => 4 * bitsOf(edge) >= most && edge.reason?.kind !== "minimum";
   return html`
     <section class="card dataflow">
       <header>
         <h2>Dataflow</h2>
         <div class="buttons" role="group" aria-label="Graph zoom">
-          <button aria-label="Zoom out" disabled=${scale < 0.05} onClick=${() => setScale(scale / 1.4)}>−</button>
-          <button aria-label="Zoom in" disabled=${scale > 2} onClick=${() => setScale(scale * 1.4)}>+</button>
-          <button onClick=${() => setScale(fit())}>Fit width</button>
+          <button aria-label="Zoom out" onClick=${() => zoomTo(scale / 1.4)}>−</button>
+          <button aria-label="Zoom in" onClick=${() => zoomTo(scale * 1.4)}>+</button>
+          <button onClick=${() => zoomTo(fitAll())}>Fit all</button>
+          <button onClick=${() => zoomTo(fitWidth())}>Fit width</button>
         </div>
       </header>
-      <div class="frame" ref=${frame}>
-        <svg
-          role="group"
-          aria-label="Edges; the arrow keys move between them"
-          width=${drawing.width * scale}
-          height=${drawing.height * scale}
-          viewBox="0 0 ${drawing.width} ${drawing.height}"
-          onKeyDown=${walkItems}
-        >
+      <div class="finding">
+        ${searchBox}
+        ${dearest.length > 0 &&
+        html`
+          <select aria-label="Dearest edges" value=${dearest.includes(chosen) ? chosen : ""} onChange=${(event) => visit(Number(event.target.value))}>
+            <option value="" disabled>Dearest edges</option>
+            ${dearest.map((index, rank) => {
+              const edge = report.edges[index];
+              return html`<option value=${index}>Dearest ${rank + 1}: ${count(bytes(bitsOf(edge)), "byte")}, ${edgeName(edge)}</option>`;
+            })}
+          </select>
+        `}
+      </div>
+      ${drawing.links.size < ends.length &&
+      html`<small>The ${drawing.links.size} nearest of ${count(ends.length, "edge")}. Choose another to see those near it.</small>`}
+      <div class="frame" ref=${frame} onPointerDown=${onPointerDown} onWheel=${onWheel}>
+        <svg role="group" aria-label="Edges; the arrow keys move between them" class=${scale < 0.3 ? "far" : ""}
+          width=${drawing.width * scale} height=${drawing.height * scale}
+          viewBox="0 0 ${drawing.width} ${drawing.height}" onKeyDown=${walkItems}>
           <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8" markerHeight="8"
             markerUnits="userSpaceOnUse" orient="auto">
             <path d="M0 0L8 4L0 8z" />
           </marker>
-          ${drawing.links.map(
-            (link, index) =>
-              html`<${Link} link=${link} chosen=${index === chosen} choose=${() => onChoose(index)} />`,
+          ${[...drawing.links].map(
+            ([index, link]) => html`<${Link} key=${index} link=${link} chosen=${index === chosen} choose=${() => onChoose(index)}
+              look=${isLit(index) ? "lit" : isDear(link) ? "dear" : ""} />`,
           )}
-          <g>${boxes}</g>
+          <g>
+            ${drawing.boxes.map((box) => html`<${Box} box=${box} look=${found.has(box.name) ? "found" : lit.has(box.name) ? "lit" : ""} />`)}
+          </g>
         </svg>
       </div>
     </section>

@@ -1,16 +1,22 @@
 // One job: its progress, then its result or the cause of its failure.
 
 import { html, useEffect, useMemo, useState } from "./vendor/preact.min.js";
-import { getFile, getJson, jobPath, request, usePolled } from "./api.js";
+import { getFile, getJson, jobLink, jobPath, request, submitJob, usePolled } from "./api.js";
+import { givenOf } from "./choices.js";
+import { compareLink, isComparable } from "./compare.js";
 import { Cosimulation } from "./cosim.js";
+import { Files } from "./exports.js";
 import { moment } from "./format.js";
-import { Downloads, Result } from "./result.js";
-import { Elapsed, ProgressBar, STAGES, StateBadge, TASKS, isActive } from "./state.js";
+import { optionTexts, reworded } from "./options.js";
+import { Result } from "./result.js";
+import { Elapsed, JobOptions, ProgressBar, STAGES, StateBadge, TASKS, isActive } from "./state.js";
 import { Problem, useAction, useLoaded } from "./widgets.js";
 
 const LONG_POLL_SECONDS = 20;
+const SUMMARIES = { "report.json": "The whole report", "waveform.fst": "The waveform, for GTKWave or Surfer" };
 
-const download = (name, about, path) => ({ name, about, load: () => getFile(path, name) });
+const download = (name, path, summary = SUMMARIES[name]) => ({ name, summary, file_name: name, load: () => getFile(path, name) });
+const designOf = (job) => getFile(`${jobPath(job.id)}/design`, job.name);
 
 function Running({ job }) {
   const reached = Object.keys(STAGES).indexOf(job.progress?.stage);
@@ -25,32 +31,65 @@ function Running({ job }) {
   `;
 }
 
-function Finished({ job }) {
+/** What `Result` needs of a job. `repeat(changes)` takes the job back to the form. */
+function sourceOf(job, known, repeat) {
   const path = jobPath(job.id);
-  const { value, problem } = useLoaded(
-    (signal) => Promise.all(["result", "exports"].map((part) => getJson(`${path}/${part}`, { signal }))),
-    [],
-  );
-  if (!value) return problem ? html`<${Problem} problem=${problem} />` : html`<p class="muted">Loading the result…</p>`;
-  const [report, { formats }] = value;
-  const loadPlot = (edge, zoom, signal) =>
-    getJson(`${path}/curves/${edge}`, { query: { first_cycle: zoom?.[0], last_cycle: zoom?.[1] }, signal });
-  const downloads = [
-    download("report.json", "The whole report", `${path}/result`),
-    download("report.html", "This view as a page that stands alone", `${path}/page`),
-    ...formats.map(({ name, summary }) => download(name, summary, `${path}/exports/${name}`)),
-  ];
-  return html`<${Result} report=${report} loadPlot=${job.artifacts.includes("curves.json") && loadPlot} downloads=${downloads} />`;
+  async function start(kind, depths, changed) {
+    const given = Object.entries({ ...job.options, ...changed });
+    const options = Object.fromEntries(given.filter(([name, value]) => value != null && known.usedBy(kind, name)));
+    location.hash = jobLink((await submitJob({ name: job.name, kind, options, depths, design: await designOf(job) })).id);
+  }
+  const curves = {
+    plot: (edge, zoom, signal) =>
+      getJson(`${path}/curves/${edge}`, { query: { first_cycle: zoom?.[0], last_cycle: zoom?.[1] }, signal }),
+    timeline: (signal) => getJson(`${path}/timeline`, { signal }),
+  };
+  return {
+    name: job.name,
+    files: [
+      download("report.json", `${path}/result`),
+      download("report.html", `${path}/page`, "This view as a page that stands alone"),
+    ],
+    async exports(point, signal) {
+      const { formats, refused } = await getJson(`${path}/exports`, { query: { point }, signal });
+      const load = (name) => async () => (await request(`${path}/exports/${name}`, { query: { point } })).blob();
+      return { formats: formats.map((each) => ({ ...each, load: load(each.name) })), refused: refused.map((each) => reworded(each, known.shapes)) };
+    },
+    ...(job.artifacts.includes("curves.json") && curves),
+    check: (depths, options) => start("check", depths, { frontier: null, ...options }),
+    size: (pins) => start("size", null, pins && { pin: { ...job.options.pin, ...pins } }),
+    change: (options, problem) => repeat({ options: { ...job.options, ...options }, problem }),
+  };
 }
 
-function Cosimulated({ job }) {
+function Finished({ job, known, repeat }) {
   const path = jobPath(job.id);
-  const { value, problem } = useLoaded((signal) => getJson(`${path}/result`, { signal }), []);
-  const downloads = job.artifacts.map((name) => download(name, "", `${path}/artifacts/${encodeURIComponent(name)}`));
+  const { value: report, problem, retry } = useLoaded((signal) => getJson(`${path}/result`, { signal }), []);
+  if (!report) return problem ? html`<${Problem} problem=${problem} retry=${retry} />` : html`<p class="muted">Loading the result…</p>`;
+  if (report.method !== "cosim") return html`<${Result} report=${report} source=${sourceOf(job, known, repeat)} />`;
+  const files = job.artifacts.map((name) => download(name, `${path}/artifacts/${encodeURIComponent(name)}`));
   return html`
-    <${Problem} problem=${problem} />
-    ${value && html`<${Cosimulation} report=${value} />`}
-    <${Downloads} downloads=${downloads} />
+    <${Cosimulation} report=${report} />
+    <section class="card">
+      <header><h2>Downloads</h2></header>
+      <${Files} label="Downloads" design=${job.name} files=${files} />
+    </section>
+  `;
+}
+
+/** Offers the latest other results, those of the same name first. */
+function CompareWith({ job }) {
+  const { value } = useLoaded((signal) => getJson("v1/jobs", { query: { state: "succeeded" }, signal }), []);
+  const others = value?.jobs.filter((other) => other.id !== job.id && isComparable(other)) ?? [];
+  if (!others.length) return null;
+  others.sort((a, b) => (b.name === job.name) - (a.name === job.name));
+  const title = (other) =>
+    [other.name, TASKS[other.kind], moment(other.created_at), ...optionTexts(other.options).map((pair) => pair.join(" "))].join(" · ");
+  return html`
+    <details class="menu">
+      <summary>Compare with</summary>
+      <ul class="card">${others.map((other) => html`<li><a href=${compareLink(other.id, job.id)}>${title(other)}</a></li>`)}</ul>
+    </details>
   `;
 }
 
@@ -72,8 +111,8 @@ function LogSection({ job }) {
   `;
 }
 
-/** `onRepeat(draft)` takes the job's upload and options back to the form. */
-export function Job({ id, onRepeat }) {
+/** `known` is the value of `useOptions`. `onRepeat(draft)` takes the job back to the form. */
+export function Job({ id, known, onRepeat }) {
   const path = jobPath(id);
   const { value: job, problem } = usePolled(
     (last, signal) => getJson(path, { query: last && { wait: LONG_POLL_SECONDS, revision: last.revision }, signal }),
@@ -81,8 +120,14 @@ export function Job({ id, onRepeat }) {
     [id],
   );
   const action = useAction();
+
+  async function repeat(changes) {
+    const [file, { depths }] = await Promise.all([designOf(job), getJson(`${path}/depths`)]);
+    const { name, kind, options, error } = job;
+    onRepeat({ entries: [{ path: file.name, file }], name, kind, options, depths, problem: error, ...changes });
+  }
   const result = useMemo(
-    () => job?.state === "succeeded" && html`<${job.kind === "cosim" ? Cosimulated : Finished} job=${job} />`,
+    () => job?.state === "succeeded" && html`<${Finished} job=${job} known=${known} repeat=${repeat} />`,
     [job],
   );
   useEffect(() => {
@@ -92,10 +137,7 @@ export function Job({ id, onRepeat }) {
   if (!job) return html`<${Problem} problem=${problem} />`;
 
   const cancel = () => request(`${path}/cancel`, { method: "POST" });
-  async function repeat() {
-    const file = await getFile(`${path}/design`, job.name);
-    onRepeat({ entries: [{ path: file.name, file }], name: job.name, kind: job.kind, options: job.options });
-  }
+  const cosimulate = async () => repeat({ kind: "cosim", depths: givenOf(await getJson(`${path}/result`)) });
   async function remove() {
     if (!confirm(`Delete ${job.name}, with its upload and its result?`)) return;
     await request(path, { method: "DELETE" });
@@ -111,14 +153,15 @@ export function Job({ id, onRepeat }) {
         ${TASKS[job.kind]} · ${moment(job.created_at)}${job.started_at && html` · <${Elapsed} job=${job} />`}
       </span>
       <div class="buttons">
-        ${isActive(job)
-          ? button("Cancel", cancel)
-          : [job.kind !== "cosim" && button("Change options", repeat, job.error?.fault === "design" ? "primary" : ""), button("Delete", remove)]}
+        ${isActive(job) && button("Cancel", cancel)}
+        ${isComparable(job) && html`<${CompareWith} job=${job} />${button("Cosimulate", cosimulate)}`}
+        ${!isActive(job) && [button("Change options", repeat, job.error?.fault === "design" ? "primary" : ""), button("Delete", remove)]}
       </div>
+      <${JobOptions} job=${job} />
     </header>
     <${Problem} problem=${problem ?? action.problem} />
     ${isActive(job) && html`<${Running} job=${job} />`}
-    ${job.state === "failed" && html`<${Problem} problem=${job.error} />`}
+    ${job.state === "failed" && html`<${Problem} problem=${reworded(job.error, known.shapes)} />`}
     ${job.state === "cancelled" && html`<p class="card nothing">This job was cancelled before it had a result.</p>`}
     ${result}
     ${!isActive(job) && html`<${LogSection} job=${job} />`}

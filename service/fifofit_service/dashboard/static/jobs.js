@@ -2,17 +2,18 @@
 
 import { html, useState } from "./vendor/preact.min.js";
 import { getJson, jobLink, jobPath, request, usePolled } from "./api.js";
+import { compareLink, isComparable } from "./compare.js";
 import { bytes, moment, number } from "./format.js";
-import { Elapsed, ProgressBar, STATES, StateBadge, TASKS, isActive } from "./state.js";
+import { Elapsed, JobOptions, ProgressBar, STATES, StateBadge, TASKS, isActive } from "./state.js";
 import { Problem, useAction } from "./widgets.js";
 
 const PAGE_JOBS = 50;
 
-async function loadPages(pages, state, signal) {
+async function loadPages(pages, filters, signal) {
   const jobs = [];
   let cursor;
   for (let page = 0; page < pages && cursor !== null; page++) {
-    const answer = await getJson("v1/jobs", { query: { limit: PAGE_JOBS, state, cursor }, signal });
+    const answer = await getJson("v1/jobs", { query: { limit: PAGE_JOBS, ...filters, cursor }, signal });
     jobs.push(...answer.jobs);
     cursor = answer.next_cursor ?? null;
   }
@@ -31,9 +32,15 @@ function Outcome({ job }) {
   `;
 }
 
-const Row = ({ job, onCancel }) => html`
+const Row = ({ job, ticked, onTick, onCancel }) => html`
   <li>
-    <span class="job-name"><a href=${jobLink(job.id)}>${job.name}</a> <small>${TASKS[job.kind]}</small></span>
+    <span class="job-tick">
+      ${isComparable(job) && html`<input type="checkbox" aria-label="Compare ${job.name}" checked=${ticked} onChange=${onTick} />`}
+    </span>
+    <div class="job-name">
+      <a href=${jobLink(job.id)}>${job.name}</a> <small>${TASKS[job.kind]}</small>
+      <${JobOptions} job=${job} />
+    </div>
     <span class="job-state"><${StateBadge} job=${job} /></span>
     <span class="job-outcome"><${Outcome} job=${job} /></span>
     <time class="muted" datetime=${job.created_at}>${moment(job.created_at)}</time>
@@ -49,26 +56,32 @@ export function Jobs() {
   const [state, setState] = useState("");
   const [search, setSearch] = useState("");
   const [pages, setPages] = useState(1);
+  const [ticked, setTicked] = useState([]);
+  const wanted = search.trim();
   const action = useAction();
   const { value, problem } = usePolled(
-    (_, signal) => loadPages(pages, state, signal),
+    (_, signal) => loadPages(pages, { state, name: wanted }, signal),
     ({ jobs }) => (jobs.some(isActive) ? 1000 : 3000),
-    [pages, state, action.busy],
+    [pages, state, wanted, action.busy],
   );
-  const wanted = search.trim().toLowerCase();
-  const shown = value?.jobs.filter((job) => `${job.name} ${job.id}`.toLowerCase().includes(wanted));
+  const shown = value?.jobs;
   const cancel = (job) => action.run(() => request(`${jobPath(job.id)}/cancel`, { method: "POST" }));
   const filtered = Boolean(state || wanted);
-  const nothing = value?.more ? "None of the latest jobs matches." : "No job matches.";
+  const isTicked = (job) => ticked.some((each) => each.id === job.id);
+  const tick = (job) => setTicked(isTicked(job) ? ticked.filter((each) => each.id !== job.id) : [...ticked.slice(-1), job]);
+  const [older, newer] = [...ticked].sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
 
   return html`
     <section class="card">
       <header>
         <h2>Jobs</h2>
+        ${newer
+          ? html`<a href=${compareLink(older.id, newer.id)}>Compare these two</a>`
+          : shown?.filter(isComparable).length > 1 && html`<small>tick ${older ? "another" : "two"} to compare</small>`}
         ${(filtered || search || value?.jobs.length > 0) &&
         html`
           <div class="buttons filters">
-            <input type="search" placeholder="Filter by name" aria-label="Filter by name"
+            <input type="search" maxlength="200" placeholder="Filter by name" aria-label="Filter by name"
               value=${search} onInput=${(event) => setSearch(event.target.value)} />
             <select aria-label="Filter by state" value=${state} onChange=${(event) => setState(event.target.value)}>
               <option value="">All states</option>
@@ -79,9 +92,9 @@ export function Jobs() {
       </header>
       <${Problem} problem=${problem ?? action.problem} />
       ${shown?.length === 0 &&
-      html`<p class="nothing">${filtered ? nothing : "No jobs yet. Drop a design above, or run an example."}</p>`}
+      html`<p class="nothing">${filtered ? "No job matches." : "No jobs yet. Drop a design above, or run an example."}</p>`}
       <ul class="jobs" aria-label="Jobs">
-        ${shown?.map((job) => html`<${Row} key=${job.id} job=${job} onCancel=${() => cancel(job)} />`)}
+        ${shown?.map((job) => html`<${Row} key=${job.id} job=${job} ticked=${isTicked(job)} onTick=${() => tick(job)} onCancel=${() => cancel(job)} />`)}
       </ul>
       ${value?.more && html`<button onClick=${() => setPages(pages + 1)}>Show older jobs</button>`}
     </section>

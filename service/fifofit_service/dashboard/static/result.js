@@ -1,118 +1,155 @@
 // The view of one report, shared by the dashboard and the page that `--html` writes.
 
 import { html, useMemo, useState } from "./vendor/preact.min.js";
-import { Chart, stepped } from "./chart.js";
+import { Frontier, Trial, TrialInput } from "./choices.js";
 import { EdgeDetail } from "./edge.js";
-import { Facts, Headline, Trouble } from "./findings.js";
-import { bytes, count, depth, resources, sameEdge, verdictOf } from "./format.js";
+import { Exports, Files } from "./exports.js";
+import { Facts, Headline, Warnings, Why } from "./findings.js";
+import { bitsOf, bytes, count, depth, edgeKey, number, sameEdge } from "./format.js";
 import { Dataflow } from "./graph.js";
 import { Table } from "./table.js";
-import { Problem, saveFile, useAction } from "./widgets.js";
+import { Timeline } from "./timeline.js";
+import { Trouble } from "./trouble.js";
+import { useWindowEvent } from "./widgets.js";
 
-const bitsOf = (edge) => edge.depth * edge.width_bits;
+const SIMULATED_AS = {
+  rtl: "Its own RTL",
+  "checked-counter": "A counter that was shown to equal its RTL",
+  profile: "Its profile, for want of RTL",
+};
+
 const newDepth = (words, edge) =>
   html`<strong>${depth(words)}</strong>${edge.pinned && html` <small>pinned</small>`}`;
+const WHY = { title: "Why", words: true, value: (row) => row.reason?.kind ?? "", show: (_, row) => html`<${Why} reason=${row.reason} brief />` };
 
 const EDGE_COLUMNS = [
   { title: "From", text: true, value: (edge) => edge.source },
-  { title: "To", minor: true, text: true, value: (edge) => edge.target },
-  { title: "Bits", minor: true, value: (edge) => edge.width_bits },
-  { title: "Words a frame", minor: true, value: (edge) => edge.words_per_frame },
-  { title: "Phase shift", minor: true, value: (edge) => edge.phase_shift_cycles },
-  { title: "Old depth", minor: true, value: (edge) => edge.current_depth, show: depth },
+  { title: "To", minor: 1, text: true, value: (edge) => edge.target },
+  { title: "Bits", minor: 2, value: (edge) => edge.width_bits },
+  { title: "Words a frame", minor: 2, value: (edge) => edge.words_per_frame },
+  { title: "Old depth", minor: 1, value: (edge) => edge.current_depth, show: depth },
   { title: "Depth", value: (edge) => edge.depth, show: newDepth },
   { title: "Bytes", value: (edge) => bytes(bitsOf(edge)) },
 ];
 const NODE_COLUMNS = [
   { title: "Node", text: true, value: (node) => node.name },
-  { title: "Module", text: true, value: (node) => node.module },
-  { title: "Timing", text: true, value: (node) => (node.data_dependent ? "varies with data" : "fixed") },
+  { title: "Module", minor: 1, text: true, value: (node) => node.module },
+  { title: "Timing", words: true, value: (node) => (node.data_dependent ? "varies with data" : "fixed") },
   { title: "Cycles a frame", value: (node) => node.interval_cycles },
 ];
-const FRONTIER_COLUMNS = [
-  { title: "Verdict", text: true, value: (point) => verdictOf(point.verdict).label },
-  { title: "Device", minor: true, text: true, value: (point) => resources(point.resources) },
-  { title: "Interval", value: (point) => point.interval_cycles },
-  { title: "Latency", value: (point) => point.latency_cycles },
-  { title: "Bytes", value: (point) => bytes(point.total_bits) },
+const FIFO_COLUMNS = [
+  { title: "FIFO", text: true, value: (fifo) => fifo.name },
+  { title: "Run as", words: true, value: (fifo) => SIMULATED_AS[fifo.simulated_as] ?? fifo.simulated_as },
 ];
 
 /** The edge to show first: the one to change, or else the one that stores the most. */
 function mostTelling({ edges, cure, deadlock }) {
   const culprit = cure[0] ?? deadlock?.ring[0];
-  if (culprit) return edges.findIndex((edge) => sameEdge(edge, culprit));
-  return edges.reduce((best, edge, index) => (bitsOf(edge) > bitsOf(edges[best]) ? index : best), 0);
+  const index = culprit ? edges.findIndex((edge) => sameEdge(edge, culprit)) : -1;
+  return index >= 0 ? index : edges.reduce((best, edge, at) => (bitsOf(edge) > bitsOf(edges[best]) ? at : best), 0);
 }
 
-function Frontier({ frontier }) {
-  const points = [...frontier].sort((a, b) => a.interval_cycles - b.interval_cycles);
-  const intervals = points.map((point) => point.interval_cycles);
-  const sizes = points.map((point) => bytes(point.total_bits));
-  const margin = Math.max(1, (intervals.at(-1) - intervals[0]) / 25);
-  return html`
-    <section class="card">
-      <header><h2>Storage against interval</h2></header>
-      <div class="frontier">
-        <${Chart}
-          label="Least storage found for each interval"
-          height=${240}
-          x=${{ label: "Interval, cycles", values: intervals, range: [intervals[0] - margin, intervals.at(-1) + margin] }}
-          y=${{ label: "Bytes", range: [0, Math.max(1, ...sizes) * 1.1] }}
-          lines=${[{ label: "Bytes", values: sizes, colour: "writes", paths: stepped, points: { show: true, size: 7 } }]}
-          keys=${[frontier]}
-        />
-        <${Table} label="Frontier" columns=${FRONTIER_COLUMNS} rows=${frontier} />
-      </div>
-    </section>
-  `;
+/** Returns the chosen edge and its setter. The address names it, so that it can be linked to. */
+function useChosenEdge(report) {
+  function linked() {
+    const key = new URLSearchParams(location.hash.split("?")[1]).get("edge");
+    const index = report.edges.findIndex((edge) => edgeKey(edge) === key);
+    return index < 0 ? null : index;
+  }
+  const [chosen, setChosen] = useState(() => linked() ?? mostTelling(report));
+  useWindowEvent("hashchange", () => setChosen(linked() ?? chosen));
+  const linkTo = (index) => `${location.hash.split("?")[0] || "#"}?${new URLSearchParams({ edge: edgeKey(report.edges[index]) })}`;
+  function choose(index) {
+    setChosen(index);
+    history.replaceState(null, "", linkTo(index));
+  }
+  return { chosen, choose, linkTo, isLinked: linked() != null };
 }
 
-/** Each download is `{name, about, load()}`, and `load` gives a File. */
-export function Downloads({ downloads }) {
-  const { run, busy, problem } = useAction();
-  const save = (load) => run(async () => saveFile(await load()));
-  return html`
-    <section class="card" aria-busy=${busy}>
-      <header><h2>Downloads</h2></header>
-      <ul class="downloads">
-        ${downloads.map(
-          ({ name, about, load }) => html`
-            <li><button onClick=${() => save(load)}><span class="name">${name}</span> <small>${about}</small></button></li>
-          `,
-        )}
-      </ul>
-      <${Problem} problem=${problem} />
-    </section>
-  `;
+const Settings = ({ settings, trial }) => html`
+  <section class="card">
+    <header><h2>${count(settings.length, "parameter")}</h2></header>
+    <ul class="settings" aria-label="Parameters">
+      ${settings.map(
+        (setting) => html`
+          <li>
+            <h3 class="name">${setting.parameter}</h3>
+            <dl class="figures">
+              <div><dt>Value</dt><dd>${number(setting.value)}${setting.value !== setting.current_value && html` <small>was ${number(setting.current_value)}</small>`}</dd></div>
+              <div><dt>Bytes</dt><dd>${number(bytes(setting.bits))}${setting.bits !== setting.current_bits && html` <small>was ${number(bytes(setting.current_bits))}</small>`}</dd></div>
+              <div><dt>Try another</dt><dd><${TrialInput} entry=${setting} label="Try another value of ${setting.parameter}" trial=${trial} /></dd></div>
+            </dl>
+            <${Why} reason=${setting.reason} />
+            ${setting.fifos.length > 0 && html`<p><small>Sets <span class="name">${setting.fifos.join(", ")}</span></small></p>`}
+          </li>
+        `,
+      )}
+    </ul>
+  </section>
+`;
+
+function Folded({ summary, children }) {
+  const [open, setOpen] = useState(false);
+  return html`<details class="card" onToggle=${(event) => setOpen(event.target.open)}><summary>${summary}</summary>${open && children}</details>`;
 }
 
-export function Result({ report, loadPlot, downloads }) {
-  const [chosen, choose] = useState(() => mostTelling(report));
+/**
+ * `source` is where the rest of a result comes from, and what can be done with it:
+ *   name, files                     the design's name, and files as `Files` takes them
+ *   exports(point, signal)          gives `{formats, refused}`
+ *   plot(index, zoom, signal)       gives an EdgePlot; absent without curves, as is `timeline(signal)`
+ *   check(depths, options), size(pins), change(options, advice)    start jobs; absent in the page
+ */
+export function Result({ report, source }) {
+  const { settings = [], fifos = [], edges, nodes } = report;
+  const { chosen, choose, linkTo, isLinked } = useChosenEdge(report);
+  const [{ changes, round }, setTrial] = useState({ changes: new Map(), round: 0 });
+  const lit = useMemo(() => new Set(edges[chosen]?.reason?.nodes), [chosen]);
+  const columns = useMemo(() => (edges.some((edge) => edge.reason) ? [...EDGE_COLUMNS, WHY] : EDGE_COLUMNS), []);
+  const hasDepths = !settings.length || edges.some((edge) => edge.depth || edge.current_depth);
+
+  function change(key, value) {
+    const next = new Map(changes).set(key, value);
+    if (value === undefined) next.delete(key);
+    setTrial({ changes: next, round });
+  }
   function reveal(index) {
     choose(index);
     document.getElementById("edge").scrollIntoView({ block: "nearest" });
   }
-  const nodes = useMemo(
-    () => html`<${Table} label="Nodes" columns=${NODE_COLUMNS} rows=${report.nodes} />`,
-    [report],
-  );
+  const trial = { changes, change, round };
+  const table = html`<${Table} label="Edges" columns=${columns} rows=${edges} chosen=${chosen} onChoose=${reveal} />`;
+  const timeline = source.timeline && html`<${Timeline} load=${source.timeline} lit=${lit} />`;
   return html`
     <${Headline} report=${report} />
-    <${Trouble} report=${report} onChoose=${reveal} />
-    <div class="explorer">
-      <${Dataflow} report=${report} chosen=${chosen} onChoose=${choose} />
-      <${EdgeDetail} report=${report} chosen=${chosen} onChoose=${choose} loadPlot=${loadPlot} />
-    </div>
-    <${Facts} report=${report} />
-    <section class="card">
-      <header><h2>${count(report.edges.length, "edge")}</h2></header>
-      <${Table} label="Edges" columns=${EDGE_COLUMNS} rows=${report.edges} chosen=${chosen} onChoose=${reveal} />
+    <${Trouble} report=${report} source=${source} onChoose=${reveal} />
+    <${Warnings} warnings=${report.warnings} />
+    ${settings.length > 0 && html`<${Settings} key=${round} settings=${settings} trial=${trial} />`}
+    ${!hasDepths && html`<${Facts} report=${report} />${timeline}`}
+    ${edges.length > 0 &&
+    html`
+      <div class="explorer">
+        <${Dataflow} report=${report} chosen=${chosen} lit=${lit} onChoose=${choose} />
+        <${EdgeDetail} report=${report} chosen=${chosen} link=${linkTo(chosen)} isLinked=${isLinked} trial=${trial}
+          onChoose=${choose} loadPlot=${source.plot} />
+      </div>
+    `}
+    ${hasDepths &&
+    html`
+      <${Facts} report=${report} />
+      ${timeline}
+      <section class="card"><header><h2>${count(edges.length, "edge")}</h2></header>${table}</section>
+    `}
+    ${report.frontier.length > 0 && html`<${Frontier} report=${report} source=${source} />`}
+    <section class="card files">
+      <header><h2>Downloads</h2></header>
+      <${Exports} source=${source} label="Exports" />
+      <${Files} label="Report" design=${source.name} files=${source.files} />
     </section>
-    ${report.frontier.length > 0 && html`<${Frontier} frontier=${report.frontier} />`}
-    <${Downloads} downloads=${downloads} />
-    <details class="card">
-      <summary>${count(report.nodes.length, "node")}</summary>
-      ${nodes}
-    </details>
+    ${!hasDepths && edges.length > 0 && html`<${Folded} summary=${count(edges.length, "wire")}>${table}<//>`}
+    ${fifos.length > 0 &&
+    html`<${Folded} summary="How ${count(fifos.length, "FIFO")} ran"><${Table} label="FIFOs" columns=${FIFO_COLUMNS} rows=${fifos} /><//>`}
+    <${Folded} summary=${count(nodes.length, "node")}><${Table} label="Nodes" columns=${NODE_COLUMNS} rows=${nodes} /><//>
+    <${Trial} report=${report} changes=${changes} source=${source} onDiscard=${() => setTrial({ changes: new Map(), round: round + 1 })} />
   `;
 }

@@ -2,6 +2,7 @@
 
 import { html, useEffect, useState } from "./vendor/preact.min.js";
 import { duration, number, verdictOf } from "./format.js";
+import { optionTexts } from "./options.js";
 import { Badge } from "./widgets.js";
 
 export const STATES = {
@@ -31,6 +32,16 @@ export const isActive = (job) => job.state === "queued" || job.state === "runnin
 export function StateBadge({ job }) {
   const { label, tone } = job.summary ? verdictOf(job.summary.verdict) : STATES[job.state];
   return html`<${Badge} tone=${tone}>${label}<//>`;
+}
+
+/** The options that a job was given, which tell the runs of one design apart. */
+export function JobOptions({ job }) {
+  const texts = optionTexts(job.options);
+  return texts.length > 0 && html`
+    <ul class="job-options" aria-label="Options">
+      ${texts.map(([name, text]) => html`<li title=${text}><span class="muted">${name}</span> ${text}</li>`)}
+    </ul>
+  `;
 }
 
 export function ProgressBar({ job }) {

@@ -1,6 +1,6 @@
 // Small parts that several views share. Preact sets every value as text, never as markup.
 
-import { html, useEffect, useState } from "./vendor/preact.min.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "./vendor/preact.min.js";
 
 export const Badge = ({ tone, children }) => html`<span class="badge ${tone}">${children}</span>`;
 
@@ -15,29 +15,50 @@ export const Logo = () => html`
   fifofit
 `;
 
-const withCode = (text) =>
+export const withCode = (text) =>
   text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
 /** An error of the API, or of the browser, as cause, place and remedy. */
-export function Problem({ problem, children }) {
+export function Problem({ problem, retry }) {
   if (!problem) return null;
   const { code, place, remedy } = problem;
   return html`
-    <div class="notice bad" role="alert">
+    <div class="notice ${problem.tone ?? "bad"}" role="alert">
       <p class="cause">${problem.cause ?? problem.message}</p>
       <dl class="pairs">
         ${place && html`<dt>Place</dt><dd><code>${place}</code></dd>`}
         ${remedy && html`<dt>Remedy</dt><dd>${withCode(remedy)}</dd>`}
         ${typeof code === "string" && html`<dt>Code</dt><dd><code>${code}</code></dd>`}
       </dl>
-      ${children}
+      ${retry && html`<div class="buttons"><button onClick=${retry}>Try again</button></div>`}
     </div>
   `;
 }
 
-/** Returns `{value, problem}` for `load(signal)`, which runs again when `keys` change. */
+/** Returns a function that stays the same, and calls the `callback` of the latest render. */
+export function useLatest(callback) {
+  const latest = useRef();
+  latest.current = callback;
+  return useRef((...given) => latest.current(...given)).current;
+}
+
+export function useWindowEvent(type, callback) {
+  const listen = useLatest(callback);
+  useLayoutEffect(() => {
+    addEventListener(type, listen);
+    return () => removeEventListener(type, listen);
+  }, []);
+}
+
+/**
+ * Returns `{value, problem, retry}` for `load(signal)`. That runs again when `keys` change, and
+ * when the service has recovered from an outage that made it fail.
+ */
 export function useLoaded(load, keys) {
   const [state, setState] = useState({});
+  const [attempt, setAttempt] = useState(0);
+  const retry = () => setAttempt(attempt + 1);
+  useWindowEvent("recovered", () => state.problem?.outage && retry());
   useEffect(() => {
     const abort = new AbortController();
     const settle = (next) => abort.signal.aborted || setState(next);
@@ -46,13 +67,17 @@ export function useLoaded(load, keys) {
       (problem) => settle({ problem }),
     );
     return () => abort.abort();
-  }, keys);
-  return state;
+  }, [...keys, attempt]);
+  return { ...state, retry };
 }
 
 /** Returns `{run, busy, problem}`; `run(action)` awaits an action and keeps what it throws. */
 export function useAction() {
   const [state, setState] = useState({ busy: false });
+  useWindowEvent("recovered", () => {
+    const problem = { cause: "That did not get through. The service is back, so try it again.", tone: "busy" };
+    if (state.problem?.outage) setState({ busy: false, problem });
+  });
   async function run(action) {
     setState({ busy: true });
     try {
@@ -75,8 +100,8 @@ export function walkItems(event) {
   items[to]?.focus();
 }
 
-export function saveFile(file) {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: file.name }).click();
+export function saveFile(content, name) {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,0 +1,96 @@
+// Why a target was missed, and what can be done about it.
+
+import { html } from "./vendor/preact.min.js";
+import { Offers, givenOf, keyOf } from "./choices.js";
+import { Exports } from "./exports.js";
+import { count, depth, edgeName, number, sameEdge, verdictOf } from "./format.js";
+import { Badge } from "./widgets.js";
+
+/** Each target that a slow design misses, with the option and the value that would accept it. */
+function missedTargets(report) {
+  if (report.verdict !== "too_slow") return [];
+  const { interval_cycles: interval, latency_cycles: latency, best_latency_cycles: best } = report;
+  const targets = [
+    { what: "interval", cycles: interval, allowed: report.target_interval_cycles, option: "target_interval", value: Math.ceil(interval) },
+    { what: "latency", cycles: latency, allowed: report.target_latency_cycles, option: "latency_slack", value: Math.ceil((1000 * (latency - best)) / best) / 10 },
+  ];
+  return targets.filter(({ cycles, allowed }) => allowed != null && cycles > allowed);
+}
+
+function Missed({ targets, source }) {
+  const accepting = Object.fromEntries(targets.map(({ option, value }) => [option, value]));
+  if (accepting.target_interval) accepting.target_fps = null;
+  const advice = { option: targets[0].option, remedy: "This value accepts the last result." };
+  return html`
+    <div>
+      <h2>What was missed</h2>
+      <ul aria-label="Missed targets">
+        ${targets.map(
+          ({ what, cycles, allowed, option, value }) => html`
+            <li><p>
+              The <strong>${what}</strong> is ${count(cycles, "cycle")}, and ${number(allowed)} are allowed.${" "}
+              <code>${option} = ${value}</code> would accept it.
+            </p></li>
+          `,
+        )}
+      </ul>
+      ${source.change && html`<${Offers} offers=${[["Change the target", () => source.change(accepting, advice)]]} />`}
+    </div>
+  `;
+}
+
+const Ring = ({ deadlock, link }) => html`
+  <div>
+    <h2>Stuck from cycle ${number(deadlock.cycle)}, each waiting for the next</h2>
+    <ul aria-label="Deadlock ring">
+      ${deadlock.ring.map(
+        (wait) => html`<li><${Badge} tone=${wait.state === "full" ? "bad" : "warn"}>${wait.state}<//> ${link(wait)}</li>`,
+      )}
+    </ul>
+  </div>
+`;
+
+function Cure({ report, source, link }) {
+  const slow = report.verdict === "too_slow";
+  const has = new Map(givenOf(report).map((each) => [keyOf(each), each.value ?? each.depth]));
+  const cured = givenOf(report, new Map(report.cure.map((each) => [keyOf(each), each.value ?? each.depth])));
+  const offers = [["Size the whole design", () => source.size()], ["Check this cure", () => source.check(cured)]];
+  return html`
+    <div>
+      <h2>${slow ? "The edges that cost throughput" : "The smallest change found that ends it"}</h2>
+      <ul aria-label="Cure">
+        ${report.cure.map(
+          (change) => html`
+            <li>${link(change)} <span>needs <strong>${depth(change.value ?? change.depth)}</strong>, has ${depth(has.get(keyOf(change)))}</span></li>
+          `,
+        )}
+      </ul>
+      <p>
+        ${slow
+          ? "A full sizing may meet the target with less."
+          : `A full sizing also reaches the best interval, of ${count(report.best_interval_cycles, "cycle")}.`}
+        ${!source.size && html` Run <code>fifofit size</code> for it.`}
+      </p>
+      ${source.size && html`<${Offers} offers=${offers} />`}
+      <${Exports} source=${source} point="cure" label="Exports of the cure" />
+    </div>
+  `;
+}
+
+export function Trouble({ report, source, onChoose }) {
+  const { deadlock, cure, edges } = report;
+  const missed = missedTargets(report);
+  if (!deadlock && !cure.length && !missed.length) return null;
+  function link(ends) {
+    const index = edges.findIndex((edge) => sameEdge(edge, ends));
+    if (index < 0) return html`<span class="name">${ends.parameter ?? edgeName(ends)}</span>`;
+    return html`<button class="text name" onClick=${() => onChoose(index)}>${edgeName(ends)}</button>`;
+  }
+  return html`
+    <section class="notice trouble ${verdictOf(report.verdict).tone}">
+      ${missed.length > 0 && html`<${Missed} targets=${missed} source=${source} />`}
+      ${deadlock && html`<${Ring} deadlock=${deadlock} link=${link} />`}
+      ${cure.length > 0 && html`<${Cure} report=${report} source=${source} link=${link} />`}
+    </section>
+  `;
+}
