@@ -101,7 +101,7 @@ class _Evidence:
         elif asked and edge.depth <= self._profile(index).round_up(asked):
             text = f"The least that min_depth = {asked} allows."
         elif asked is None and edge.current_fifos and edge.depth == self._profile(index).min_depth:
-            text = f"The smallest {self._report.fifo} FIFO. With min_depth = 0 a wire is tried too."
+            text = f"The smallest {self._report.fifo} FIFO."
         else:
             return None
         return Reason(kind="minimum", text=text)
@@ -183,8 +183,9 @@ class _Evidence:
         graph, upstream = self._graph, side == "writes"
         while node := (graph.sources if upstream else graph.targets)[index]:
             curve = getattr(self._curves[index], side)
-            if self._unevenness(index, side, node) > max(1, least_frames * curve.words):
-                yield node, f"{node}, unstalled, {side} {_rhythm(curve, self._intervals[node])}"
+            if (uneven := self._unevenness(index, side, node)) > max(1, least_frames * curve.words):
+                rhythm = _rhythm(curve, self._intervals[node], uneven)
+                yield node, f"{node}, unstalled, {side} {rhythm}"
             else:
                 yield None
             if len(onward := (graph.inputs if upstream else graph.outputs)[node]) != 1:
@@ -228,17 +229,20 @@ def _intake(intake: Intake) -> str:
     return f"reads {intake.ahead_words:,} words ahead of its output"
 
 
-def _rhythm(curve: Curve, interval_cycles: float) -> str:
+def _rhythm(curve: Curve, interval_cycles: float, uneven_words: float) -> str:
+    """Describe a curve by whichever of its features makes up most of its unevenness."""
     start, length, stride, repeats = np.array(curve.runs, dtype=np.int64).T
     stop = start + (repeats - 1) * stride + length
-    pause = max([*(start[1:] - stop[:-1]), *(stride - length)[repeats > 1]], default=0)
-    span = int(stop[-1] - start[0])
-    if interval_cycles - span > pause:
-        return (
-            f"its {curve.words:,} words within {span:,} of a frame's {interval_cycles:,.0f} cycles"
-        )
+    pause = int(max([*(start[1:] - stop[:-1]), *(stride - length)[repeats > 1]], default=0))
+    span, rate = int(stop[-1] - start[0]), curve.words / max(interval_cycles, 1)
+    rest = interval_cycles - span
+    if 2 * max(rest * rate, pause * rate, length.max() * (1 - rate)) < uneven_words:
+        return f"at a pace that strays from an even one by {uneven_words:,.0f} words"
+    if rest > pause:
+        frame = f"a frame's {interval_cycles:,.0f} cycles"
+        return f"its {curve.words:,} words within {span:,} of {frame}"
     burst = f"up to {length.max():,} words in a row" if length.max() > 1 else "single words"
-    return f"{burst}, with pauses of up to {_count(int(pause), 'cycle')}"
+    return f"{burst}, with pauses of up to {_count(pause, 'cycle')}"
 
 
 def _count(number: int, noun: str) -> str:

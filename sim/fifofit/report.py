@@ -124,6 +124,7 @@ class FrontierPoint(_Value):
     verdict: Verdict
     depths: list[int]
     """In the order of the report's edges."""
+    settings: list[SettingValue] = []
 
 
 class Stats(BaseModel):

@@ -84,6 +84,18 @@ def test_settings_come_first_in_the_csv(tmp_path):
     assert told == ["core.skip.DEPTH", "60", "16", "strict"]
 
 
+def test_a_points_settings_are_exported_in_place_of_the_reports(tmp_path):
+    point = {"interval_cycles": 1200, "latency_cycles": 7, "total_bits": 64, "resources": {}}
+    point |= {"verdict": "proven", "depths": [0, 0]}
+    point |= {"settings": [{"parameter": "core.skip.DEPTH", "value": 8}]}
+
+    run("export", saved(tmp_path, "r.json", settings_report(frontier=[point])), "csv", "--point", 0)
+
+    with (tmp_path / "fifo_depths.csv").open() as file:
+        first = next(csv.DictReader(file))
+    assert (first["depth"], first["bits"], first["reason"]) == ("8", "", "")
+
+
 def test_compare_lists_what_moved_the_dearest_first(tmp_path):
     before = chain_report(["a", "b"])
     after = chain_report(["a", "c"], verdict="too_slow", interval_cycles=1089)

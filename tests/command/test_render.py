@@ -9,7 +9,8 @@ from rich.console import Console
 from fifofit import DesignError, EdgeDepth
 from fifofit.report import Consequence, Deadlock, FrontierPoint, Reason, RingEdge
 from fifofit.resources import Resources
-from fifofit_service.cli.render import report_text, verdict_text
+from fifofit_service.cli.figures import verdict_text
+from fifofit_service.cli.render import report_text
 from fifofit_service.cli.terminal import print_error
 from support.reports import chain_report, settings_report
 

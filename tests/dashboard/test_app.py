@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from fifofit import EdgeDepth
 from support.browsing import assert_fits, button, column, download, figure, press, unfold
+from support.first_release import upgraded_service
 from support.service import CASES, Service, zipped
 
 TOKEN, OTHER_TOKEN = "a-token-for-this-test", "a-token-of-somebody-else"
@@ -377,3 +378,18 @@ def test_a_wrong_token_is_told_and_the_data_routes_need_one(page, service, submi
     parts = ("curves/0", "timeline", "depths", f"comparison/{submit()}")
     for route in ("dashboard/examples/mlp", *(f"{job}/{part}" for part in parts)):
         assert page.request.get(f"{service.url}/{route}").status == 401
+
+
+def test_results_that_the_first_release_stored_open_and_compare(page, tmp_path):
+    with upgraded_service(tmp_path) as service:
+        jobs = {job.name: job.id for job in service.client.jobs()}
+        for name in ("sized", "cosimulated"):
+            page.goto(f"{service.url}/#/jobs/{jobs[name]}")
+            expect(page.get_by_role("heading", level=1)).to_have_text(name)
+            report = service.http.get(f"/v1/jobs/{jobs[name]}/result").json()
+            assert column(page, "From") == [edge["source"] for edge in report["edges"]]
+            expect(page.get_by_role("figure", name="Accumulated")).to_be_visible()
+            expect(page.get_by_role("list", name="Exports", exact=True)).to_be_visible()
+        page.goto(f"{service.url}/#/compare/{jobs['checked']}/{jobs['sized']}")
+        assert column(page, "A", "Figures")[-1] == "check"
+        page.close()

@@ -12,7 +12,7 @@ from fifofit.report import Deadlock, FrontierPoint, RingEdge
 from fifofit.resources import Resources
 from fifofit_service.dashboard.page import result_page
 from support.browsing import assert_fits, button, column, download, figure, press, unfold
-from support.reports import chain_report, graph_report, settings_report, with_timeline
+from support.reports import chain_report, settings_report, skips, with_timeline
 
 HOSTILE = [
     "</script><script>window.ran=1</script>",
@@ -130,17 +130,6 @@ def test_the_report_is_there_as_text_where_scripts_are_forbidden(browser, tmp_pa
         page = context.new_page()
         page.goto(file.as_uri())
         assert "<b>a (990 cycles)" in page.locator("body").inner_text()
-
-
-def skips(count):
-    """Return the report of `count` forks and joins in a row, each with two nodes on one branch."""
-    links = ["in f0"]
-    for i in range(count):
-        links += [f"f{i} a{i}", f"a{i} b{i}", f"b{i} j{i}", f"f{i} j{i}"]
-        links.append(f"j{i} f{i + 1}" if i < count - 1 else f"j{i} out")
-    report = graph_report(links, lags={f"a{i}": 20 for i in range(count)}, slowest_node="b0")
-    report.edges[-2] = report.edges[-2].model_copy(update={"depth": 21})
-    return with_timeline(with_reasons(report, Options()))
 
 
 def test_a_skips_reason_is_told_lit_and_plotted(screen, page, show):

@@ -1,30 +1,17 @@
 """Today's service, started on a data folder that the first release wrote."""
 
 import json
-import shutil
-import sqlite3
 import sys
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from fifofit import Curves, Report
-from support.service import Service
-
-STORED = Path(__file__).with_name("data_v1")
+from support.first_release import STORED, upgraded_service
 
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
-    service = Service(tmp_path_factory.mktemp("upgrade"))
-    shutil.copytree(STORED, service.data)
-    for path in (service.data / "jobs.sql", *service.data.rglob("log.txt")):
-        path.write_text(path.read_text().replace("/opt/fifofit", sys.prefix))  # upgraded in place
-    with closing(sqlite3.connect(service.data / "jobs.sqlite")) as connection:
-        connection.executescript((service.data / "jobs.sql").read_text())
-    service.argv += ["--retention-days", 0]
-    with service:
+    with upgraded_service(tmp_path_factory.mktemp("upgrade")) as service:
         service.jobs = {job.name: job for job in service.client.jobs()}
         yield service
 

@@ -3,7 +3,7 @@
 import pytest
 
 import fifofit
-from fifofit import Options
+from fifofit import Curve, Options
 from fifofit.reasons import with_reasons
 from fifofit.report import Consequence
 from support.graphs import Graph, chain, skip
@@ -122,3 +122,13 @@ def test_a_depth_that_only_the_latency_needs_says_so():
 
     assert reason.kind == "latency"
     assert "the latency is 2,001 cycles, above the 2,000 allowed" in reason.text
+
+
+def test_a_pace_that_drifts_is_not_described_by_its_short_bursts():
+    report = chain_report(["a"], period_cycles=610)
+    report.edges[1] = report.edges[1].model_copy(update={"depth": 60})
+    report.curves.edges[1].writes = Curve(runs=[(0, 1, 2, 100), (200, 1, 8, 50)])
+
+    text = with_reasons(report, Options()).edges[1].reason.text
+
+    assert "writes at a pace that strays from an even one by 51 words" in text

@@ -1,7 +1,8 @@
 """Made-up reports, for testing how a report is shown."""
 
-from fifofit import Curve, Curves, EdgeReport, NodeReport, Report
+from fifofit import Curve, Curves, EdgeReport, NodeReport, Options, Report
 from fifofit.curves import Activity, EdgeCurves, Occupancy
+from fifofit.reasons import with_reasons
 from fifofit.report import FifoReport, Reason, SettingReport
 
 
@@ -130,3 +131,14 @@ def settings_report(**fields):
         "current_total_bits": 128,
     }
     return chain_report(["core"], **usual | fields)
+
+
+def skips(count):
+    """Return the report of `count` forks and joins in a row, each with two nodes on one branch."""
+    links = ["in f0"]
+    for i in range(count):
+        links += [f"f{i} a{i}", f"a{i} b{i}", f"b{i} j{i}", f"f{i} j{i}"]
+        links.append(f"j{i} f{i + 1}" if i < count - 1 else f"j{i} out")
+    report = graph_report(links, lags={f"a{i}": 20 for i in range(count)}, slowest_node="b0")
+    report.edges[-2] = report.edges[-2].model_copy(update={"depth": 21})
+    return with_timeline(with_reasons(report, Options()))

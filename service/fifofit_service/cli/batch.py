@@ -18,9 +18,10 @@ from fifofit_service.batch.names import name_designs
 from fifofit_service.batch.results import Results
 from fifofit_service.batch.run import Batch
 from fifofit_service.batch.summary import Outcome
+from fifofit_service.cli.figures import in_bytes, number, verdict_text
 from fifofit_service.cli.flags import quiet_flag, sizing_flags
 from fifofit_service.cli.outputs import check_writable
-from fifofit_service.cli.render import in_bytes, new_table, number, verdict_text
+from fifofit_service.cli.render import new_table
 from fifofit_service.cli.terminal import console, print_error, printable
 from fifofit_service.cli.watch import progress_rows, stage_title, stop_on_signals
 

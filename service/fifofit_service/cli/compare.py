@@ -8,8 +8,9 @@ from typing import NamedTuple
 import click
 from rich.text import Text
 
+from fifofit_service.cli.figures import depth_text, number
 from fifofit_service.cli.flags import json_flag
-from fifofit_service.cli.render import depth_text, new_table, number, sections_text
+from fifofit_service.cli.render import new_table, sections_text
 from fifofit_service.cli.saved import REPORT_FILE, read_report
 from fifofit_service.cli.terminal import console, printable
 from fifofit_service.comparison import Comparison, Figure, Move, compare_reports

@@ -1,7 +1,6 @@
 """A report as tables and sentences."""
 
 import json
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -13,24 +12,11 @@ from rich.text import Text
 
 from fifofit import EdgeDepth, Report
 from fifofit.report import Consequence, Deadlock
-from fifofit.resources import Resources
+from fifofit_service.cli.figures import depth_text, in_bytes, number, resources_text, verdict_text
+from fifofit_service.cli.summary import summary_table
 from fifofit_service.cli.terminal import console, plain_console, printable, warning_text
 
-_VERDICTS = {
-    "proven": ("green", "the control state recurs, so this interval holds for ever"),
-    "simulated": ("green", "the target was met for the {frames} frames run"),
-    "too_slow": ("yellow", "these depths miss the target"),
-    "deadlock": ("red", "the design hangs with these depths"),
-    "inconclusive": ("yellow", "the run ended undecided; raise --max-cycles"),
-    "overflow": ("red", "a word that could not wait was refused or lost"),
-    "underflow": ("red", "an output that cannot wait found no word"),
-}
-_OTHER_VERDICT = ("red", "the target is not met")
-_SIMULATED_AS = {
-    "rtl": "as their own RTL",
-    "checked-counter": "as counters shown to equal their RTL",
-    "profile": "by their profile",
-}
+_MOST_REASONS = 20
 
 
 def print_report(report: Report, *, as_json: bool = False) -> None:
@@ -55,19 +41,6 @@ def report_json(report: Report) -> str:
     return json.dumps(report.model_dump(mode="json"), indent=2) + "\n"
 
 
-def number(value: float | None) -> str:
-    """Format a count or a fractional interval."""
-    return "-" if value is None else f"{value:,.3f}".rstrip("0").rstrip(".")
-
-
-def in_bytes(bits: int) -> int:
-    return -(-bits // 8)
-
-
-def verdict_text(verdict: str) -> Text:
-    return Text(verdict.replace("_", " "), f"bold {_VERDICTS.get(verdict, _OTHER_VERDICT)[0]}")
-
-
 def _sections(report: Report, out: Console) -> Iterator[RenderableType]:
     names = _EndNames(report, short=False)
     if out.measure(_edges(report, names), options=out.options.update(width=9999))[1] > out.width:
@@ -80,7 +53,7 @@ def _sections(report: Report, out: Console) -> Iterator[RenderableType]:
         yield reasons
     if report.frontier:
         yield _frontier(report)
-    yield _summary(report)
+    yield summary_table(report)
     if report.deadlock:
         yield _ring(report.deadlock, names)
     if report.cure:
@@ -136,17 +109,20 @@ def _settings(report: Report) -> Table:
 
 
 def _reasons(report: Report, names: _EndNames) -> Table | None:
-    """List the reasons that say more than the table does."""
-    named = [(Text(printable(each.parameter)), each.reason) for each in report.settings]
-    named += [(Text(" > ").join(names(e.source, e.target)), e.reason) for e in report.edges]
+    """List the reasons that say more than the tables do, the dearest first."""
+    rows = [(s.bits, [Text(printable(s.parameter))], s.reason) for s in report.settings]
+    rows += [(e.depth * e.width_bits, [*names(e.source, e.target)], e.reason) for e in report.edges]
+    rows.sort(key=lambda row: -row[0])
+    told = [(ends, why) for _, ends, why in rows if why and why.kind not in ("minimum", "pinned")]
     table = Table.grid()
-    for name, reason in named:
-        if reason and reason.kind not in ("minimum", "pinned"):
-            table.add_row(Text.assemble(name, (f"  {reason.kind}", "cyan"), overflow="fold"))
-            table.add_row(
-                Padding(Text(printable(reason.text), overflow="fold"), (0, 0, 0, 2), expand=False)
-            )
-    return _titled("Why:", table) if table.rows else None
+    table.add_column(overflow="fold")
+    for ends, reason in told[:_MOST_REASONS]:
+        table.add_row(Text.assemble(Text(" > ").join(ends), (f"  {reason.kind}", "cyan")))
+        text = Text(printable(reason.text), overflow="fold")
+        table.add_row(Padding(text, (0, 0, 0, 2), expand=False))
+    if len(told) > _MOST_REASONS:
+        table.add_row(f"--json and --export csv give {len(told) - _MOST_REASONS:,} more.")
+    return _titled("Why:", table) if told else None
 
 
 def _edges(report: Report, names: _EndNames) -> Table:
@@ -176,114 +152,12 @@ def _edges(report: Report, names: _EndNames) -> Table:
     return table
 
 
-def depth_text(depth: int) -> str:
-    return number(depth) if depth else "wire"
-
-
 def _consequence(less: Consequence) -> str:
     outcome = verdict_text(less.verdict).plain
     if less.interval_cycles is not None:
         outcome += f", interval {number(less.interval_cycles)}"
         outcome += f", latency {number(less.latency_cycles)}"
     return f"at {depth_text(less.depth)}: {outcome}"
-
-
-def _summary(report: Report) -> Table:
-    meaning = _VERDICTS.get(report.verdict, _OTHER_VERDICT)[1].format(
-        frames=number(report.frames_run)
-    )
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
-    table.add_row("Verdict", Text.assemble(verdict_text(report.verdict), f": {meaning}"))
-    for label, value in _facts(report):
-        table.add_row(label, Text(printable(value)))
-    return table
-
-
-def _facts(report: Report) -> Iterator[tuple[str, str]]:
-    if report.interval_cycles is not None:
-        rate = report.frames_per_second
-        yield (
-            "Interval",
-            f"{number(report.interval_cycles)} cycles a frame"
-            + _against(report.best_interval_cycles, report.target_interval_cycles)
-            + (f", {number(rate)} frames a second" if rate else ""),
-        )
-    if report.latency_cycles is not None:
-        limits = _against(report.best_latency_cycles, report.target_latency_cycles)
-        yield "Latency", f"{number(report.latency_cycles)} cycles{limits}"
-    yield from (("Missed", each) for each in _missed(report))
-    if report.slowest_node:
-        own = [n.interval_cycles for n in report.nodes if n.name == report.slowest_node]
-        yield "Slowest node", report.slowest_node + "".join(f" ({number(c)} cycles)" for c in own)
-    yield "Storage", _storage(report)
-    if report.resources != Resources():
-        was = report.current_resources not in (Resources(), report.resources)
-        before = f" (was {_resources(report.current_resources)})" if was else ""
-        yield "Device", f"about {_resources(report.resources)}{before}"
-    if report.cost_lower_bound is not None and report.cost_gap is not None:
-        yield "Lower bound", _bound(report, report.cost_lower_bound, report.cost_gap)
-    trials = [
-        (report.single_frame_drains, "a single frame drains", "a single frame does NOT drain"),
-        (report.survives_stalls, "random stalls cause no hang", "random stalls cause a HANG"),
-    ]
-    if told := [good if held else bad for held, good, bad in trials if held is not None]:
-        yield "Also run", "; ".join(told)
-    if data_dependent := [node.name for node in report.nodes if node.data_dependent]:
-        yield "Data-dependent", ", ".join(data_dependent)
-    if kinds := Counter(fifo.simulated_as for fifo in report.fifos):
-        yield "FIFOs run", "; ".join(f"{n:,} {_SIMULATED_AS[kind]}" for kind, n in kinds.items())
-
-
-def _missed(report: Report) -> Iterator[str]:
-    """Say which target a design that is too slow misses, and which option moves that target."""
-    if report.verdict != "too_slow":
-        return
-    interval, allowed = report.interval_cycles, report.target_interval_cycles
-    if interval and allowed and interval > allowed:
-        yield (
-            f"the interval, by {number(interval - allowed)} of {number(allowed)} cycles; "
-            f"--target-interval {math.ceil(interval)} would accept it"
-        )
-    latency, allowed = report.latency_cycles, report.target_latency_cycles
-    if latency and allowed and latency > allowed and (best := report.best_latency_cycles):
-        slack = -(-1000 * (latency - best) // best) / 10
-        yield (
-            f"the latency, by {number(latency - allowed)} of {number(allowed)} cycles; "
-            f"--latency-slack {slack:.10g} would accept it"
-        )
-
-
-def _against(best: float | None, target: float | None) -> str:
-    limits = [] if best is None else [f"best {number(best)}"]
-    limits += [] if target in (None, best) else [f"target {number(target)}"]
-    return f" ({', '.join(limits)})" if limits else ""
-
-
-def _storage(report: Report) -> str:
-    old, new = in_bytes(report.current_total_bits), in_bytes(report.total_bits)
-    text = f"{number(new)} bytes in {report.fifo} FIFOs"
-    if new < old:
-        percent = (old - new) * 1000 // old / 10  # rounded down, so that 100% means all
-        return f"{text}, was {number(old)}: {number(old - new)} saved ({number(percent)}%)"
-    if new > old:
-        return f"{text}, was {number(old)}: {number(new - old)} more"
-    return text
-
-
-def _resources(used: Resources) -> str:
-    counts = {"LUTs": used.luts, "BRAM18": used.bram18, "URAM": used.uram}
-    return ", ".join(f"{number(count)} {unit}" for unit, count in counts.items() if count) or "none"
-
-
-def _bound(report: Report, bound: int, gap: float) -> str:
-    least = f"{number(bound)} LUT equivalents"
-    if report.objective == "bits":
-        least = f"{number(in_bytes(bound))} bytes"
-    if gap <= 0:
-        return f"{least}: these depths are the cheapest"
-    return f"{least}: at most {max(gap, 0.001):.1%} is left to save"
 
 
 def _titled(title: str, body: RenderableType) -> Table:
@@ -335,7 +209,7 @@ def _frontier(report: Report) -> Table:
             number(point.interval_cycles),
             number(point.latency_cycles),
             number(in_bytes(point.total_bits)),
-            _resources(point.resources),
+            resources_text(point.resources),
             verdict_text(point.verdict),
         )
     return _titled("Storage against interval; --point chooses one to export:", table)

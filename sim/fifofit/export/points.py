@@ -5,7 +5,7 @@ from typing import Any, Literal
 from fifofit.errors import DesignError
 from fifofit.options import Options
 from fifofit.profiles import Profile, find_profile
-from fifofit.report import EdgeReport, Report
+from fifofit.report import EdgeReport, Report, SettingReport
 
 Point = int | Literal["cure"]
 """An index into a report's `frontier`, or its `cure`."""
@@ -41,6 +41,10 @@ def at_point(report: Report, point: Point, options: Options) -> Report:
         chosen = report.frontier[point]
         depths = chosen.depths
         changes = chosen.model_dump(include={"verdict", "interval_cycles", "latency_cycles"})
+        values = {setting.parameter: setting.value for setting in chosen.settings}
+        changes["settings"] = [
+            _at_value(s, values.get(s.parameter, s.value)) for s in report.settings
+        ]
     if len(depths) != len(report.edges):
         raise DesignError(
             code="bad-report",
@@ -51,6 +55,12 @@ def at_point(report: Report, point: Point, options: Options) -> Report:
     family = find_profile(report.fifo, options.profiles)
     edges = [_at_depth(*each, family) for each in zip(report.edges, depths, strict=True)]
     return report.model_copy(update=changes | {"edges": edges})
+
+
+def _at_value(setting: SettingReport, value: int) -> SettingReport:
+    """A point does not tell the storage of each setting, so a changed one is left without bits."""
+    bits = setting.bits if value == setting.value else 0
+    return setting.model_copy(update={"value": value, "bits": bits, "reason": None})
 
 
 def _at_depth(edge: EdgeReport, depth: int, family: Profile) -> EdgeReport:

@@ -27,7 +27,7 @@ def _setting(setting: SettingReport) -> dict[str, object]:
         "parameter": _as_text(setting.parameter),
         "depth": setting.value,
         "current_depth": setting.current_value,
-        "bits": setting.bits,
+        "bits": setting.bits or "",
         "current_fifos": _as_text(" ".join(setting.fifos)),
         **_reason(setting.reason),
     }

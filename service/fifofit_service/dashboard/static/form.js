@@ -11,14 +11,15 @@ const KINDS = { size: "Size the FIFOs", check: "Check depths", cosim: "Cosimulat
 const FIRST = ["words", "top", "fifo", "min_depth"];
 const GROUPS = {
   "Rate and latency": ["target_fps", "clock_mhz", "target_interval", "latency_slack"],
-  "What to size": ["pin", "margin", "method", "objective", "frontier", "explain", "effort"],
-  Traffic: ["pace", "samples", "element_bits", "seed"],
+  "What to size": ["vary", "insert", "pin", "margin", "method", "objective", "frontier", "explain", "effort"],
+  Traffic: ["pace", "packets", "clocks", "memory", "any_stalls", "samples", "element_bits", "seed"],
   Cosimulation: ["expected", "tolerance", "frames", "stalls", "handshake_rules", "driver"],
 };
 const KEY_NAMES = {
-  Port: ["words", "pace", "samples", "expected", "element_bits"],
+  Port: ["words", "pace", "packets", "memory", "samples", "expected", "element_bits"],
   Edge: ["pin"],
-  Pin: ["tie"],
+  Pin: ["tie", "clocks"],
+  Parameter: ["vary", "parameters"],
   Module: ["streams", "fifo_modules"],
 };
 

@@ -15,6 +15,8 @@ const LABELS = {
   target_fps: "Frames per second",
   clock_mhz: "Clock, MHz",
   pin: "Pinned depths",
+  vary: "Parameters to size",
+  insert: "Insert FIFOs",
   margin: "Margin, %",
   latency_slack: "Latency slack, %",
   fifo_modules: "FIFO modules",

@@ -1,0 +1,42 @@
+"""Numbers and verdicts as the command writes them."""
+
+from rich.text import Text
+
+from fifofit.resources import Resources
+
+_VERDICTS = {
+    "proven": ("green", "the control state recurs, so this interval holds for ever"),
+    "simulated": ("green", "the target was met for the {frames} frames run"),
+    "too_slow": ("yellow", "these depths miss the target"),
+    "deadlock": ("red", "the design hangs with these depths"),
+    "inconclusive": ("yellow", "the run ended undecided; raise --max-cycles"),
+    "overflow": ("red", "a word that could not wait was refused or lost"),
+    "underflow": ("red", "an output that cannot wait found no word"),
+}
+_OTHER_VERDICT = ("red", "the target is not met")
+
+
+def number(value: float | None) -> str:
+    """Format a count or a fractional interval."""
+    return "-" if value is None else f"{value:,.3f}".rstrip("0").rstrip(".")
+
+
+def in_bytes(bits: int) -> int:
+    return -(-bits // 8)
+
+
+def verdict_text(verdict: str) -> Text:
+    return Text(verdict.replace("_", " "), f"bold {_VERDICTS.get(verdict, _OTHER_VERDICT)[0]}")
+
+
+def depth_text(depth: int) -> str:
+    return number(depth) if depth else "wire"
+
+
+def resources_text(used: Resources) -> str:
+    counts = {"LUTs": used.luts, "BRAM18": used.bram18, "URAM": used.uram}
+    return ", ".join(f"{number(count)} {unit}" for unit, count in counts.items() if count) or "none"
+
+
+def verdict_meaning(verdict: str, frames_run: int) -> str:
+    return _VERDICTS.get(verdict, _OTHER_VERDICT)[1].format(frames=number(frames_run))

@@ -1,0 +1,116 @@
+"""A report's verdict, and the figures that stand under it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.table import Table
+from rich.text import Text
+
+from fifofit import Report
+from fifofit.resources import Resources
+from fifofit_service.cli.figures import (
+    in_bytes,
+    number,
+    resources_text,
+    verdict_meaning,
+    verdict_text,
+)
+from fifofit_service.cli.terminal import printable
+
+_SIMULATED_AS = {
+    "rtl": "as their own RTL",
+    "checked-counter": "as counters shown to equal their RTL",
+    "profile": "by their profile",
+}
+
+
+def summary_table(report: Report) -> Table:
+    meaning = verdict_meaning(report.verdict, report.frames_run)
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    table.add_row("Verdict", Text.assemble(verdict_text(report.verdict), f": {meaning}"))
+    for label, value in _facts(report):
+        table.add_row(label, Text(printable(value)))
+    return table
+
+
+def _facts(report: Report) -> Iterator[tuple[str, str]]:
+    if report.interval_cycles is not None:
+        rate = report.frames_per_second
+        yield (
+            "Interval",
+            f"{number(report.interval_cycles)} cycles a frame"
+            + _against(report.best_interval_cycles, report.target_interval_cycles)
+            + (f", {number(rate)} frames a second" if rate else ""),
+        )
+    if report.latency_cycles is not None:
+        limits = _against(report.best_latency_cycles, report.target_latency_cycles)
+        yield "Latency", f"{number(report.latency_cycles)} cycles{limits}"
+    yield from (("Missed", each) for each in _missed(report))
+    if report.slowest_node:
+        own = [n.interval_cycles for n in report.nodes if n.name == report.slowest_node]
+        yield "Slowest node", report.slowest_node + "".join(f" ({number(c)} cycles)" for c in own)
+    yield "Storage", _storage(report)
+    if report.resources != Resources():
+        was = report.current_resources not in (Resources(), report.resources)
+        before = f" (was {resources_text(report.current_resources)})" if was else ""
+        yield "Device", f"about {resources_text(report.resources)}{before}"
+    if report.cost_lower_bound is not None and report.cost_gap is not None:
+        yield "Lower bound", _bound(report, report.cost_lower_bound, report.cost_gap)
+    trials = [
+        (report.single_frame_drains, "a single frame drains", "a single frame does NOT drain"),
+        (report.survives_stalls, "random stalls cause no hang", "random stalls cause a HANG"),
+    ]
+    if told := [good if held else bad for held, good, bad in trials if held is not None]:
+        yield "Also run", "; ".join(told)
+    if data_dependent := [node.name for node in report.nodes if node.data_dependent]:
+        yield "Data-dependent", ", ".join(data_dependent)
+    if kinds := Counter(fifo.simulated_as for fifo in report.fifos):
+        yield "FIFOs run", "; ".join(f"{n:,} {_SIMULATED_AS[kind]}" for kind, n in kinds.items())
+
+
+def _missed(report: Report) -> Iterator[str]:
+    """Say which target a design that is too slow misses, and which option moves that target."""
+    if report.verdict != "too_slow":
+        return
+    interval, allowed = report.interval_cycles, report.target_interval_cycles
+    if interval and allowed and interval > allowed:
+        yield (
+            f"the interval, by {number(interval - allowed)} of {number(allowed)} cycles; "
+            f"--target-interval {math.ceil(interval)} would accept it"
+        )
+    latency, allowed = report.latency_cycles, report.target_latency_cycles
+    if latency and allowed and latency > allowed and (best := report.best_latency_cycles):
+        slack = -(-1000 * (latency - best) // best) / 10
+        yield (
+            f"the latency, by {number(latency - allowed)} of {number(allowed)} cycles; "
+            f"--latency-slack {slack:.10g} would accept it"
+        )
+
+
+def _against(best: float | None, target: float | None) -> str:
+    limits = [] if best is None else [f"best {number(best)}"]
+    limits += [] if target in (None, best) else [f"target {number(target)}"]
+    return f" ({', '.join(limits)})" if limits else ""
+
+
+def _storage(report: Report) -> str:
+    old, new = in_bytes(report.current_total_bits), in_bytes(report.total_bits)
+    text = f"{number(new)} bytes in {report.fifo} FIFOs"
+    if new < old:
+        percent = (old - new) * 1000 // old / 10  # rounded down, so that 100% means all
+        return f"{text}, was {number(old)}: {number(old - new)} saved ({number(percent)}%)"
+    if new > old:
+        return f"{text}, was {number(old)}: {number(new - old)} more"
+    return text
+
+
+def _bound(report: Report, bound: int, gap: float) -> str:
+    least = f"{number(bound)} LUT equivalents"
+    if report.objective == "bits":
+        least = f"{number(in_bytes(bound))} bytes"
+    if gap <= 0:
+        return f"{least}: these depths are the cheapest"
+    return f"{least}: at most {max(gap, 0.001):.1%} is left to save"
