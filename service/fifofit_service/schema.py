@@ -105,3 +105,5 @@ class JobPage(_Value):
 class Health(_Value):
     status: Literal["ok"] = "ok"
     version: str
+    build: str = ""
+    """A digest of the code, which changes with every upgrade."""

@@ -3,10 +3,13 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+import fifofit
+import fifofit_service
 from support.command import run
 from support.service import CASES, Service
 
@@ -62,12 +65,37 @@ def test_a_batch_goes_on_past_a_broken_design_and_then_resumes(designs):
     assert sorted(path.name for path in out.glob("slow*")) == ["slow.json.old"]
 
 
-def test_a_batch_runs_on_a_service(designs):
+def upgraded(package, folder):
+    """Copy a package with a change that leaves its version as it is. Return where to find it."""
+    copy = shutil.copytree(Path(package.__file__).parent, folder / package.__name__)
+    with (copy / "__init__.py").open("a") as file:
+        file.write("UPGRADED = True\n")
+    return str(folder)
+
+
+def resumed(designs, *flags):
+    listed, _ = run("batch", "a/net", "--out", "out", "--json", *flags, cwd=designs)
+    return json.loads(listed)[0]["resumed"]
+
+
+def test_an_upgrade_of_the_library_outdates_the_results(designs, monkeypatch):
+    assert not resumed(designs)
+    monkeypatch.setenv("PYTHONPATH", upgraded(fifofit, designs / "new"))
+    assert not resumed(designs)
+
+
+def test_a_batch_runs_on_a_service_and_again_once_that_is_upgraded(designs):
     with Service(designs / "service") as service:
-        flags = ["--out", "out", "--min-depth", "2", "--html", "--url", service.url]
-        run("batch", "a/net", *flags, cwd=designs)
+        flags = ["--min-depth", "2", "--html", "--url", service.url]
+        assert [resumed(designs, *flags) for _ in range(2)] == [False, True]
         (job,) = service.client.jobs()
         served = service.http.get(f"/v1/jobs/{job.id}/result").json()
 
-    assert json.loads((designs / "out/net.json").read_text()) == served
-    assert '"unshifted_reads"' in (designs / "out/net.html").read_text()
+        assert json.loads((designs / "out/net.json").read_text()) == served
+        assert '"unshifted_reads"' in (designs / "out/net.html").read_text()
+
+        service.kill()
+        service.env["PYTHONPATH"] = upgraded(fifofit_service, designs / "new")
+        service.start()
+        assert not resumed(designs, *flags)
+        assert [job.reused for job in service.client.jobs()] == [False, False]

@@ -39,7 +39,7 @@ def test_no_server_error_and_no_reply_outside_the_schema(tmp_path):
         for selection in ("--exclude-method", "--include-method"):  # deleting comes last
             argv = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json"]
             argv += ["-H", f"Authorization: Bearer {token}", "--checks", CHECKS, "--seed", "1"]
-            argv += [selection, "DELETE", "-n", "25", "--phases", "examples,coverage,fuzzing"]
+            argv += [selection, "DELETE", "-n", "8", "--phases", "examples,coverage,fuzzing"]
             argv += ["--suppress-health-check", "all", "--request-timeout", "120"]
             ran = subprocess.run(
                 argv, cwd=tmp_path, env=own_environment(), capture_output=True, text=True

@@ -14,6 +14,7 @@ from prometheus_client.registry import Collector
 from fifofit import ToolError
 from fifofit_service.api.deps import Owner, desk_of
 from fifofit_service.api.problems import Unready, problems
+from fifofit_service.build import build
 from fifofit_service.schema import Health, State
 from fifofit_service.store.records import Records
 
@@ -52,7 +53,7 @@ class Metrics(Collector):
 @router.get("/healthz", responses=problems())
 async def get_liveness() -> Health:
     """Answer for as long as the server runs."""
-    return Health(version=VERSION)
+    return Health(version=VERSION, build=build())
 
 
 @router.get("/readyz", responses=problems())
@@ -64,7 +65,7 @@ def get_readiness(request: Request) -> Health:
         desk.check_space()
     except ToolError as error:
         raise Unready(**error.to_dict()) from None
-    return Health(version=VERSION)
+    return Health(version=VERSION, build=build())
 
 
 @router.get("/metrics", response_class=PlainTextResponse, responses=problems(401))

@@ -25,6 +25,7 @@ class Batch:
     designs: Mapping[str, Path]
     results: Results
     size: Callable[..., Report]  # `fifofit.size`, or a client's
+    build: Callable[[], str]  # names the code that `size` runs
     options: dict[str, Any]
     pages: bool
     resume: bool
@@ -83,7 +84,7 @@ class Batch:
             )
         options = local_options(path, self.options)
         on_progress = partial(self.on_progress, name)
-        made_from = fingerprint(path, options, Monitor(on_progress, self.cancel))
+        made_from = f"{fingerprint(path, options, Monitor(on_progress, self.cancel))} {self.build()}"
         earlier = self.results.load(name, made_from) if self.resume else None
         if earlier and (page.exists() or not self.pages):
             return earlier, True

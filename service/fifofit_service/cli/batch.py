@@ -16,6 +16,7 @@ from fifofit import FifofitError, Progress
 from fifofit.host import cores
 from fifofit_service.batch.names import name_designs
 from fifofit_service.batch.results import Results
+from fifofit_service.build import build
 from fifofit_service.batch.run import Batch
 from fifofit_service.batch.summary import Outcome
 from fifofit_service.cli.figures import in_bytes, number, verdict_text
@@ -76,10 +77,12 @@ def batch(
     designs = name_designs(paths)
     with contextlib.ExitStack() as stack:
         size: Any = fifofit.size
+        its_build: Any = build
         if url:
             from fifofit_service.client import Client
 
-            size = stack.enter_context(Client(url)).size
+            client = stack.enter_context(Client(url))
+            size, its_build = client.size, client.build
         cancel = stack.enter_context(stop_on_signals())
         board = _Board(len(designs), quiet)
         stack.enter_context(board.rows)
@@ -87,6 +90,7 @@ def batch(
             designs=designs,
             results=Results(out),
             size=size,
+            build=its_build,
             options=options,
             pages=pages,
             resume=not redo,

@@ -32,6 +32,7 @@ from fifofit.report import SettingValue
 from fifofit_service.client.pack import packed
 from fifofit_service.schema import (
     CURVES,
+    Health,
     Job,
     JobError,
     JobPage,
@@ -165,6 +166,10 @@ class Client:
                 headers={"Idempotency-Key": idempotency_key or uuid.uuid4().hex},
             )
         return self._parse(Job, reply)
+
+    def build(self) -> str:
+        """Return a digest of the server's code, which changes with every upgrade."""
+        return self._parse(Health, self._request("GET", "healthz")).build
 
     def job(self, id: str) -> Job:
         return self._parse(Job, self._request("GET", _route(id)))

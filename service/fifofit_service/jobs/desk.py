@@ -16,7 +16,8 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from fifofit import ToolError
-from fifofit.host import code_digest, disk_full
+from fifofit.host import disk_full
+from fifofit_service.build import build
 from fifofit_service.jobs.queue import Queue
 from fifofit_service.redact import Redactor
 from fifofit_service.schema import Kind
@@ -56,7 +57,7 @@ class Desk:
         self.records = Records(engine, self.redactor)
         self.files = Files(settings)
         self._queue = Queue(engine)
-        self._build = code_digest()
+        self._build = build()
         self._reserve = Reserve(settings.data_dir)
 
     def check_space(self) -> None:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from fifofit import ToolError
-from fifofit.host import Command, Launcher, code_digest, limit_error, python_module
+from fifofit.host import Command, Launcher, limit_error, python_module
+from fifofit_service.build import build
 from fifofit_service.jobs.attempt import Event, Request, describe
 from fifofit_service.jobs.scratch import remove
 from fifofit_service.redact import Redactor
@@ -40,7 +41,7 @@ class Runner:
         self._settings, self._records, self._scratch = settings, records, scratch
         self._files = Files(settings)
         self._redactor = Redactor(settings)
-        self._build = code_digest()
+        self._build = build()
         self.abort = threading.Event()
         """Set it to hand the present job back."""
 

@@ -21,11 +21,13 @@ _TOOLS = ("pyslang", "pyosys", "numpy", "scipy")
 
 
 @functools.cache
-def code_digest() -> str:
-    """Return a digest of the library's code. A result holds only under the code that made it."""
-    package = Path(__file__).parents[1]
-    files = sorted(p for p in package.rglob("*") if p.is_file() and p.suffix != ".pyc")
-    named = (part for p in files for part in (str(p.relative_to(package)), p.read_bytes()))
+def code_digest(*packages: Path) -> str:
+    """Return a digest of the library's code, and of the caller's `packages`."""
+    named: list[str | bytes] = []
+    for package in (Path(__file__).parents[1], *packages):
+        for path in sorted(package.rglob("*")):
+            if path.is_file() and path.parent.name != "__pycache__":
+                named += [str(path.relative_to(package)), path.read_bytes()]
     return key_of(*map(version, _TOOLS), *named)
 
 
