@@ -1,4 +1,4 @@
-"""Measures the service: `python benchmarks/service.py [chaos|polling|upload|stopping]...`.
+"""Measures the service: `python benchmarks/service.py [chaos|polling|rate|upload|stopping]...`.
 
 It starts its own servers on loopback, prints one line of JSON for each measurement, and exits
 with 1 if one misses its target.
@@ -126,6 +126,21 @@ def upload(folder: Path, flags: list[str], env: dict[str, str], _: int) -> Figur
     return {"added_mb": round(added / 1e6), "seconds": round(seconds, 1), "met": added < 100e6}
 
 
+def rate(folder: Path, flags: list[str], env: dict[str, str], _: int) -> Figures:
+    """Run small jobs that differ in their seed on two slots, with the cache warm."""
+    with Service(folder, *flags, "--concurrency", 2, env=env) as service:
+
+        def run(seeds: range) -> list[str]:
+            ids = [service.client.submit(DESIGN, **OPTIONS, seed=seed).id for seed in seeds]
+            return [service.client.wait(id).state for id in ids]
+
+        run(range(4))
+        begun = time.monotonic()
+        states = run(range(4, 34))
+        seconds = time.monotonic() - begun
+    return {"jobs_per_second": round(len(states) / seconds, 2), "met": set(states) == {"succeeded"}}
+
+
 def stopping(folder: Path, flags: list[str], env: dict[str, str], _: int) -> Figures:
     """Time a cancellation in mid-slice, and the takeover from a worker that freezes."""
     design = write_example("resnet", folder / "resnet")
@@ -144,7 +159,7 @@ def stopping(folder: Path, flags: list[str], env: dict[str, str], _: int) -> Fig
         cancel_seconds = time.monotonic() - begun
 
         id, attempt = started()
-        attempt.parent().suspend()
+        attempt.parent().parent().suspend()  # its slot
         begun = time.monotonic()
         until(lambda: service.client.job(id).attempts == 2, pause=0.1)
         takeover_seconds = time.monotonic() - begun
@@ -167,7 +182,7 @@ def backing(folder: Path, shared: bool) -> Iterator[tuple[list[str], dict[str, s
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (upload, stopping, polling, chaos)}
+    measures = {measure.__name__: measure for measure in (upload, rate, stopping, polling, chaos)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(measures))
     parser.add_argument("--shared", action="store_true", help="use PostgreSQL and S3")

@@ -11,9 +11,9 @@ from fifofit.job import check_design, size_design
 from fifofit.options import Options, parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
-from fifofit.readers.checkpoint import find_checkpoint, read_checkpoint
+from fifofit.readers.checkpoint import read_checkpoint
 from fifofit.readers.depths import Depths, resolve_depths
-from fifofit.readers.opening import located
+from fifofit.readers.opening import find_checkpoint, located
 from fifofit.reasons import with_reasons
 from fifofit.report import Report
 from fifofit.sizing.checkpoint import size_checkpoint

@@ -7,19 +7,23 @@ Beside that: unpacking an upload safely, telling whether a result can be used ag
 a worker process that cannot outlive its parent.
 """
 
+import contextlib
+
 from fifofit.cosim.job import waveform_file
 from fifofit.errors import disk_full
 from fifofit.profiles import BUILT_IN as PROFILES
 from fifofit.readers import archive
 from fifofit.readers.depths import Depths, read_depths
 from fifofit.readers.fingerprint import code_digest, fingerprint
-from fifofit.readers.opening import locate
+from fifofit.readers.opening import design_reader, locate
 from fifofit.toolchain.cache import Cache, Remote
 from fifofit.toolchain.cores import cores
 from fifofit.toolchain.launch import Command, Host, Launcher, python_module
 from fifofit.toolchain.limits import Limits, limit_error
 from fifofit.toolchain.sandbox import Sandbox, choose_mechanism
 from fifofit.toolchain.sandbox import visible as installed_folders
+from fifofit.toolchain.syscalls import compile_filter
+from fifofit.toolchain.tools import present_toolchain
 from fifofit.unheeded import COSIM_ONLY, SIZING_ONLY
 
 __all__ = [
@@ -45,5 +49,15 @@ __all__ = [
     "locate",
     "python_module",
     "read_depths",
+    "warm_up",
     "waveform_file",
 ]
+
+
+def warm_up() -> None:
+    """Do what a process's first job would, so that the process's forks need not."""
+    present_toolchain()
+    design_reader()
+    installed_folders()
+    with contextlib.suppress(OSError, RuntimeError):  # no libseccomp, and so no sandbox
+        compile_filter(signals_are_scoped=True)

@@ -4,6 +4,7 @@ import contextlib
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,11 @@ from support.service import Service, Worker, case
 from support.waiting import gone, until
 
 DESIGN, OPTIONS, EXPECTED = case("burst_chain")
+
+
+@pytest.fixture(autouse=True)
+def _slow_start(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1] / "support/slow_start"))
 
 
 def submit(service, **options):

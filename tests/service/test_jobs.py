@@ -140,7 +140,7 @@ def test_a_fault_of_ours_reaches_the_operator_whole_and_the_client_without_our_p
         assert not any(part in text for part in ("Traceback", str(tmp_path), sys.prefix, '.py"'))
 
 
-def test_the_clients_cancel_reaches_the_server(service):
+def test_the_clients_cancel_reaches_the_server(tmp_path):
     folder, options, _ = case("residual")
     cancel = threading.Event()
 
@@ -148,9 +148,10 @@ def test_the_clients_cancel_reaches_the_server(service):
         if progress.stage != "upload":
             cancel.set()
 
-    with pytest.raises(Cancelled):
-        service.client.size(folder, on_progress=on_progress, cancel=cancel, seed=77, **options)
-    assert next(service.client.jobs()).state == "cancelled"
+    with Service(tmp_path, "--concurrency", 0) as idle:
+        with pytest.raises(Cancelled):
+            idle.client.size(folder, on_progress=on_progress, cancel=cancel, **options)
+        assert next(idle.client.jobs()).state == "cancelled"
 
 
 def test_a_missing_path_is_the_callers_fault(service, tmp_path):
@@ -163,3 +164,15 @@ def test_without_tokens_web_pages_are_kept_off(service):
     assert service.http.get("/v1/jobs", headers={"Host": "localhost:1"}).status_code == 200
     for headers in ({"Host": "other.test"}, {"Origin": "http://other.test"}, {"Origin": "null"}):
         assert service.http.post("/v1/jobs", headers=headers).status_code == 403
+
+
+def test_an_export_reads_the_design_in_the_sandbox(tmp_path):
+    with Service(tmp_path) as service:
+        job = service.client.wait(service.client.submit(CASES / "increment").id)
+        route = f"/v1/jobs/{job.id}/exports/rtl"
+        assert service.http.get(route).status_code == 200
+
+        service.kill()
+        service.argv += ["--concurrency", 0, "--job-disk", 1]  # which only the sandbox enforces
+        service.start()
+        assert service.http.get(route).json()["code"] == "limit-exceeded"

@@ -75,11 +75,15 @@ class Worker:
         return [line for line in lines if message in (None, line["message"])]
 
     def running(self, module):
-        """Return the processes under this one that run a module, such as `jobs.slot`."""
+        """Return the processes under this one that run a module, such as `jobs.slot`.
+
+        Of `jobs.attempt`, these are the attempts, and not the process that they are forks of.
+        """
         found = []
         for child in self.process.children(recursive=True):
             with contextlib.suppress(psutil.Error):
-                if child.cmdline()[-1:] == [f"fifofit_service.{module}"]:
+                family = [child, child.parent()] if module == "jobs.attempt" else [child]
+                if all(p and p.cmdline()[-1:] == [f"fifofit_service.{module}"] for p in family):
                     found.append(child)
         return found
 

@@ -84,7 +84,9 @@ class Batch:
             )
         options = local_options(path, self.options)
         on_progress = partial(self.on_progress, name)
-        made_from = f"{fingerprint(path, options, Monitor(on_progress, self.cancel))} {self.build()}"
+        made_from = (
+            f"{fingerprint(path, options, Monitor(on_progress, self.cancel))} {self.build()}"
+        )
         earlier = self.results.load(name, made_from) if self.resume else None
         if earlier and (page.exists() or not self.pages):
             return earlier, True

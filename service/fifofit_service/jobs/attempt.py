@@ -1,10 +1,12 @@
 """The process that makes one attempt at a job, so that killing it ends all of the job's work.
 
-It reads a Request on standard input, writes Events to standard output and the job's log to
-standard error, and leaves its artefacts in `out/`. It is trusted, and runs each tool contained.
+As a program, this module forks one for each Request on its standard input. The attempt writes
+Events to standard output, and leaves its artefacts in `out/`. It is trusted, and runs each tool
+contained.
 """
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -18,7 +20,7 @@ from pydantic import BaseModel
 
 import fifofit
 from fifofit import CosimReport, FifofitError, Progress, Report, ToolError
-from fifofit.host import Host, disk_full
+from fifofit.host import Host, disk_full, warm_up
 from fifofit_service.jobs.scratch import sandbox_over
 from fifofit_service.schema import CURVES, REPORT, WAVEFORM, Given, JobError, Kind, Summary
 from fifofit_service.settings import WorkerSettings
@@ -32,6 +34,8 @@ _DETAIL_CHARACTERS = 300
 class Request(BaseModel):
     settings: WorkerSettings
     owner: str
+    folder: Path
+    log: Path
     upload: Path
     kind: Kind
     options: dict[str, Any]
@@ -92,10 +96,12 @@ def describe(error: Exception) -> JobError:
     return JobError.of(ToolError(code="internal-error", cause=cause, remedy=remedy))
 
 
-def main() -> None:
-    request = Request.model_validate_json(sys.stdin.buffer.read())
+def _attempt(request: Request) -> None:
+    os.chdir(request.folder)
     events = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
-    os.dup2(2, 1)
+    with request.log.open("ab") as file:
+        for descriptor in (1, 2):
+            os.dup2(file.fileno(), descriptor)
     os.nice(5)  # replies to clients come first
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("fifofit").setLevel(logging.DEBUG)
@@ -111,12 +117,23 @@ def main() -> None:
             print(event.model_dump_json(), file=events)
 
     try:
-        last = Event(summary=_work(request, Path.cwd(), on_progress))
+        last = Event(summary=_work(request, request.folder, on_progress))
     except Exception as error:
         last = Event(error=(fault := describe(error)))
         log.error("%s", fault.exception())
     with lock:
         print(last.model_dump_json(), file=events)
+
+
+def main() -> None:
+    warm_up()
+    gc.freeze()  # else each fork's collector would write to, and so copy, every page
+    for line in sys.stdin.buffer:
+        if not (child := os.fork()):
+            _attempt(Request.model_validate_json(line))
+            os._exit(0)
+        if os.waitpid(child, 0)[1]:
+            return  # which closes the pipe, and so tells the slot
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ QUEUE = "jobs"
 WORKFLOW = "run_job"
 
 SERIALIZER = DBOSPortableJSONSerializer()  # the default is pickle
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.1
 
 
 class Queue:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from fifofit import ToolError
-from fifofit.host import Command, Launcher, limit_error, python_module
+from fifofit.host import limit_error
 from fifofit_service.build import build
 from fifofit_service.jobs.attempt import Event, Request, describe
+from fifofit_service.jobs.forker import Forker
 from fifofit_service.jobs.scratch import remove
 from fifofit_service.redact import Redactor
 from fifofit_service.schema import JobError
@@ -41,6 +42,7 @@ class Runner:
         self._settings, self._records, self._scratch = settings, records, scratch
         self._files = Files(settings)
         self._redactor = Redactor(settings)
+        self._forker = Forker(scratch)
         self._build = build()
         self.abort = threading.Event()
         """Set it to hand the present job back."""
@@ -76,8 +78,8 @@ class Runner:
         try:
             (upload := folder / "upload" / job.upload_name).parent.mkdir(parents=True)
             self._use_store(job, lambda: self._fetch(job, upload))
-            with self._keeping_log(job, folder) as log_file:
-                last = self._supervise(job, folder, upload, log_file)
+            with self._keeping_log(job, folder):
+                last = self._supervise(job, folder, upload)
             if not last:
                 log.warning("job's process died", extra={"job": job.id})
                 return False
@@ -110,10 +112,12 @@ class Runner:
         for path in artifacts:
             self._files.put(artifact_key(job.id, job.run, path.name), path)
 
-    def _supervise(self, job: Record, folder: Path, upload: Path, log: IO[bytes]) -> Event | None:
+    def _supervise(self, job: Record, folder: Path, upload: Path) -> Event | None:
         request = Request(
             settings=self._settings,
             owner=job.owner,
+            folder=folder,
+            log=folder / _LOG,
             upload=upload,
             kind=job.kind,
             options=job.options,
@@ -121,7 +125,6 @@ class Runner:
             waveform=job.waveform,
         )
         deadline = time.monotonic() + self._settings.job_seconds
-        command = Command(argv=python_module("fifofit_service.jobs.attempt"), folder=folder)
         progress = told = None
         last: Event | None = None
 
@@ -134,11 +137,9 @@ class Runner:
                         return
                     progress = event.progress
 
-        with Launcher().spawn(command, stderr=log) as process:
-            assert process.stdin and process.stdout
-            with contextlib.suppress(BrokenPipeError), process.stdin:
-                process.stdin.write(request.model_dump_json().encode())
-            listener = threading.Thread(target=listen, args=[process.stdout], daemon=True)
+        try:
+            events = self._forker.start(request)
+            listener = threading.Thread(target=listen, args=[events], daemon=True)
             listener.start()
             while listener.is_alive():
                 if time.monotonic() > deadline:
@@ -150,6 +151,9 @@ class Runner:
                         told = latest
                 self._check_held(job)
                 listener.join(_POLL_SECONDS)
+        finally:
+            if not last:
+                self._forker.kill()
         return last
 
     def _check_held(self, job: Record) -> None:
@@ -158,8 +162,8 @@ class Runner:
                 raise _Lost
 
     @contextlib.contextmanager
-    def _keeping_log(self, job: Record, folder: Path) -> Iterator[IO[bytes]]:
-        """Yield a file whose end is copied to the store now and then, and on leaving."""
+    def _keeping_log(self, job: Record, folder: Path) -> Iterator[None]:
+        """Copy the end of the attempt's log to the store now and then, and on leaving."""
         path, done = folder / _LOG, threading.Event()
 
         def keep() -> None:
@@ -173,14 +177,13 @@ class Runner:
                         self._files.put(log_key(job.id), text.encode())
                         kept_bytes = size_bytes
 
-        with path.open("ab") as file:
-            keeper = threading.Thread(target=keep, daemon=True)
-            keeper.start()
-            try:
-                yield file
-            finally:
-                done.set()
-                keeper.join()
+        keeper = threading.Thread(target=keep, daemon=True)
+        keeper.start()
+        try:
+            yield
+        finally:
+            done.set()
+            keeper.join()
 
     def _finish(self, job: Record, last: Event, **values: object) -> None:
         state = "succeeded" if last.summary else "failed"

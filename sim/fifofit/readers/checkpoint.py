@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 from fifofit.curves import Curve, EdgeCurves
 from fifofit.errors import DesignError
 from fifofit.options import Options
-from fifofit.readers.opening import answer, ask_child
+from fifofit.readers.opening import answer, ask_child, find_checkpoint
 from fifofit.toolchain.launch import Launcher
 
 _NAMED_WIDTHS = {"BINARY": 1, "BIPOLAR": 1, "TERNARY": 2}
@@ -34,13 +34,6 @@ class Checkpoint:
     period_cycles: int
     operations: dict[str, str]  # by node
     edges: list[CheckpointEdge]
-
-
-def find_checkpoint(root: Path, options: Options) -> Path | None:
-    """Return the model that `sources` names, or that is all that the folder holds."""
-    names = options.sources or [p.name for p in root.iterdir() if p.suffix != ".toml"]
-    alone = len(names) == 1 and names[0].lower().endswith(".onnx")
-    return root / names[0] if alone else None
 
 
 def read_checkpoint(root: Path, options: Options, work: Path, launcher: Launcher) -> Checkpoint:

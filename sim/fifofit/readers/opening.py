@@ -1,6 +1,7 @@
 """Opens a folder, an archive or one source file as a Design."""
 
 import contextlib
+import functools
 import json
 import logging
 import os
@@ -43,6 +44,11 @@ class OpenDesign:
     work: Path  # scratch, which lasts as long as the design is open
 
 
+@functools.cache
+def design_reader() -> TypeAdapter[Design]:
+    return TypeAdapter(Design)
+
+
 @contextlib.contextmanager
 def open_design(
     path: str | os.PathLike[str], given: Options, launcher: Launcher
@@ -53,7 +59,7 @@ def open_design(
         folder = work / "sources"
         folder.mkdir()
         result = ask_child("fifofit.readers.parse", root, options, folder, launcher)
-        design = TypeAdapter(Design).validate_json(result)
+        design = design_reader().validate_json(result)
         # This process copies the files that the parser names, and must not be led elsewhere.
         for node in design.nodes:
             for name in node.files:
@@ -91,6 +97,13 @@ def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:
     if one_file and not options.sources:
         options = options.model_copy(update={"sources": [source.name]})
     return root, options
+
+
+def find_checkpoint(root: Path, options: Options) -> Path | None:
+    """Return the model that `sources` names, or that is all that the folder holds."""
+    names = options.sources or [p.name for p in root.iterdir() if p.suffix != ".toml"]
+    alone = len(names) == 1 and names[0].lower().endswith(".onnx")
+    return root / names[0] if alone else None
 
 
 def ask_child(module: str, root: Path, options: Options, folder: Path, launcher: Launcher) -> bytes:

@@ -12,8 +12,7 @@ from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
 from fifofit.readers import finn, hls, link, link_config, node_list, plain
 from fifofit.readers.archive import unpack
-from fifofit.readers.checkpoint import find_checkpoint
-from fifofit.readers.opening import answer
+from fifofit.readers.opening import answer, find_checkpoint
 
 _XPM_MODEL = Path(__file__).with_name("xpm_fifo_axis.sv")
 

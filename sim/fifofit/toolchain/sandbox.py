@@ -5,6 +5,7 @@ privileges and installs the filter of `syscalls.py`, and the guard of `limits.py
 """
 
 import contextlib
+import functools
 import os
 import shutil
 import site
@@ -78,13 +79,18 @@ class Sandbox:
 
 def visible() -> list[Path]:
     """Return what every command may read: the system's programs, Python, us and the tool chain."""
-    programs = (shutil.which(name) for name in ("verilator", "g++", "c++"))
+    return [*_installed(os.environ.get("PATH")), tools.home()]
+
+
+@functools.cache
+def _installed(search: str | None) -> list[Path]:
+    programs = (shutil.which(name, path=search) for name in ("verilator", "g++", "c++"))
     prefixes = {Path("/"), Path("/usr"), Path("/usr/local")}
     prefixes |= {Path(p) for p in (sys.prefix, sys.base_prefix)}
     prefixes |= {Path(program).resolve().parent.parent for program in programs if program}
     found = {path for p in prefixes for part in _PREFIX_PARTS for path in p.glob(part)}
     found |= {path for p in prefixes for part in _SHARED_PARTS for path in p.glob(part)}
-    found |= {Path(sys.prefix, "pyvenv.cfg"), Path(sys.executable), tools.home()}
+    found |= {Path(sys.prefix, "pyvenv.cfg"), Path(sys.executable)}
     found |= {Path(p) for p in (*site.getsitepackages(), site.getusersitepackages())}
     # An environment may take its packages from another one, through a .pth file.
     found |= {path for path in map(Path, sys.path) if path.name == "site-packages"}

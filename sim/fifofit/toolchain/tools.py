@@ -51,16 +51,27 @@ def home() -> Path:
     return Path(given).resolve() if given else platformdirs.user_data_path("fifofit")
 
 
-def find_toolchain(monitor: Monitor) -> Toolchain:
-    """Return a new enough Verilator on PATH, else our own, which is fetched if need be."""
+def _own_prefix() -> Path:
+    return home() / f"verilator-{INSTALLED_VERILATOR}"
+
+
+def present_toolchain() -> Toolchain | None:
+    """Return a new enough Verilator on PATH, else our own if it has been fetched and runs."""
     on_path = shutil.which("verilator")
     if on_path and (found := _inspect(Path(on_path), Path(on_path))):
         return found
-    prefix = home() / f"verilator-{INSTALLED_VERILATOR}"
-    if not (prefix / ".complete").exists():
-        _install(prefix, monitor)
+    if not ((prefix := _own_prefix()) / ".complete").exists():
+        return None
     # Ours knows its root without the Perl wrapper, which is slow to start.
-    if found := _inspect(prefix / "bin" / "verilator", prefix / "bin" / "verilator_bin"):
+    return _inspect(prefix / "bin" / "verilator", prefix / "bin" / "verilator_bin")
+
+
+def find_toolchain(monitor: Monitor) -> Toolchain:
+    """Return the tool chain, fetching it if need be."""
+    prefix = _own_prefix()
+    if not present_toolchain() and not (prefix / ".complete").exists():
+        _install(prefix, monitor)
+    if found := present_toolchain():
         return found
     raise ToolError(
         code="toolchain-broken",
