@@ -15,7 +15,7 @@ COPY service service
 COPY sim sim
 RUN python3 -m venv /opt/fifofit/venv \
  && pip install --constraint constraints.txt . \
- && python -m fifofit.model \
+ && python -m fifofit.engine \
  && python -m fifofit.cosim \
  && chmod -R a+rX /opt/fifofit \
  && rm -rf /tmp/rattler

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
 DATA_DIR := build/service
-CXX_FILES = $(shell find sim tests benchmarks -name kernel -prune -o \( -name '*.cpp' -o -name '*.h' \) -print)
+CXX_FILES = $(shell find sim tests benchmarks -name '*.cpp' -o -name '*.h')
 
 .PHONY: help install demo serve test quick lint format pins lowest toolchain dev
 
@@ -54,7 +54,7 @@ dev: .venv/.installed-dev
 
 # Quick when there is nothing to do, and the tool chain lives outside this folder: always ask.
 toolchain: .venv/.installed
-	@$(BIN)/python -m fifofit.model
+	@$(BIN)/python -m fifofit.engine
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

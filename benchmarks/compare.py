@@ -14,7 +14,7 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +22,14 @@ import baseline
 from measure import Measured, measure
 
 import fifofit
+from fifofit.engine.runtime import prepare
 from fifofit.examples import EXAMPLES, write_example
-from fifofit.job import check_design
-from fifofit.model.runtime import prepare
 from fifofit.options import parse_options
 from fifofit.profiles import Timing
 from fifofit.progress import Monitor
 from fifofit.readers import OpenDesign, open_design
-from fifofit.sizing.ladder import as_built
+from fifofit.sizing.choices import as_built
+from fifofit.sizing.inputs import FifoRules
 from fifofit.toolchain.launch import Launcher
 
 METHODS = ("search", "phase-shift", "peak")
@@ -78,8 +78,7 @@ def compare(name: str, path: Path, scratch: Path, arguments: argparse.Namespace)
 
 def _forget_largest_node(cache: Path) -> None:
     """Stand in for a change of one node's folding, in a way that suits any design."""
-    for name in ("slice.json", "model.so"):
-        shutil.rmtree(max(cache.rglob(name), key=lambda file: file.stat().st_size).parent)
+    shutil.rmtree(max(cache.rglob("slice.json"), key=lambda file: file.stat().st_size).parent)
 
 
 def _retrained_copy(opened: OpenDesign, copy: Path) -> Path | None:
@@ -101,8 +100,8 @@ def _retrained_copy(opened: OpenDesign, copy: Path) -> Path | None:
 def _shipped_fifos(opened: OpenDesign) -> list[Timing]:
     """Return the design's own FIFOs or, where those deadlock, the frame-sized ones of FINN."""
     own = opened.options.model_copy(update={"fifo": None})
-    report = check_design(replace(opened, options=own), Launcher(), None)
-    timings = [fifos.timing for fifos in as_built(opened.design, own)]
+    report = fifofit.check(opened.root, **own.model_dump(exclude_defaults=True))
+    timings = [fifos.timing for fifos in as_built(opened.design, FifoRules.of(own))]
     if report.verdict != "deadlock":
         return timings
     return [
@@ -168,8 +167,8 @@ def ratios(result: Comparison) -> Mapping[str, str]:
         "Baseline, CPU-s": f"{plain.cpu_seconds:.1f}",
         "Search with proof / baseline": f"{cold.cpu_seconds / plain.cpu_seconds:.2f}",
         "One node new / baseline": f"{runs[REFOLDED].cpu_seconds / plain.cpu_seconds:.2f}",
-        "Compiles after new weights": (
-            str(retrained.report.stats.models_compiled) if retrained else "no weight files"
+        "Slices after new weights": (
+            str(retrained.report.stats.slices_made) if retrained else "no weight files"
         ),
         "Trial speed / unsliced": f"{_trial_rate(cold) / plain.cycles_per_second:,.0f}",
         "Curves / Python": f"{_curve_rate(cold) / result.stepped_cycles_per_second:,.0f}",

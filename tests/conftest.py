@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from fifofit.model.runtime import prepare
+from fifofit.engine.runtime import prepare
 from fifofit.progress import Monitor
 
 

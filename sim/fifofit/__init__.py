@@ -8,7 +8,7 @@ from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError
 from fifofit.export import Export, export
 from fifofit.options import Options
 from fifofit.progress import Progress
-from fifofit.report import EdgeDepth, EdgeReport, NodeReport, Report
+from fifofit.report import EdgeDepth, EdgeReport, NodeReport, Report, SettingValue
 
 __all__ = [
     "Cancelled",
@@ -26,6 +26,7 @@ __all__ = [
     "Options",
     "Progress",
     "Report",
+    "SettingValue",
     "ToolError",
     "check",
     "cosim",

@@ -12,7 +12,7 @@ from fifofit.options import Options, parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
 from fifofit.readers.checkpoint import read_checkpoint
-from fifofit.readers.depths import Depths, resolve_depths
+from fifofit.readers.depths import Depths, read_given
 from fifofit.readers.opening import find_checkpoint, located
 from fifofit.reasons import with_reasons
 from fifofit.report import Report
@@ -56,14 +56,14 @@ def check(
     cancel: threading.Event | None = None,
     **options: Any,
 ) -> Report:
-    """Judge a design's present FIFOs, or the `depths` of a report, its JSON file, or EdgeDepths.
+    """Judge a design's present FIFOs, or the depths and settings of a report or its JSON file.
 
-    Everything else is as in `size`.
+    `depths` may also be EdgeDepths and SettingValues. Everything else is as in `size`.
     """
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     given = parse_options(options)
     with open_design(path, given, launcher) as opened:
-        report = check_design(opened, launcher, resolve_depths(opened.design, depths))
+        report = check_design(opened, launcher, read_given(depths))
         return _explained(report, opened.options, given)
 
 

@@ -1,5 +1,6 @@
 """A stitched design as plain values: nodes, their streams, and the edges between them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -16,7 +17,8 @@ class Drive(StrEnum):
     RESET_HIGH = "r"
     RESET_LOW = "n"
     STREAM = "s"  # a valid, ready or payload bit of one of the node's streams
-    OTHER = "?"  # anything else; harmless unless the node's timing depends on it
+    SIGNAL = "w"  # a pin of another node; see Node.signals
+    OTHER = "?"  # an input of the top that has no value; harmless unless timing depends on it
 
 
 class PinBit(NamedTuple):
@@ -33,7 +35,10 @@ class Pin:
     width_bits: int
     shape: tuple[int, ...] = ()  # unpacked dimensions, which width_bits includes
     drive: str = ""  # of a node's or the top's input: one Drive per bit, least significant first
-    origin: str = ""  # where its Drive.OTHER bits come from, for messages
+    origin: str = ""  # where its Drive.OTHER and Drive.SIGNAL bits come from, for messages
+    # Of glue: the name is the path to a port of an instance that was cut out. What that instance
+    # drives is an input here.
+    is_inner: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +65,10 @@ class Stream:
     @property
     def width_bits(self) -> int:
         return sum(part.width_bits for part in self.fields)
+
+    @property
+    def pins(self) -> list[str]:
+        return [self.valid.pin, self.ready.pin, *(part.pin for part in self.fields)]
 
     @property
     def payload(self) -> list[PinBit]:
@@ -92,8 +101,21 @@ class MemoryLoad:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Signal:
+    """Adjacent input bits of a node that pass to it outside any stream."""
+
+    target: PinBit  # the lowest
+    width_bits: int
+    node: str | None  # that drives them; None is the top, with a pin of one of its streams
+    source: PinBit
+    # The edge whose nets these are, or beside whose wire they run. If they can reach a handshake,
+    # that edge cannot be a counter, and the design is read again with it as written.
+    tap: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Node:
-    """An instance directly under the top that is not a FIFO."""
+    """An instance with all that is inside it, or *glue*: a module without its instances."""
 
     name: str
     module: str
@@ -103,6 +125,9 @@ class Node:
     files: tuple[str, ...]  # self-contained sources in compile order; see netlist.sources
     interfaces: tuple[Interface, ...] = ()
     memories: tuple[MemoryLoad, ...] = ()
+    signals: tuple[Signal, ...] = ()
+    overrides: dict[str, str] = field(default_factory=dict)  # by path below the node, as `defparam`
+    is_glue: bool = False
     place: str = ""  # file and line of the instance
     complaint: str = ""  # the parser's first error inside the node, which another tool may accept
 
@@ -119,6 +144,11 @@ class Fifo:
     profile: str  # the profile that describes this one FIFO
     depth: int
     depth_parameter: str | None = None  # set where the instance itself takes its depth
+    core_parameter: str | None = None  # where the module inside any wrappers takes it
+    depth_scale: int = 1  # of that parameter, per word
+    setting: str | None = None  # that parameter's path from the top
+    core: int | None = None  # its RTL without wrappers, in Design.cores; None if it has none
+    is_declared: bool = False  # by the user, and not recognised
     place: str = ""
 
 
@@ -146,6 +176,12 @@ class Edge:
     # For each payload bit of the target, the source's payload bit that feeds it, or UNTRACED.
     payload_map: tuple[int, ...] = ()
     is_control: bool = False  # an HLS start FIFO, whose depth is not the user's to set
+    is_fixed: bool = False  # no FIFO can be put here, or be given another depth
+    start_cycles: int = 0  # after reset, for which its FIFO is not ready
+    # Its wire and FIFOs run as their RTL has them, and not as counters. With FIFOs, which are then
+    # among Design.parts, `hops` are the wires from each to the next.
+    as_written: bool = False
+    hops: tuple["Edge", ...] = ()
 
     @property
     def name(self) -> str:
@@ -169,10 +205,17 @@ class Design:
     top_file: str = ""  # the user's file that defines the top
     words: dict[str, int] = field(default_factory=dict)  # per frame, of each top-level input
     warnings: tuple[str, ...] = ()
+    values: dict[str, int] = field(default_factory=dict)  # of the Variant that it is
+    # Nodes that are on no edge. Each runs only if a signal of its own can reach a handshake.
+    parts: tuple[Node, ...] = ()
+    source_digest: str = ""  # of all source files, where other values may bring in other modules
+    cores: tuple[Node, ...] = ()  # see Fifo.core
+    # Logic that is taken to pass the top's reset on, and so to release it at once.
+    synchronisers: tuple[tuple[str, PinBit], ...] = ()
 
     @cached_property
     def _by_name(self) -> dict[str, Node]:
-        return {node.name: node for node in self.nodes}
+        return {node.name: node for node in (*self.nodes, *self.parts)}
 
     def node(self, name: str) -> Node:
         return self._by_name[name]
@@ -180,3 +223,35 @@ class Design:
     def stream(self, end: End) -> Stream:
         streams = self.ports if end.node is None else self.node(end.node).streams
         return next(stream for stream in streams if stream.name == end.stream)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    """One way to read a design's sources."""
+
+    values: dict[str, int] = field(default_factory=dict)  # of settings, by their path from the top
+    as_written: tuple[str, ...] = ()  # edges and synchronisers that are not to be modelled
+
+
+class NeedsRtl(Exception):
+    """Edges or synchronisers must be added to Variant.as_written, and the design read again."""
+
+    def __init__(self, names: Sequence[str], warnings: Sequence[str] = ()) -> None:
+        super().__init__(names)
+        self.names, self.warnings = names, warnings
+
+
+class Array(NamedTuple):
+    rows: int
+    width_bits: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Storage:
+    """What the RTL makes of values for its settings. Tables are keyed by path from the top."""
+
+    values: dict[str, int]  # of the settings that were asked about
+    refusal: str = ""  # why the values are not legal
+    # In the instances that the settings reach:
+    arrays: dict[str, Array] = field(default_factory=dict)
+    registers: dict[str, Array] = field(default_factory=dict)

@@ -1,62 +1,195 @@
-"""Joins the layers: an open design gets its models, and sizing gets them as a simulator."""
+"""Takes an open design through the stages: slices, engine, survey, search and report."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from fifofit.model.simulator import open_simulator
+from fifofit.design import Design, Edge, NeedsRtl, Variant
+from fifofit.engine.simulator import open_engine
+from fifofit.engine.tapes import Samples
+from fifofit.options import Span
 from fifofit.readers import OpenDesign
-from fifofit.readers.depths import by_edge
+from fifofit.readers.depths import Given, by_edge, resolve_depths
 from fifofit.report import Report, Stats
+from fifofit.runs import Engine, Simulator
 from fifofit.sizing import methods
-from fifofit.sizing.conclude import conclude
-from fifofit.sizing.ladder import Ladder, as_built, make_ladders
-from fifofit.sizing.survey import Recorder, Survey, check_options, survey
+from fifofit.sizing.as_built import check_declared, start_cycles_by_kind, with_start_cycles
+from fifofit.sizing.choices import as_built, chosen_profile, depth_choices
+from fifofit.sizing.conclude import Extras, conclude
+from fifofit.sizing.inputs import Aim, FifoRules, Traffic, factor_of
+from fifofit.sizing.methods import Sizing
+from fifofit.sizing.problem import Problem
+from fifofit.sizing.roomy import roomy_survey
+from fifofit.sizing.settings import Setting
+from fifofit.sizing.survey import Recorder, Survey, check_ports, survey
+from fifofit.sizing.testbench import Meter
+from fifofit.sizing.variants import Variants
 from fifofit.toolchain.launch import Launcher
 
 
-def size_design(opened: OpenDesign, launcher: Launcher, recorder: Recorder | None = None) -> Report:
-    options = opened.options
-    with surveyed(opened, launcher, recorder) as found:
-        if options.method == "search":
-            choice = methods.by_search(found, options)
-        else:
-            choice = (methods.by_peak if options.method == "peak" else methods.by_phase_shift)(
-                found
-            )
-        built = list(map(Ladder.built, found.ladders, choice.depths))
-        return conclude(found, options, options.method, choice, built)
-
-
-def check_design(opened: OpenDesign, launcher: Launcher, depths: Sequence[int] | None) -> Report:
-    """Judge the given depths, which are in the order of the design's edges, or the present ones."""
-    design, options = opened.design, opened.options
-    built = as_built(design, options, depths)
-    asked = depths or [edge.current_depth for edge in design.edges]
-    rounded = [
-        f"{edge.name}: depth {depth} is built as {each.depth}."
-        for edge, depth, each in zip(design.edges, asked, built, strict=True)
-        if depth != each.depth
-    ]
-    choice = methods.Choice(depths=tuple(each.depth for each in built), warnings=rounded)
-    with surveyed(opened, launcher) as found:
-        return conclude(found, options, "check", choice, built)
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    opened: OpenDesign
+    engine: Engine
+    meter: Meter
+    as_written: tuple[str, ...] = ()  # see Variant
 
 
 @contextlib.contextmanager
-def surveyed(
-    opened: OpenDesign, launcher: Launcher, recorder: Recorder | None = None
-) -> Iterator[Survey]:
-    design, options, stats = opened.design, opened.options, Stats()
-    check_options(design, options)
-    ladders = make_ladders(design, options, by_edge(design, options.pin, "pin"))
-    with open_simulator(opened, launcher, stats) as simulator:
-        found = survey(design, options, ladders, simulator, launcher.monitor, stats, recorder)
-        warnings = [*design.warnings, *simulator.warnings, *found.warnings]
-        if flagged := [name for name, facts in simulator.facts.items() if facts.data_dependent]:
-            warnings.append(
-                f"The timing of {', '.join(flagged)} depends on data. The depths hold for "
-                f"{simulator.data_origin or 'the data that the design makes itself'}, "
-                "and are not proven for any other."
+def start_job(opened: OpenDesign, launcher: Launcher, *, heeds_stops: bool = True) -> Iterator[Job]:
+    """Refuse what the design cannot take, and start the engine."""
+    options, meter = opened.options, Meter(monitor=launcher.monitor, stats=Stats())
+    check_ports(opened.design, "pace", options.pace)
+    check_ports(opened.design, "samples", options.samples)
+    Aim.of(options)
+    files = {
+        port: launcher.permitted(opened.root / n, opened.root)
+        for port, n in options.samples.items()
+    }
+    samples = Samples(files=files, element_bits=options.element_bits, seed=options.seed)
+    with open_engine(launcher, opened.sources, samples, meter.stats) as engine:
+        engine.heeds_stops = heeds_stops
+        yield Job(opened=opened, engine=engine, meter=meter)
+
+
+def size_design(opened: OpenDesign, launcher: Launcher, recorder: Recorder | None = None) -> Report:
+    with start_job(opened, launcher) as job:
+        return _until_as_built(job, functools.partial(_size, recorder=recorder))
+
+
+def check_design(
+    opened: OpenDesign, launcher: Launcher, given: Given | None, heeds_stops: bool = True
+) -> Report:
+    """Judge the given depths and values, or the present ones."""
+    with start_job(opened, launcher, heeds_stops=heeds_stops) as job:
+        return _until_as_built(job, functools.partial(_check, given=given))
+
+
+def _until_as_built(job: Job, work: Callable[[Job], Report]) -> Report:
+    """Start again whenever a shortcut proves unlike the RTL, with that part as it is written."""
+    warnings: list[str] = []
+    while True:
+        try:
+            report = work(job)
+        except NeedsRtl as need:
+            assert not set(need.names) <= set(job.as_written)
+            job = replace(job, as_written=(*job.as_written, *need.names))
+            warnings += need.warnings
+        else:
+            return report.model_copy(update={"warnings": [*warnings, *report.warnings]})
+
+
+def _size(job: Job, recorder: Recorder | None) -> Report:
+    options = job.opened.options
+    with pose(job, recorder=recorder) as problem:
+        found, margin = problem.survey, factor_of(options.margin)
+        if options.method == "search":
+            sizing = methods.by_search(found, options.effort, margin)
+        else:
+            sizing = (methods.by_peak if options.method == "peak" else methods.by_phase_shift)(
+                found
             )
-        yield replace(found, warnings=warnings)
+        if found.best:
+            sizing = problem.with_least_values(
+                found.choices, sizing, found.reachable, problem.floors
+            )
+            sizing = problem.with_margin(sizing, margin)
+        elif problem.highest:
+            sizing = Sizing(depths=sizing.depths, values=problem.highest)
+        with problem.variants.testbench(found.bench, sizing.values) as bench:
+            built = problem.built(bench.design, found.choices, sizing)
+            return conclude(problem, bench, options.method, sizing, built, Extras.of(options))
+
+
+def _check(job: Job, given: Given | None) -> Report:
+    with pose(job, given or Given(edges=[])) as problem:
+        variants = problem.variants
+        values, edges = variants.current, given.edges if given else None
+        depths = zip(variants.base.edges, resolve_depths(variants.base, edges) or (), strict=False)
+        changed = {i: n for i, (edge, n) in enumerate(depths) if n != edge.current_depth}
+        values |= _values_for(variants.base, changed) | (given.values if given else {})
+        with variants.testbench(problem.survey.bench, values) as bench:
+            design = bench.design
+            present = [edge.current_depth for edge in design.edges]
+            asked = resolve_depths(design, edges) or present
+            taken = [
+                edge.current_depth if _settings_of(edge) else depth
+                for edge, depth in zip(design.edges, asked, strict=True)
+            ]
+            built = as_built(design, variants.rules, taken if given else None)
+            rounded = [
+                f"{edge.name}: depth {depth} is built as {each.depth}."
+                for edge, depth, each in zip(design.edges, asked, built, strict=True)
+                if depth != each.depth
+            ]
+            sizing = Sizing(depths=tuple(b.depth for b in built), values=values, warnings=rounded)
+            return conclude(problem, bench, "check", sizing, built, Extras.of(job.opened.options))
+
+
+@contextlib.contextmanager
+def pose(
+    job: Job, given: Given | None = None, recorder: Recorder | None = None
+) -> Iterator[Problem]:
+    """Survey the design, to be sized or, with `given`, to be checked. Raises NeedsRtl."""
+    opened, options = job.opened, job.opened.options
+    base, rules = opened.read(Variant(as_written=job.as_written)), FifoRules.of(options)
+    pins = by_edge(base, options.pin, "pin")
+    start_cycles = start_cycles_by_kind(base, job.engine)
+    check_declared(with_start_cycles(base, start_cycles), rules, job.engine)
+    least = max(chosen_profile(base, rules).min_depth, options.min_depth or 0)
+    spans = {
+        fifo.setting: Span(min=options.min_depth if fifo.is_declared else least * fifo.depth_scale)
+        for edge in base.edges
+        for fifo in edge.fifos
+        if fifo.setting and _settings_of(edge)
+    }
+    fixed: Literal["all", "wires", "none"] = "none" if options.insert else "wires"
+    if given is None:
+        pinned = _values_for(base, pins)
+        spans |= {name: Span(min=value, max=value) for name, value in pinned.items()}
+    if options.vary:
+        spans, fixed = dict(options.vary), "all"
+    if given and (named := given.values.keys() - spans.keys()):
+        spans |= {name: Span() for name in given.values if name in named}
+        depths = resolve_depths(base, given.edges) or []
+        inserts = any(n and not e.fifos for e, n in zip(base.edges, depths, strict=True))
+        fixed = fixed if inserts else "all"
+    variants = Variants(
+        sources=opened,
+        engine=job.engine,
+        rules=rules,
+        as_written=job.as_written,
+        base=base,
+        start_cycles=start_cycles,
+        settings=[Setting(name, span, opened.storage) for name, span in spans.items()],
+        fixed=fixed,
+    )
+
+    def surveyed(design: Design, simulator: Simulator) -> Survey:
+        choices, traffic = depth_choices(design, rules, pins), Traffic.of(options)
+        aim, period = Aim.of(options), options.period
+        return survey(design, simulator, choices, traffic, aim, job.meter, period, recorder)
+
+    with roomy_survey(variants, surveyed) as roomy:
+        yield Problem(
+            survey=roomy.survey, variants=variants, highest=roomy.highest, effort=options.effort
+        )
+
+
+def _settings_of(edge: Edge) -> list[str]:
+    """Return the parameters through which an edge that runs as written is sized."""
+    if not edge.as_written or edge.is_control:
+        return []
+    return [fifo.setting for fifo in edge.fifos if fifo.setting]
+
+
+def _values_for(design: Design, depths: Mapping[int, int]) -> dict[str, int]:
+    """Return the values that give other depths to edges that run as written."""
+    changed = ((design.edges[i], n) for i, n in depths.items())
+    return {
+        names[0]: depth * edge.fifos[0].depth_scale
+        for edge, depth in changed
+        if len(names := _settings_of(edge)) == len(edge.fifos) == 1
+    }

@@ -10,6 +10,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
@@ -30,6 +31,7 @@ _Positive = Annotated[float, BeforeValidator(_not_bool), Field(gt=0, le=1e15)]
 _Percent = Annotated[float, BeforeValidator(_not_bool), Field(ge=0, le=1e9)]
 Depth = Annotated[_Whole, Field(ge=0, le=MAX_DEPTH)]
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_$]*$")]
+_Path = Annotated[str, Field(pattern=r"^[^;=`\"\n]+$", max_length=1000)]
 
 
 class _Strict(BaseModel):
@@ -60,6 +62,21 @@ class FifoModule(_Strict):
     """The FIFO profile that describes its timing."""
 
 
+class Span(_Strict):
+    """The values that a parameter may be given."""
+
+    min: Depth | None = None
+    """Default: the least that elaborates."""
+    max: Depth | None = None
+    """Default: where more stops helping."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max")
+        return self
+
+
 class DepthClass(_Strict):
     """A range of depths of a user's FIFO that share their timing."""
 
@@ -87,6 +104,10 @@ class Options(_Strict):
     """The FIFO profile. Default: the family that the design uses, else `generic`."""
     min_depth: Depth | None = None
     """The least depth of every edge. Default: wires may stay wires, and FIFOs stay FIFOs."""
+    vary: dict[_Path, Span] = {}
+    """Parameters to size, named as `defparam` would from the top. Nothing else is then changed."""
+    insert: bool = True
+    """Whether a wire may be given a FIFO."""
     method: Literal["search", "phase-shift", "peak"] = "search"
     """How to find the depths."""
     engine: Literal["fast", "pyverilator"] = "fast"
@@ -161,6 +182,26 @@ class Options(_Strict):
     """By module name, FIFOs that fifofit does not know."""
     profiles: dict[str, Annotated[list[DepthClass], Field(min_length=1)]] = {}
     """By name, FIFO profiles of your own."""
+
+    @field_validator("vary", mode="before")
+    @classmethod
+    def _whole_paths(cls, given: Any) -> Any:
+        """Take a list of names, and the nested tables that TOML makes of a name without quotes."""
+        if isinstance(given, list) and all(isinstance(name, str) for name in given):
+            return {name: {} for name in given}
+        if not isinstance(given, dict):
+            return given
+        spans: dict[str, Any] = {}
+        for name, value in given.items():
+            if (
+                value
+                and isinstance(value, dict)
+                and all(isinstance(v, dict) for v in value.values())
+            ):
+                spans |= {f"{name}.{path}": span for path, span in cls._whole_paths(value).items()}
+            else:
+                spans[name] = value
+        return spans
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:

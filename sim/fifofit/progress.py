@@ -11,8 +11,9 @@ from fifofit.errors import Cancelled
 class Progress:
     """Where a job stands.
 
-    Sizing passes through the stages `read`, `install` (first use only), `slice`, `compile`,
-    `characterise`, `search` and `prove`. `total` is None where the amount of work is unknown.
+    Sizing passes through the stages `read`, `install` (first use only), `slice`, `compile`
+    (unsliced nodes only), `characterise`, `search` and `prove`.
+    `total` is None where the amount of work is unknown.
     `detail` names the node or edge at hand, and may hold text from the design.
     """
 
@@ -28,6 +29,7 @@ class Monitor:
 
     on_progress: Callable[[Progress], None] | None = None
     cancel: threading.Event = field(default_factory=threading.Event)
+    _last: list[Progress] = field(default_factory=lambda: [Progress(stage="read")], repr=False)
 
     def check(self) -> None:
         """Raise Cancelled once the caller has asked to stop."""
@@ -36,5 +38,11 @@ class Monitor:
 
     def tell(self, stage: str, done: int = 0, total: int | None = None, detail: str = "") -> None:
         self.check()
+        self._last[0] = Progress(stage=stage, done=done, total=total, detail=detail)
         if self.on_progress:
-            self.on_progress(Progress(stage=stage, done=done, total=total, detail=detail))
+            self.on_progress(self._last[0])
+
+    def remind(self, detail: str) -> None:
+        """Say how a step that takes long is going."""
+        last = self._last[0]
+        self.tell(last.stage, last.done, last.total, detail)

@@ -59,7 +59,10 @@ class SettingReport(SettingValue):
     bits: int = 0
     """The storage that those build at `value`."""
     current_bits: int = 0
+    resources: Resources = Resources()
     reason: Reason | None = None
+    one_step_less: Consequence | None = None
+    """How the design runs with the next legal value down, which is that field's `depth`."""
 
 
 class FifoReport(_Value):
@@ -190,6 +193,8 @@ class Report(_Value):
     deadlock: Deadlock | None = None
     cure: list[EdgeDepth] = []
     """The least change found that ends a `deadlock`, or makes `too_slow` meet the target."""
+    cure_settings: list[SettingValue] = []
+    """The settings that are part of that change."""
     frontier: list[FrontierPoint] = []
 
     curves: Curves | None = Field(default=None, exclude=True, repr=False)

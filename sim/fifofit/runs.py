@@ -5,10 +5,11 @@ their timing, as many as make a cycle. Edges are known by their index in the des
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
-from fifofit.design import End
+from fifofit.design import Design, End, Node
 from fifofit.profiles import Timing
 
 MAX_FIFO_DELAY_CYCLES = 63
@@ -43,20 +44,22 @@ class Limits:
     lap_cycles: float = 0
     patience_cycles: int | None = None
     settle_laps: int = 1
+    replay_steps: int = 0  # that may be spent on showing recurrence node by node
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
     """One simulation from reset, of the whole design or of some nodes."""
 
-    timings: Mapping[int, Timing]  # of each edge at a node of the run; latency 0 falls through
+    # Of each edge at a node of the run. Latency 0 falls through. An edge as written has its own.
+    timings: Mapping[int, Timing]
     limits: Limits
-    nodes: Collection[str] | None = None  # None is all; a Boundary stands in for any other end
+    nodes: Collection[str] | None = None  # whole groups, or all; a Boundary stands in for the rest
     boundaries: Mapping[End, Boundary] = field(default_factory=dict)
     words: Sequence[int] | None = None  # per frame, by edge; needed for laps and latency
     lap_frames: int = 1
     curves: bool = False  # record each edge's first frame
-    occupancy: bool = False
+    traced: bool = False  # record occupancy and activity
     payloads: bool = False  # record a lap of each edge's payloads, for later runs of parts
 
 
@@ -66,7 +69,7 @@ class EdgeResult(NamedTuple):
     used_words: int  # the most slots that the writer ever saw taken
     timed_laps: int  # the later laps of the run, and
     timed_cycles: int  # how long they took
-    last_cycle: int  # in which a word moved; only with `occupancy`
+    last_cycle: int  # in which a word moved; only if `traced`
     # At the end of the run:
     full: int  # the writer is not offered ready
     empty: int  # the reader is not offered valid
@@ -80,12 +83,14 @@ class EdgeResult(NamedTuple):
 class Result:
     """Only `recurred` proves anything: the run then repeats every `period_cycles` for ever."""
 
-    stop: Literal["recurred", "steady", "late", "quiet", "budget", "unsettled"]
+    stop: Literal["recurred", "steady", "late", "quiet", "budget", "unsettled", "stopped"]
     cycles: int
     period_cycles: int
     latency_cycles: int | None
+    stopped: tuple[str, str] | None  # the node whose RTL ended the run, and what it did
     cpu_seconds: float
     edges: dict[int, EdgeResult]
+    activity: dict[str, dict[str, Any]]  # by node, if `traced`: the fields of curves.Activity
 
     @property
     def work(self) -> int:
@@ -97,7 +102,8 @@ class Result:
 class NodeFacts:
     sliced: bool
     data_dependent: bool  # a bit of data, not of framing, can reach a handshake
-    follows: Sequence[Sequence[int]]  # per stream: those whose offers reach its answer at once
+    is_random: bool  # it runs unsliced, and draws random numbers
+    group: Sequence[str]  # the nodes that signals tie it to, with itself
 
 
 class Simulator(Protocol):
@@ -106,10 +112,22 @@ class Simulator(Protocol):
     @property
     def facts(self) -> Mapping[str, NodeFacts]: ...
     @property
+    def combinational_paths(self) -> Mapping[End, Sequence[End]]:
+        """For each end of an edge, those whose offers reach what its node says there at once."""
+
+    @property
+    def warnings(self) -> Sequence[str]: ...
+    @property
+    def data_origin(self) -> str: ...
+    @property
     def threads(self) -> int: ...
     @property
     def sample_frames(self) -> int:
         """After how many frames the inputs' payloads repeat."""
+
+    @property
+    def reads_framing(self) -> bool:
+        """The end of a frame at some input can reach a handshake."""
 
     @property
     def carries_payloads(self) -> bool:
@@ -118,6 +136,20 @@ class Simulator(Protocol):
     def start(self, run: Run) -> int: ...
     def result(self, ticket: int) -> Result: ...
     def abandon(self, ticket: int) -> None: ...
+
+
+class CounterFinding(NamedTuple):
+    """Whether a FIFO's RTL equals a counter under all stalls. Too many states make it unknown."""
+
+    answer: Literal["equal", "differs", "unknown"]
+    timing: Timing = WIRE  # as measured
+    start_cycles: int = 0  # after reset, for which it is not ready
+
+
+class Engine(Protocol):
+    def simulator(self, design: Design) -> AbstractContextManager[Simulator]: ...
+    def as_counters(self, fifos: Sequence[Node], *, prove: bool = True) -> list[CounterFinding]:
+        """Without `prove`, only measure."""
 
 
 def run_all(simulator: Simulator, runs: Sequence[Run]) -> list[Result]:

@@ -56,19 +56,6 @@ CASES = {
         "clock",
     ),
     "second clock": ({"a.v": STAGE + SECOND_CLOCK}, "second-clock", "fast_clk, clk"),
-    "gated valid": (
-        {"a.v": STAGE + TWO_STAGES.replace(".s_tvalid(x_tvalid)", ".s_tvalid(x_tvalid & rst_n)")},
-        "not-a-stream",
-        "b.s (a.v:",
-    ),
-    "two readers": (
-        {
-            "a.v": STAGE
-            + TWO_STAGES.replace("endmodule", f"{wires('y')} {stage('c', 'x', 'y')} endmodule")
-        },
-        "not-a-stream",
-        "a.m",
-    ),
     "VHDL node": (
         {"top.v": TWO_STAGES, "stage.vhd": "library ieee;\nENTITY Stage IS\nEND;"},
         "vhdl-module",

@@ -9,7 +9,8 @@ import pytest
 
 from fifofit import DesignError, Options, ToolError
 from fifofit.netlist import budget, hierarchy
-from fifofit.readers.opening import ask_child, open_design
+from fifofit.readers.child import ask_child
+from fifofit.readers.opening import open_design
 from fifofit.toolchain.launch import Launcher
 from support.reading import STAGE, TWO_STAGES, read, refusal, write
 

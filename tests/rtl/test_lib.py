@@ -10,9 +10,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from fifofit import DesignError
 from fifofit.bundled import rtl_folder
-from fifofit.cosim.compiler import Compiler
 from fifofit.cosim.drivers import cocotb_environment, link_for_cocotb
 from fifofit.toolchain.launch import Command, Launcher
+from fifofit.toolchain.verilator import Compiler
 
 LIB = rtl_folder() / "lib"
 layers = SimpleNamespace(**runpy.run_path(rtl_folder() / "examples/layers.py"))

@@ -73,7 +73,7 @@ def test_a_finn_folder_needs_no_flags(tmp_path):
     assert (report.verdict, report.interval_cycles) == ("proven", finn_folder.INTERVAL_CYCLES)
     assert report.fifo.startswith("finn")
     assert report.total_bits < report.current_total_bits / 10
-    in_order = ["read", "slice", "compile", "characterise", "search", "prove"]
+    in_order = ["read", "slice", "characterise", "search", "prove"]
     assert list(dict.fromkeys(stages)) == in_order
     assert fifofit.check(tmp_path).verdict in ("proven", "too_slow")
 

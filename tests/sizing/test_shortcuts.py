@@ -5,12 +5,12 @@ import random
 
 import pytest
 
-from fifofit.job import surveyed
+from fifofit.job import pose, start_job
 from fifofit.options import Options
 from fifofit.readers import open_design
-from fifofit.sizing.judge import Judge
-from fifofit.sizing.precedents import Precedents
+from fifofit.sizing.known_outcomes import KnownOutcomes
 from fifofit.sizing.search import Search
+from fifofit.sizing.trials import Trials
 from fifofit.toolchain.launch import Launcher
 from support.graphs import Graph, random_graph
 
@@ -19,7 +19,8 @@ from support.graphs import Graph, random_graph
 def survey_of(tmp_path):
     def start(graph):
         opened = stack.enter_context(open_design(graph.write(tmp_path), Options(), Launcher()))
-        return stack.enter_context(surveyed(opened, Launcher()))
+        job = stack.enter_context(start_job(opened, Launcher()))
+        return stack.enter_context(pose(job)).survey
 
     with contextlib.ExitStack() as stack:
         yield start
@@ -28,17 +29,17 @@ def survey_of(tmp_path):
 @pytest.mark.parametrize("seed", [2, 5])
 def test_a_foretold_trial_ends_as_its_run_does(survey_of, seed):
     survey, rng = survey_of(random_graph(seed, size=5)), random.Random(seed)
-    bench, ladders = survey.bench, survey.ladders
-    precedents, foretold = Precedents(len(ladders)), []
+    bench, choices = survey.bench, survey.choices
+    known, foretold = KnownOutcomes(len(choices)), []
     for _ in range(400):
-        timings = [each.timing(rng.choice([0, 2, 3, 6, 12, 30, 30, 30])) for each in ladders]
+        timings = [each.timing(rng.choice([0, 2, 3, 6, 12, 30, 30, 30])) for each in choices]
         outcome = bench.run(bench.full_run(timings))
         passes = outcome.meets(survey.target)
-        if answer := precedents.foretell(timings):
+        if answer := known.foretell(timings):
             assert answer[0] == passes
             foretold.append(passes)
         elif outcome.result:
-            precedents.add(timings, outcome.result, passes=passes)
+            known.add(timings, outcome.result, passes=passes)
     assert min(foretold.count(True), foretold.count(False)) > 10
 
 
@@ -49,7 +50,7 @@ def test_each_skip_is_bounded_by_its_own_block_alone(survey_of):
         long, short = graph.add("fork2", end)
         end = graph.add("join2", graph.add("window", long, LAG=lag, FRAME=24), short)
     survey = survey_of(graph.output(end))
-    search = Search(Judge(survey.bench, survey.target), survey.ladders)
+    search = Search(Trials(survey.bench, survey.target), survey.choices)
     search.find_lows()
     index = {str(edge.source): i for i, edge in enumerate(survey.bench.design.edges)}
     layout = survey.bench.layout

@@ -1,7 +1,7 @@
 """Slow and obvious answers, to hold the search against."""
 
 import fifofit
-from fifofit.job import surveyed
+from fifofit.job import pose, start_job
 from fifofit.options import parse_options
 from fifofit.readers import open_design
 from fifofit.sizing.methods import by_search
@@ -23,32 +23,33 @@ def size_and_confirm(seed, folder):
 def search_and_enumerate(seed, folder, most_trials=20_000):
     """Return the search's bits, its lower bound, and the least bits of all depths that pass.
 
-    Every cheaper choice is run to its recurrence. Returns None if there are too many.
+    Every cheaper sizing is run to its recurrence. Returns None if there are too many.
     """
     graph = random_graph(seed, size=2 + seed % 4)
     options, launcher = parse_options({"min_depth": 2 if seed % 3 else None}), Launcher()
     with open_design(graph.write(folder), options, launcher) as opened:  # noqa: SIM117
-        with surveyed(opened, launcher) as survey:
-            choice = by_search(survey, opened.options)
-            bench, ladders = survey.bench, survey.ladders
-            found = sum(each.cost(d) for each, d in zip(ladders, choice.depths, strict=True))
+        with start_job(opened, launcher) as job, pose(job) as problem:
+            survey = problem.survey
+            sizing = by_search(survey, problem.effort)
+            bench, choices = survey.bench, survey.choices
+            found = sum(each.cost(d) for each, d in zip(choices, sizing.depths, strict=True))
             cheaper = []
-            for each in _cheaper(ladders, found):
+            for each in _cheaper(choices, found):
                 cheaper.append(each)
                 if len(cheaper) > most_trials:
                     return None
             for cost, depths in sorted(cheaper):
-                timings = [each.timing(d) for each, d in zip(ladders, depths, strict=True)]
+                timings = [each.timing(d) for each, d in zip(choices, depths, strict=True)]
                 if bench.run(bench.full_run(timings)).meets(survey.target):
-                    return found, choice.lower_bound, cost
-    return found, choice.lower_bound, found
+                    return found, sizing.lower_bound, cost
+    return found, sizing.lower_bound, found
 
 
-def _cheaper(ladders, limit):
-    if not ladders:
+def _cheaper(choices, limit):
+    if not choices:
         yield 0, ()
         return
-    first, *rest = ladders
+    first, *rest = choices
     least = sum(each.cost(each.floor) for each in rest)
     depth = first.floor
     while first.cost(depth) + least < limit:

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from fifofit import DesignError, EdgeReport, NodeReport, Report
+from fifofit.design import Variant
 from fifofit.options import parse_options
 from fifofit.readers.opening import locate
-from fifofit.readers.parse import parse
+from fifofit.readers.parse import Parser
 
 # Holds a word for a cycle, and so moves one every second cycle.
 STAGE = """
@@ -61,7 +62,7 @@ def write(folder, files):
 def read(path, **options):
     """Return the Design. The files that it names last as long as the test's folder."""
     work = Path(tempfile.mkdtemp(dir=next(p for p in path.parents if "pytest" in p.name)))
-    return parse(*locate(path, parse_options(options), work), work)
+    return Parser(*locate(path, parse_options(options), work), work).design(Variant())
 
 
 def refusal(path, **options):

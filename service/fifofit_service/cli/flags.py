@@ -89,6 +89,13 @@ def _pace(text: str) -> dict[str, int]:
     return {"burst_words": _whole(burst) if colon else 1, "idle_cycles": _whole(idle)}
 
 
+def _span(text: str) -> dict[str, int]:
+    low, colon, high = text.partition(":")
+    if not colon:
+        raise ValueError(f"Expected a range such as 2:512, not {text!r}.")
+    return {end: _whole(given.strip()) for end, given in (("min", low), ("max", high)) if given}
+
+
 def _together(*decorators: Decorator[Any]) -> Callable[[Command], Command]:
     def apply(command: Command) -> Command:
         for decorator in reversed(decorators):
@@ -103,6 +110,8 @@ design_flags = _together(
     _table("--words", metavar="PORT=N", value=_whole),
     _flag("--fifo", metavar="PROFILE"),
     _flag("--min-depth", metavar="N"),
+    _table("--vary", metavar="NAME[=MIN:MAX]", value=_span, bare={}),
+    _switch("insert"),
     _flag("--source", field="sources", metavar="FILE", multiple=True),
     _flag("-I", "--include-dir", field="include_dirs", metavar="DIR", multiple=True),
     _table("-D", "--define", field="defines", metavar="NAME[=VALUE]", bare=1),

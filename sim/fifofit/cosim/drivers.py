@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Literal
 
 from fifofit.cosim import process, top
-from fifofit.cosim.compiler import Compiler
 from fifofit.design import Design
 from fifofit.errors import ToolError
 from fifofit.toolchain.launch import Command, Launcher
+from fifofit.toolchain.verilator import Compiler
 
 Driver = Literal["cocotb", "cpp"]
 WAVEFORM = "waveform.fst"

@@ -14,8 +14,9 @@ from fifofit.job import check_design
 from fifofit.options import parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
-from fifofit.readers.depths import Depths, resolve_depths
-from fifofit.sizing.ladder import as_built
+from fifofit.readers.depths import Depths, read_given, resolve_depths
+from fifofit.sizing.choices import as_built
+from fifofit.sizing.inputs import FifoRules
 from fifofit.toolchain.launch import Launcher
 
 
@@ -51,7 +52,16 @@ def cosim(
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     with open_design(path, parse_options(options), launcher) as opened:
         check_names(opened.design, opened.options)
-        resolved = resolve_depths(opened.design, depths)
-        timings = [fifos.timing for fifos in as_built(opened.design, opened.options, resolved)]
-        prediction = check_design(opened, launcher, resolved)
+        given = read_given(depths)
+        prediction = check_design(opened, launcher, given, False)  # Verilator words a stop better
+        if prediction.settings or any(edge.as_written for edge in opened.design.edges):
+            raise DesignError(
+                code="bad-option",
+                place=opened.design.top,
+                cause="Cosimulation does not run settings or a top's own logic.",
+                remedy="Use `fifofit check`.",
+            )
+        resolved = resolve_depths(opened.design, given.edges if given else None)
+        built = as_built(opened.design, FifoRules.of(opened.options), resolved)
+        timings = [fifos.timing for fifos in built]
         return Session(opened, timings, prediction, launcher, trace).report()

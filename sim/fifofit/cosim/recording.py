@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from fifofit.cosim import process, top
-from fifofit.cosim.compiler import VERILATOR_FLAGS, Compiler, refused_rtl
 from fifofit.curves import Curve
 from fifofit.design import Drive, Node
 from fifofit.errors import DesignError, ToolError
@@ -20,15 +19,12 @@ from fifofit.frames import Payload
 from fifofit.netlist import memories
 from fifofit.netlist.shell import payload_bits, write_shell
 from fifofit.toolchain.launch import Command, Launcher, python_module
+from fifofit.toolchain.verilator import SHARED_LIBRARY_FLAGS, VERILATOR_FLAGS, Compiler, refused_rtl
 
 _SHELL = "fifofit_shell"
 _STEPPER = "fifofit.cosim.stepper"
 # Python may already hold an older C++ library than the model needs, so the model brings its own.
 # pyverilator's wrapper replaces the runtime's vl_finish.
-_LINK_FLAGS = (
-    *("-shared", "-static-libstdc++", "-static-libgcc"),
-    "-Wl,--exclude-libs,ALL,-Bsymbolic,--allow-multiple-definition",
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +52,11 @@ def record_node(
     """
     compiler = Compiler(launcher)
     shell = write_shell(node, _SHELL, payload_bits(node, inputs=False))
-    recipe: list[str | bytes] = [importlib.metadata.version("pyverilator-mm"), *_LINK_FLAGS, shell]
+    recipe: list[str | bytes] = [
+        importlib.metadata.version("pyverilator-mm"),
+        *SHARED_LIBRARY_FLAGS,
+        shell,
+    ]
     model = compiler.cached(
         [*recipe, *(Path(name).read_bytes() for name in node.files)],
         lambda: _build(node, shell, compiler, launcher, folder / "generated"),
@@ -134,5 +134,5 @@ def _build(node: Node, shell: str, compiler: Compiler, launcher: Launcher, folde
         [folder / "pyverilator_wrapper.cpp"],
         parts=["verilated_vcd_c"],
         defines=["VM_TRACE=1"],
-        link_flags=_LINK_FLAGS,
+        link_flags=SHARED_LIBRARY_FLAGS,
     )

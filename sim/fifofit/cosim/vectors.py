@@ -97,7 +97,7 @@ def zeroed_inputs(design: Design) -> list[str]:
         f"{node.name}.{pin.name}"
         for node in design.nodes
         for pin in node.pins
-        if Drive.OTHER in pin.drive
+        if Drive.OTHER in pin.drive or Drive.SIGNAL in pin.drive
     ]
     return pins + [str(edge.target) for edge in design.edges if _loses_data(design, edge)]
 

@@ -14,7 +14,7 @@ Point = int | Literal["cure"]
 def check_point(report: Report, point: Point) -> None:
     """Raise DesignError unless the report has this point."""
     if point == "cure":
-        if report.cure:
+        if report.cure or report.cure_settings:
             return
         cause, remedy = "The report has no cure.", "Only a check that fails gives one."
     elif point in range(len(report.frontier)):
@@ -36,15 +36,12 @@ def at_point(report: Report, point: Point, options: Options) -> Report:
         depths = [cure.get((edge.source, edge.target), edge.depth) for edge in report.edges]
         # The cure of a deadlock was not judged by the target.
         verdict = "simulated" if report.verdict == "too_slow" else "inconclusive"
+        values = report.cure_settings
         changes = {"verdict": verdict, "interval_cycles": None, "latency_cycles": None}
     else:
         chosen = report.frontier[point]
-        depths = chosen.depths
+        depths, values = chosen.depths, chosen.settings
         changes = chosen.model_dump(include={"verdict", "interval_cycles", "latency_cycles"})
-        values = {setting.parameter: setting.value for setting in chosen.settings}
-        changes["settings"] = [
-            _at_value(s, values.get(s.parameter, s.value)) for s in report.settings
-        ]
     if len(depths) != len(report.edges):
         raise DesignError(
             code="bad-report",
@@ -54,13 +51,16 @@ def at_point(report: Report, point: Point, options: Options) -> Report:
         )
     family = find_profile(report.fifo, options.profiles)
     edges = [_at_depth(*each, family) for each in zip(report.edges, depths, strict=True)]
-    return report.model_copy(update=changes | {"edges": edges})
+    value_of = {each.parameter: each.value for each in values}
+    settings = [_at_value(s, value_of.get(s.parameter, s.value)) for s in report.settings]
+    return report.model_copy(update=changes | {"edges": edges, "settings": settings})
 
 
 def _at_value(setting: SettingReport, value: int) -> SettingReport:
     """A point does not tell the storage of each setting, so a changed one is left without bits."""
     bits = setting.bits if value == setting.value else 0
-    return setting.model_copy(update={"value": value, "bits": bits, "reason": None})
+    changes = {"value": value, "bits": bits, "reason": None, "one_step_less": None}
+    return setting.model_copy(update=changes)
 
 
 def _at_depth(edge: EdgeReport, depth: int, family: Profile) -> EdgeReport:

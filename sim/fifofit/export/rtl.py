@@ -5,7 +5,8 @@ from pathlib import Path
 
 from fifofit.export import link
 from fifofit.export.request import Export, Request
-from fifofit.readers.opening import ask_child, located
+from fifofit.readers.child import ask_child
+from fifofit.readers.opening import located
 from fifofit.report import Report
 from fifofit.toolchain.launch import Launcher
 

@@ -7,14 +7,15 @@ from pathlib import Path
 from fifofit.bundled import rtl_folder
 from fifofit.design import Edge
 from fifofit.export.request import cannot_export
+from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
 from fifofit.netlist.patch import Patcher
 from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
 from fifofit.profiles import Profile, Timing, chained, find_profile
 from fifofit.readers import node_list
+from fifofit.readers.child import answer
 from fifofit.readers.depths import resolve_depths
-from fifofit.readers.opening import answer
 from fifofit.readers.parse import parsed, plain_sources
 from fifofit.report import Report
 
@@ -34,7 +35,7 @@ def patch(root: Path, options: Options, folder: Path) -> str:
     path = sources.definitions[choose_top(sources, options.top)][0].path
     data = path.read_bytes()
     sources.change({path: _ascii(data)})
-    reader = Reader(sources, options, folder)
+    reader = Reader(Elaborator(sources, options, folder))
     design = reader.design()
 
     def profile(name: str) -> Profile:
@@ -61,7 +62,9 @@ def patch(root: Path, options: Options, folder: Path) -> str:
 
     # No form of source that the edits misjudge may slip through as a wrong design.
     sources.change({path: _ascii(data)})
-    patched = {edge.name: edge for edge in Reader(sources, options, folder).design().edges}
+    patched = {
+        edge.name: edge for edge in Reader(Elaborator(sources, options, folder)).design().edges
+    }
     for edge in design.edges:
         new = patched.get(edge.name)
         if not new or (timing(new), new.payload_map) != (wanted[edge.name], edge.payload_map):

@@ -84,25 +84,32 @@ _STREAMS = {
 class Recognised:
     profile: str
     depth: int
-    depth_parameter: str | None
+    core_parameter: str | None
     depth_scale: int
-    streams: Mapping[str, StreamPins]
+    chain: list[Any]  # the instance, and what each wrapper holds
+
+    @property
+    def depth_parameter(self) -> str | None:
+        return self.core_parameter if len(self.chain) == 1 else None
+
+
+def stream_pins(fifo: Any) -> Mapping[str, StreamPins]:
+    return next((streams for pin, streams in _STREAMS.items() if fifo.body.findPort(pin)), {})
 
 
 def recognise(instance: Any, own: Mapping[str, FifoModule], place: str) -> Recognised | None:
     """Return what kind of FIFO an instance is, or None for a node."""
-    streams = next((s for pin, s in _STREAMS.items() if instance.body.findPort(pin)), {})
-    inner = instance
-    while inner is not None:
-        if core := _core(inner, own, place):
+    chain = [instance]
+    while chain[-1] is not None:
+        if core := _core(chain[-1], own, place):
             return Recognised(
                 profile=core.profile,
                 depth=core.depth,
-                depth_parameter=core.parameter if inner is instance else None,
+                core_parameter=core.parameter,
                 depth_scale=core.scale,
-                streams=streams,
+                chain=chain,
             )
-        inner = _wrapped(inner)
+        chain.append(_wrapped(chain[-1]))
     return None
 
 
@@ -180,6 +187,8 @@ def _hls_fifo(instance: Any) -> _Core | None:
         return None
     if not any(instance.body.find(name) is not None for name in ("dout_vld", "dout_valid")):
         return _Core("hls-srl", depth)
+    if _parameter(instance, "MEM_DEPTH") == depth - 1:
+        return _Core("hls-ram", depth)
     counted = f"_d{depth + 1}_" in instance.definition.name
     return _Core("hls-ram", depth + 1) if counted else _Core("vivado-hls-ram", depth)
 

@@ -304,6 +304,8 @@ class Nets:
             return None
         start = min(abs(first - bounds.right), abs(last - bounds.right))
         start *= e.value.type.bitstreamWidth // bounds.width
+        if e.value.kind in _NAMES and getattr(symbol := _named(e.value), "kind", None) in _WIRES:
+            return [_Net(symbol, bit) for bit in range(start, start + width)]  # of a large array
         return self._terms(e.value)[start : start + width]
 
     def _resolve(self, term: _Term) -> Source:

@@ -17,11 +17,20 @@ def overridden_parameters(instance: Any) -> dict[str, str]:
         else:
             given = symbol.initializer
             is_text = given is not None and given.isImplicitString
-            values[symbol.name] = _value(symbol.value.convertToStr() if is_text else symbol.value)
+            values[symbol.name] = value_text(
+                symbol.value.convertToStr() if is_text else symbol.value
+            )
     return values
 
 
-def _value(constant: Any) -> str:
+def whole_number(constant: Any) -> int | None:
+    value = constant.value if constant else None
+    if not isinstance(value, SVInt) or value.hasUnknown:
+        return None
+    return int(value.toString(LiteralBase.Decimal, False))
+
+
+def value_text(constant: Any) -> str:
     value = constant.value
     if isinstance(value, SVInt):
         width = value.bitWidth
@@ -33,7 +42,7 @@ def _value(constant: Any) -> str:
         )
         return f'"{"".join(plain)}"'
     if isinstance(value, list):
-        return f"'{{{', '.join(map(_value, value))}}}"
+        return f"'{{{', '.join(map(value_text, value))}}}"
     return repr(value)
 
 

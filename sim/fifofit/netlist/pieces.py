@@ -10,16 +10,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pyslang import SourceManager
-from pyslang.ast import EvalContext, ExpressionKind, SymbolKind, VisitAction
-from pyslang.syntax import SyntaxKind, SyntaxPrinter, SyntaxTree
+from pyslang.ast import EvalContext, ExpressionKind, ProceduralBlockKind, SymbolKind, VisitAction
+from pyslang.syntax import SyntaxKind, SyntaxPrinter
 
 from fifofit.design import MemoryLoad
 from fifofit.errors import DesignError
 from fifofit.netlist import memories
-from fifofit.netlist.sources import DEFINITIONS, OLD_KEYWORDS, Definition, Sources, find_nodes
-
-_LOADERS = ("$readmemh", "$readmemb")
+from fifofit.netlist.blocking import with_blocking_assignments
+from fifofit.netlist.initial import initial_fault
+from fifofit.netlist.instrument import LOADERS, instrumented
+from fifofit.netlist.sources import DEFINITIONS, OLD_KEYWORDS, Definition, Sources
+from fifofit.netlist.stubs import stub_of
 
 
 @dataclass
@@ -27,8 +28,11 @@ class Contents:
     """What lies in and below one instance."""
 
     modules: dict[str, None] = field(default_factory=dict)  # as an ordered set
-    missing: set[str] = field(default_factory=set)
+    missing: dict[str, list[str]] = field(default_factory=dict)  # each with its instances
     loads: list[MemoryLoad] = field(default_factory=list)
+    fault: DesignError | None = None  # of an initial block
+    is_glue: bool = False
+    stubs: dict[str, None] = field(default_factory=dict)  # the modules that were cut out of glue
 
 
 class Pieces:
@@ -37,29 +41,39 @@ class Pieces:
         self._folder = folder
         self._finder = memories.Finder(sources.root)
         self._sites: dict[tuple[str, str], int] = {}  # by module and memory
-        self._written: dict[str, list[str]] = {}
+        self._written: dict[object, list[str]] = {}
+        self.sized: set[tuple[str, str]] = set()  # the arrays that settings size, by module
         self._packages = {
             name
             for name, (first, *_) in sources.definitions.items()
             if first.syntax.kind == SyntaxKind.PackageDeclaration
         }
 
-    def survey(self, instance: Any) -> Contents:
+    def survey(self, instance: Any, *, as_glue: bool = False) -> Contents:
         """Survey every instance before asking for any files."""
-        contents = Contents()
+        contents = Contents(is_glue=as_glue)
 
         def on_call(call: Any, inner: Any) -> None:
-            if call.subroutineName in _LOADERS:
+            if call.subroutineName in LOADERS:
                 contents.loads.append(self._load(call, inner, instance))
 
-        def on_instance(inner: Any) -> None:
+        def on_instance(inner: Any) -> VisitAction:
+            if as_glue and inner != instance and inner.isModule:
+                contents.stubs[inner.definition.name] = None
+                return VisitAction.Skip
             contents.modules[inner.definition.name] = None
-            for connection in inner.portConnections:
-                port = connection.port
+            for port in inner.body.portList:
                 if port.kind == SymbolKind.InterfacePort and hasattr(port.connection[0], "body"):
                     contents.modules[port.connection[0].definition.name] = None
+            return VisitAction.Advance
+
+        def on_missing(inner: Any) -> None:
+            path = inner.hierarchicalPath.removeprefix(f"{instance.hierarchicalPath}.")
+            contents.missing.setdefault(inner.definitionName, []).append(path)
 
         def on_process(process: Any) -> VisitAction:
+            if process.procedureKind == ProceduralBlockKind.Initial and not contents.fault:
+                contents.fault = initial_fault(process, self._sources.place(process.location))
             if "$readmem" in str(process.syntax):
                 process.visit(lookup_table={ExpressionKind.Call: lambda c: on_call(c, process)})
             return VisitAction.Skip
@@ -72,7 +86,7 @@ class Pieces:
                 SymbolKind.Instance: on_instance,
                 SymbolKind.GenerateBlock: on_block,
                 SymbolKind.ProceduralBlock: on_process,
-                SymbolKind.UninstantiatedDef: lambda s: contents.missing.add(s.definitionName),
+                SymbolKind.UninstantiatedDef: on_missing,
                 SymbolKind.PrimitiveInstance: lambda s: contents.modules.update(
                     dict.fromkeys({s.primitiveType.name} & self._sources.definitions.keys())
                 ),
@@ -116,29 +130,36 @@ class Pieces:
     def files(self, contents: Contents, mentions: str = "") -> tuple[str, ...]:
         """Return files in compile order, with the packages that the text `mentions` names."""
         names = [*self._packages_in(mentions), *contents.modules]
-        return tuple(dict.fromkeys(path for name in names for path in self._files(name)))
+        paths = [path for name in names for path in self._files(name)]
+        paths += [path for name in contents.stubs for path in self._files(name, is_stub=True)]
+        return tuple(dict.fromkeys(paths))
 
     def _packages_in(self, text: str) -> list[str]:
         return sorted(
             self._packages.intersection(re.findall(r"(\w+)\s*::", text) if "::" in text else ())
         )
 
-    def _files(self, name: str) -> list[str]:
-        if name not in self._written:
-            self._written[name] = []  # ends a ring of mentions
+    def _files(self, name: str, *, is_stub: bool = False) -> list[str]:
+        sites = {memory: site for (owner, memory), site in self._sites.items() if owner == name}
+        sized = sorted(array for owner, array in self.sized if owner == name)
+        key = (name,) if is_stub else (name, tuple(sites), tuple(sized))
+        if key not in self._written:
+            self._written[key] = []  # ends a ring of mentions
             definition = self.definition(name)
             self._sources.require_parsed([definition.path])
             neighbours = self._sources.trees[definition.path].root.members
             unit = "".join(self._print(each) for each in neighbours if each.kind not in DEFINITIONS)
-            text = self._redirect_loads(name, self._with_blocking_initials(definition.syntax))
+            if is_stub:
+                text = stub_of(definition.syntax, self._print)
+            else:
+                text = with_blocking_assignments(definition.syntax, self._print)
             if self._sources.uses_old_keywords(definition.path):
                 text = f"{OLD_KEYWORDS}\n{text}\n`end_keywords"
+            text = text if is_stub else instrumented(text, sites, sized)
             needs = [path for each in self._packages_in(unit + text) for path in self._files(each)]
             parts = [text] if name in self._packages else [unit, text]
-            self._written[name] = needs + [
-                self._write(part) for part in parts if part.strip("; \n")
-            ]
-        return self._written[name]
+            self._written[key] = needs + [self._write(part) for part in parts if part.strip("; \n")]
+        return self._written[key]
 
     def _print(self, syntax: Any) -> str:
         printer = SyntaxPrinter(self._sources.manager)
@@ -146,46 +167,7 @@ class Pieces:
         printer.setIncludeComments(False).setIncludeSkipped(False).setSquashNewlines(True)
         return str(printer.print(syntax).str())
 
-    def _with_blocking_initials(self, module: Any) -> str:
-        """Print a module, with `=` for each `<=` in an initial block, as Yosys needs."""
-        text = self._print(module)
-        for block in find_nodes(module, SyntaxKind.InitialBlock) if "initial" in text else ():
-            new = old = self._print(block).strip()
-            for each in find_nodes(block, SyntaxKind.NonblockingAssignmentExpression):
-                blocking = f"{self._print(each.left).strip()} ={self._print(each.right)}"
-                new = new.replace(self._print(each).strip(), blocking)
-            text = text if new == old else text.replace(old, new)
-        return text
-
     def _write(self, text: str) -> str:
         path = self._folder / f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.sv"
         path.write_text(f"{text}\n", encoding="utf-8")
         return str(path)
-
-    def _redirect_loads(self, module: str, text: str) -> str:
-        """Mark the loaded memories of a module, and give its `$readmem` calls their guards."""
-        sites = {memory: site for (owner, memory), site in self._sites.items() if owner == module}
-        if not sites:
-            return text
-        tree = SyntaxTree.fromText(text, SourceManager())
-        inserts = []
-        for declaration in find_nodes(tree.root, SyntaxKind.DataDeclaration):
-            for declarator in find_nodes(declaration, SyntaxKind.Declarator):
-                if site := sites.get(declarator.name.valueText):
-                    inserts.append((declaration.sourceRange.start, f"(* {memories.MARK}{site} *) "))
-        for call in find_nodes(tree.root, SyntaxKind.InvocationExpression):
-            if str(call.left).strip() not in _LOADERS:
-                continue
-            name, _, target, *_ = call.arguments.parameters
-            named = (sites[word] for word in re.findall(r"[\w$]+", str(target)) if word in sites)
-            if site := next(named, None):
-                inserts += [
-                    (call.sourceRange.start, f"\n`ifndef {memories.skip_macro(site)}\n"),
-                    (name.sourceRange.start, f'{{"{memories.PREFIX}", '),
-                    (name.sourceRange.end, "}"),
-                    (call.sourceRange.end, "\n`endif\n"),
-                ]
-        data = text.encode()
-        for at, new in sorted(((where.offset, new) for where, new in inserts), reverse=True):
-            data = data[:at] + new.encode() + data[at:]
-        return data.decode()

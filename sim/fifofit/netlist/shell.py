@@ -6,8 +6,8 @@
 | `offer[i]` | What the far end of stream i says: valid for an input, ready for an output. |
 | `answer[i]` | What the node says: ready for an input, valid for an output. |
 | `din` | The payloads of the input streams, the first at the low end. |
-| `dout` | The chosen payload bits of the output streams. |
-| `other` | The input bits that are `Drive.OTHER`, in the order of `other_bits`. |
+| `dout` | The chosen bits of any pins. |
+| `other` | The input bits that are `Drive.SIGNAL` or `Drive.OTHER`, in the order of `other_bits`. |
 
 A port that would have no bits has one, unused.
 """
@@ -38,7 +38,7 @@ def other_bits(node: Node) -> list[PinBit]:
         PinBit(pin.name, index)
         for pin in node.pins
         for index, drive in enumerate(pin.drive)
-        if drive == Drive.OTHER
+        if drive in (Drive.OTHER, Drive.SIGNAL)
     ]
 
 
@@ -82,7 +82,9 @@ def _instance(node: Node, wires: Mapping[str, str]) -> list[str]:
         if pin.name in own_ports:
             bus_ports[port][signal] = wire
             continue
-        if port in buses:
+        if pin.is_inner:
+            outer = f"node.{pin.name}"
+        elif port in buses:
             outer = f"{buses[port]}.{_escaped(signal)}"
         elif pin.shape:
             outer = connections[pin.name] = f"{wire}_array"
@@ -91,7 +93,7 @@ def _instance(node: Node, wires: Mapping[str, str]) -> list[str]:
             continue
         elements = list(itertools.product(*map(range, pin.shape)))
         width = pin.width_bits // len(elements)
-        if port not in buses:
+        if port not in buses and not pin.is_inner:
             dimensions = "".join(f"[{size - 1}:0]" for size in pin.shape)
             lines.append(f"  wire [{width - 1}:0] {outer} {dimensions};")
         for number, element in enumerate(elements):
@@ -108,6 +110,7 @@ def _instance(node: Node, wires: Mapping[str, str]) -> list[str]:
         *declared,
         *lines,
         _instantiate(node.module, node.parameters, "node", connections | buses),
+        *(f"  defparam node.{path} = {value};" for path, value in node.overrides.items()),
     ]
 
 

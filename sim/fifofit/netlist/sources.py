@@ -42,6 +42,7 @@ _LENIENT = (
     | CompilationFlags.AllowMergingAnsiPorts
     | CompilationFlags.AllowRecursiveImplicitCall
     | CompilationFlags.AllowBareValParamAssignment
+    | CompilationFlags.AllowUnnamedGenerate
     | CompilationFlags.AllowSelfDeterminedStreamConcat
 )
 
@@ -325,6 +326,10 @@ class Sources:
         if _sealed(text) and _sealed(text[span.start.offset : span.end.offset]):
             raise _encrypted(f"{module} (in {node})", self.relative(definition.path))
         self.require_parsed([definition.path])
+
+    def is_model(self, module: str) -> bool:
+        """Whether a module is our stand-in for a vendor's."""
+        return self.definitions[module][0].path in self._set.fallbacks.values()
 
     def uses_old_keywords(self, path: Path) -> bool:
         location = self.trees[path].root.endOfFile.location

@@ -15,7 +15,8 @@ from pydantic import TypeAdapter
 from fifofit.curves import Curve, EdgeCurves
 from fifofit.errors import DesignError
 from fifofit.options import Options
-from fifofit.readers.opening import answer, ask_child, find_checkpoint
+from fifofit.readers.child import answer, ask_child
+from fifofit.readers.opening import find_checkpoint
 from fifofit.toolchain.launch import Launcher
 
 _NAMED_WIDTHS = {"BINARY": 1, "BIPOLAR": 1, "TERNARY": 2}

@@ -10,19 +10,48 @@ from pydantic import BaseModel, ValidationError
 from fifofit.design import Design
 from fifofit.errors import DesignError
 from fifofit.options import MAX_DEPTH
-from fifofit.report import EdgeDepth, Report
+from fifofit.report import EdgeDepth, Report, SettingValue
 
-Depths = Report | str | os.PathLike[str] | Iterable[EdgeDepth] | None
+Depths = Report | str | os.PathLike[str] | Iterable[EdgeDepth | SettingValue] | None
 
 
-class _DepthFile(BaseModel):
+class Given(BaseModel):
+    """What is to be checked."""
+
     edges: list[EdgeDepth]
+    settings: list[SettingValue] = []
+
+    @property
+    def values(self) -> dict[str, int]:
+        return {each.parameter: each.value for each in self.settings}
 
 
-def read_depths(path: Path) -> list[EdgeDepth]:
-    """Read `source`, `target` and `depth` of each edge in a report's JSON."""
+def read_given(depths: Depths) -> Given | None:
+    if depths is None:
+        return None
+    if isinstance(depths, str | os.PathLike):
+        depths = read_depths(Path(depths))
+    listed = [*depths.edges, *depths.settings] if isinstance(depths, Report) else list(depths)
+    given = Given(
+        edges=[each for each in listed if isinstance(each, EdgeDepth)],
+        settings=[each for each in listed if isinstance(each, SettingValue)],
+    )
+    for each in given.settings:
+        if given.values[each.parameter] != each.value or not 0 <= each.value <= MAX_DEPTH:
+            raise DesignError(
+                code="bad-depths",
+                place=each.parameter,
+                cause=f"The setting is given two values, or one outside 0 to {MAX_DEPTH}.",
+                remedy="Give each setting one value.",
+            )
+    return given
+
+
+def read_depths(path: Path) -> list[EdgeDepth | SettingValue]:
+    """Read the edges and the settings in a report's JSON."""
     try:
-        return _DepthFile.model_validate_json(path.read_text(encoding="utf-8-sig")).edges
+        given = Given.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        return [*given.edges, *given.settings]
     except (OSError, UnicodeError) as error:
         cause = f"The file cannot be read as UTF-8 text: {error}."
     except ValidationError as error:
@@ -38,12 +67,10 @@ def read_depths(path: Path) -> list[EdgeDepth]:
 
 def resolve_depths(design: Design, depths: Depths) -> list[int] | None:
     """Return a depth for each edge of the design. An edge that is not named keeps its own."""
-    if depths is None:
+    if (listed := read_given(depths)) is None:
         return None
-    if isinstance(depths, str | os.PathLike):
-        depths = read_depths(Path(depths))
     named: dict[str, int] = {}
-    for edge in depths.edges if isinstance(depths, Report) else depths:
+    for edge in listed.edges:
         name = f"{edge.source}>{edge.target}"
         if named.setdefault(name, edge.depth) != edge.depth or edge.depth > MAX_DEPTH:
             raise DesignError(

@@ -40,9 +40,10 @@ def fingerprint(path: Path, options: Mapping[str, Any], monitor: Monitor) -> str
     digest = hashlib.sha256(code_digest().encode())
     with open_design(path, parse_options(options), Launcher(monitor)) as opened:
         design = opened.design
+        nodes = (*design.nodes, *design.parts, *design.cores)
         files = [
-            *(name for node in design.nodes for name in node.files),
-            *(load.found for node in design.nodes for load in node.memories if load.found),
+            *(name for node in nodes for name in node.files),
+            *(load.found for node in nodes for load in node.memories if load.found),
             *opened.options.samples.values(),
         ]
         contents = (

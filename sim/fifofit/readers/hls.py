@@ -1,7 +1,7 @@
 """Prepares the Verilog of Vitis HLS and Vivado HLS, so that the ordinary reader can take it.
 
 HLS writes its control logic in a few fixed forms, one assignment to a line. Those forms are
-moved into nodes; any other is left as it is, and is then refused as logic between streams.
+moved into nodes; any other is left as it is, and runs as glue.
 """
 
 import re
@@ -174,7 +174,7 @@ def frame_words(given: dict[str, int], inputs: list[str]) -> dict[str, int]:
     return words
 
 
-def finished(design: Design, sources: Sources) -> Design:
+def finished(design: Design, sources: Sources, options: Options) -> Design:
     """Choose the profile of a design that has HLS FIFOs, and point at those that stay unsized."""
     tool = tool_of(sources.texts.get(Path(design.top_file), ""))
     if tool is None:
@@ -186,4 +186,11 @@ def finished(design: Design, sources: Sources) -> Design:
         if ".if_empty_n(" in sources.texts[sources.definitions[node.module][0].path]
     ]
     profile = "vivado-hls" if tool == "Vivado" else "hls"
-    return replace(design, profile=profile, warnings=(*design.warnings, *regions))
+    # No directive puts a FIFO at a port.
+    edges = tuple(
+        replace(edge, is_fixed=True)
+        if None in (edge.source.node, edge.target.node) and not (edge.fifos or options.min_depth)
+        else edge
+        for edge in design.edges
+    )
+    return replace(design, edges=edges, profile=profile, warnings=(*design.warnings, *regions))

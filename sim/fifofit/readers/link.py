@@ -6,11 +6,11 @@ from pathlib import Path
 
 from fifofit.design import Design, End
 from fifofit.errors import DesignError
-from fifofit.netlist.graph import read_design
 from fifofit.netlist.sources import Sources, read_text
 from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
 from fifofit.options import Options
 from fifofit.readers import hls, plain
+from fifofit.readers.frontend import Frontend
 from fifofit.readers.link_config import (
     PROFILE,
     SUFFIXES,
@@ -40,7 +40,7 @@ def find_config(root: Path, options: Options) -> Path | None:
     return found[0] if found else None
 
 
-def read(config: Path, sources: Sources, options: Options, folder: Path) -> Design:
+def prepare(config: Path, sources: Sources, options: Options) -> Frontend:
     """Kernels that move data to or from memory are left out; their streams become ports."""
     named, connections = parse_config(read_text(config), sources.relative(config))
     joins = [
@@ -76,10 +76,13 @@ def read(config: Path, sources: Sources, options: Options, folder: Path) -> Desi
             source, target = (outer, end) if stream.is_input else (end, outer)
             joins.append(Join(source=source, target=target, place=sources.relative(config)))
     stitcher.stitch(joins, options)
-    design = read_design(sources, options.model_copy(update={"top": TOP}), folder)
     warnings = [
         f"{unit} uses memory, whose timing is not known. Its streams are ports that never wait, "
         "unless `pace` says so."
         for unit in movers
     ]
-    return replace(with_depths(design, joins, PROFILE), warnings=(*design.warnings, *warnings))
+
+    def annotate(design: Design) -> Design:
+        return replace(with_depths(design, joins, PROFILE), warnings=(*design.warnings, *warnings))
+
+    return Frontend(TOP, annotate)

@@ -1,17 +1,16 @@
 """Reads `fifofit-nodes.json`: nodes and the edges between them, without a stitched top."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fifofit.design import Design, End
 from fifofit.errors import DesignError
-from fifofit.netlist.graph import read_design
 from fifofit.netlist.sources import Sources, read_text
 from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
 from fifofit.options import MAX_WORDS, Depth, Identifier, Options
+from fifofit.readers.frontend import Frontend
 
 FILE_NAME = "fifofit-nodes.json"
 _End = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_$]*(\.[^.\s]+)?$")]
@@ -56,7 +55,7 @@ def _end(text: str) -> End:
     return End(node or None, stream)
 
 
-def read(sources: Sources, options: Options, folder: Path) -> Design:
+def prepare(sources: Sources, options: Options) -> Frontend:
     try:
         graph = _NodeList.model_validate_json(read_text(sources.root / FILE_NAME))
     except ValidationError as error:
@@ -81,10 +80,13 @@ def read(sources: Sources, options: Options, folder: Path) -> Design:
     loose = {end: s for end, s in stitcher.streams(options).items() if end not in joined}
     if unread := [end for end, stream in loose.items() if not stream.is_input]:
         raise _bad("edges", f"The output {unread[0]} is on no edge.")
-    design = read_design(sources, options.model_copy(update={"top": graph.name}), folder)
     warnings = [f"Taken to be always valid, as on no edge: {', '.join(map(str, loose))}."]
-    return replace(
-        with_depths(design, joins, options.fifo or design.profile),
-        words={edge.source: edge.words for edge in graph.edges if edge.words},
-        warnings=(*design.warnings, *warnings[: len(loose)]),
-    )
+
+    def annotate(design: Design) -> Design:
+        return replace(
+            with_depths(design, joins, options.fifo or design.profile),
+            words={edge.source: edge.words for edge in graph.edges if edge.words},
+            warnings=(*design.warnings, *warnings[: len(loose)]),
+        )
+
+    return Frontend(graph.name, annotate)

@@ -2,29 +2,22 @@
 
 import contextlib
 import functools
-import json
-import logging
 import os
-import re
-import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic_core import to_json
 
-from fifofit.design import Design
-from fifofit.errors import DesignError, ToolError
-from fifofit.netlist import budget
+from fifofit.design import Design, Storage, Variant
+from fifofit.errors import DesignError, FifofitError, ToolError
 from fifofit.options import Options, overlay
 from fifofit.readers.archive import unpack
-from fifofit.readers.settings import FILE_NAME, read_settings
-from fifofit.toolchain.launch import Command, Finished, Launcher, python_module
+from fifofit.readers.child import Ask, conversation
+from fifofit.readers.config_file import FILE_NAME, read_settings
+from fifofit.toolchain.launch import Launcher
 
-log = logging.getLogger(__name__)
+_STORAGE = TypeAdapter(Storage)
 _ONE_FILE = (
     ".v",
     ".sv",
@@ -36,12 +29,57 @@ _ONE_FILE = (
 _FOLDER_FILES = (FILE_NAME, "fifofit-nodes.json")
 
 
-@dataclass(frozen=True, kw_only=True)
 class OpenDesign:
-    design: Design
-    options: Options  # the given ones, laid over the design's own
-    root: Path  # the design's folder, unpacked if need be
-    work: Path  # scratch, which lasts as long as the design is open
+    """A design's sources, in a parser that reads any variant of them. Raises DesignError."""
+
+    def __init__(self, root: Path, options: Options, work: Path, launcher: Launcher) -> None:
+        self.options = options  # the given ones, laid over the design's own
+        self.root = root  # the design's folder, unpacked if need be
+        self.work = work  # scratch, which lasts as long as the design is open
+        self.sources = work / "sources"  # the nodes' files
+        self.sources.mkdir()
+        self._launcher, self._parser = launcher, contextlib.ExitStack()
+        self._ask: Ask | None = None
+
+    @functools.cached_property
+    def design(self) -> Design:
+        """The design as it stands."""
+        design = self._read(Variant())
+        if not self.options.vary:
+            self.close()  # the parser holds much memory, and is seldom needed again
+        return design
+
+    def read(self, variant: Variant) -> Design:
+        return self.design if variant == Variant() else self._read(variant)
+
+    def storage(self, paths: Sequence[str], values: Mapping[str, int]) -> Storage:
+        """Return what the settings at `paths` build. One with no value keeps the design's own."""
+        return _STORAGE.validate_json(self._request({"paths": paths, "values": values}))
+
+    def close(self) -> None:
+        self._ask = None
+        self._parser.close()
+
+    def _request(self, request: object) -> bytes:
+        if self._ask is None:
+            given = (self.root, self.options, self.sources, self._launcher)
+            self._ask = self._parser.enter_context(conversation("fifofit.readers.parse", *given))
+        try:
+            return self._ask(request)
+        except FifofitError as error:
+            if isinstance(error, ToolError) or error.code == "design-too-large":
+                self.close()
+            raise
+
+    def _read(self, variant: Variant) -> Design:
+        design = design_reader().validate_json(self._request(variant))
+        # This process copies the files that the parser names, and must not be led elsewhere.
+        for node in (*design.nodes, *design.parts, *design.cores):
+            for name in node.files:
+                self._launcher.permitted(Path(name), self.sources)
+            for load in node.memories:
+                self._launcher.permitted(Path(load.found or self.root), self.root)
+        return design
 
 
 @functools.cache
@@ -55,18 +93,12 @@ def open_design(
 ) -> Iterator[OpenDesign]:
     """Read a design without changing it. Raises DesignError."""
     launcher.monitor.tell("read")
-    with located(path, given) as (root, options, work):
-        folder = work / "sources"
-        folder.mkdir()
-        result = ask_child("fifofit.readers.parse", root, options, folder, launcher)
-        design = design_reader().validate_json(result)
-        # This process copies the files that the parser names, and must not be led elsewhere.
-        for node in design.nodes:
-            for name in node.files:
-                launcher.permitted(Path(name), folder)
-            for load in node.memories:
-                launcher.permitted(Path(load.found or root), root)
-        yield OpenDesign(design=design, options=options, root=root, work=work)
+    with (
+        located(path, given) as (root, options, work),
+        contextlib.closing(OpenDesign(root, options, work, launcher)) as opened,
+    ):
+        opened.read(Variant())
+        yield opened
 
 
 @contextlib.contextmanager
@@ -104,40 +136,3 @@ def find_checkpoint(root: Path, options: Options) -> Path | None:
     names = options.sources or [p.name for p in root.iterdir() if p.suffix != ".toml"]
     alone = len(names) == 1 and names[0].lower().endswith(".onnx")
     return root / names[0] if alone else None
-
-
-def ask_child(module: str, root: Path, options: Options, folder: Path, launcher: Launcher) -> bytes:
-    """Run a module that parses RTL, and return its result as JSON. Raises its DesignError."""
-    (folder / "options.json").write_text(options.model_dump_json(), encoding="utf-8")
-    env = {budget.SCALE_VARIABLE: str(budget.scale())}
-    argv = python_module(module, root)
-    finished = launcher.run(Command(argv=argv, folder=folder, reads=[root], env=env))
-    if finished.status:
-        raise budget.stopped(finished.status) or _parser_failed(root, finished)
-    if (folder / "error.json").exists():
-        raise DesignError(**json.loads((folder / "error.json").read_bytes()))
-    return (folder / "result.json").read_bytes()
-
-
-def _parser_failed(root: Path, finished: Finished) -> ToolError:
-    """A traceback names the machine's paths, so it goes to the log, and only its type to users."""
-    log.info("the parser failed:\n%s", finished.output[-4000:])
-    raised = re.findall(r"^(\w+(?:Error|Exception))\b", finished.output, re.MULTILINE)
-    return ToolError(
-        code="parser-failed",
-        place=root.name,
-        cause=f"The parser stopped with {raised[-1] if raised else f'status {finished.status}'}.",
-        remedy="Please report this, with the log and the design if you can.",
-    )
-
-
-def answer(work: Callable[[Path, Options, Path], Any]) -> None:
-    """Be the child of `ask_child`: do the work, and leave its result or its error."""
-    folder = Path.cwd()
-    options = Options.model_validate_json((folder / "options.json").read_bytes())
-    try:
-        with budget.enforced():
-            result = work(Path(sys.argv[1]), options, folder)
-        (folder / "result.json").write_bytes(to_json(result))
-    except DesignError as error:
-        (folder / "error.json").write_bytes(to_json(error.to_dict()))

@@ -1,51 +1,78 @@
 """Parses a design. Runs as a child process, as the RTL is untrusted and the parser may crash."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from fifofit.design import Design
+from fifofit.design import Design, Storage, Variant
 from fifofit.errors import DesignError
-from fifofit.netlist.graph import read_design
+from fifofit.netlist.elaboration import Elaborator
+from fifofit.netlist.graph import Reader
 from fifofit.netlist.sources import HEADER_SUFFIXES, Sources, SourceSet
 from fifofit.netlist.streams import with_dataless_edges_flagged
 from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
 from fifofit.readers import finn, hls, link, link_config, node_list, plain
 from fifofit.readers.archive import unpack
-from fifofit.readers.opening import answer, find_checkpoint
+from fifofit.readers.child import converse
+from fifofit.readers.frontend import Frontend
+from fifofit.readers.opening import find_checkpoint
+from fifofit.toolchain.cache import key_of
 
 _XPM_MODEL = Path(__file__).with_name("xpm_fifo_axis.sv")
 
 
-def parse(root: Path, options: Options, folder: Path) -> Design:
-    """Return the design below `root`, with its nodes' files in `folder`."""
-    listed = (root / node_list.FILE_NAME).is_file()
-    stitched = None if options.sources or listed else finn.find_stitched_ip(root)
-    config = None if stitched or listed else link.find_config(root, options)
-    if stitched:
-        found, top = finn.source_set(root, stitched)
-        options = options.model_copy(update={"top": options.top or top})
-        sources = parsed(found, options)
-    else:
-        sources = parsed(plain_sources(root, options, folder), options)
-    options, warnings = hls.run_kernels(sources, options)
-    if listed:
-        design = node_list.read(sources, options, folder)
-    elif config and not options.top:
-        design = link.read(config, sources, options, folder)
-    else:
-        hls.separate_control(sources, choose_top(sources, options.top))
-        design = hls.finished(read_design(sources, options, folder), sources)
-    design = with_dataless_edges_flagged(design)
-    inputs = [port.name for port in design.ports if port.is_input]
-    words = design.words | hls.frame_words(options.words, inputs)
-    if stitched:
-        if not words.keys() >= set(inputs) and stitched != root:
-            words = finn.frame_words(stitched.parent, inputs) | words
-        design = replace(design, profile="finn") if design.profile == "generic" else design
-    return replace(
-        design, words=_checked_words(words, inputs), warnings=(*design.warnings, *warnings)
-    )
+class Parser:
+    """Reads the sources below `root` once, and writes its nodes' files to `folder`."""
+
+    def __init__(self, root: Path, options: Options, folder: Path) -> None:
+        listed = (root / node_list.FILE_NAME).is_file()
+        stitched = None if options.sources or listed else finn.find_stitched_ip(root)
+        config = None if stitched or listed else link.find_config(root, options)
+        if stitched:
+            found, top = finn.source_set(root, stitched)
+            options = options.model_copy(update={"top": options.top or top})
+            sources = parsed(found, options)
+        else:
+            sources = parsed(plain_sources(root, options, folder), options)
+        options, self._warnings = hls.run_kernels(sources, options)
+        if listed:
+            frontend = node_list.prepare(sources, options)
+        elif config and not options.top:
+            frontend = link.prepare(config, sources, options)
+        else:
+            hls.separate_control(sources, choose_top(sources, options.top))
+            frontend = Frontend(options.top, lambda design: hls.finished(design, sources, options))
+        self._root, self._stitched, self._annotate = root, stitched, frontend.annotate
+        options = options.model_copy(update={"top": frontend.top})
+        self.elaborator = Elaborator(sources, options, folder)
+
+    def design(self, variant: Variant) -> Design:
+        options, stitched = self.elaborator.options, self._stitched
+        design = self._annotate(Reader(self.elaborator, variant).design())
+        design = with_dataless_edges_flagged(design)
+        inputs = [port.name for port in design.ports if port.is_input]
+        words = design.words | hls.frame_words(options.words, inputs)
+        if stitched:
+            if not words.keys() >= set(inputs) and stitched != self._root:
+                words = finn.frame_words(stitched.parent, inputs) | words
+            design = replace(design, profile="finn") if design.profile == "generic" else design
+        if options.vary and not variant.values:
+            design = replace(design, source_digest=key_of(*self.elaborator.sources.texts.values()))
+        warnings = (*design.warnings, *self._warnings)
+        return replace(design, words=_checked_words(words, inputs), warnings=warnings)
+
+
+def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Design | Storage]:
+    parser = Parser(root, options, folder)
+
+    def reply(request: Any) -> Design | Storage:
+        if "paths" in request:
+            return parser.elaborator.storage(**request)
+        return parser.design(Variant(**request))
+
+    return reply
 
 
 def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
@@ -108,4 +135,4 @@ def _checked_words(words: dict[str, int], inputs: list[str]) -> dict[str, int]:
 
 
 if __name__ == "__main__":
-    answer(parse)
+    converse(serve)

@@ -1,15 +1,16 @@
 """What a report says beyond its verdict: cures, one step less, and the frontier."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
-from fifofit.options import Options
-from fifofit.report import Consequence, EdgeDepth, FrontierPoint, Interval
-from fifofit.resources import Resources
-from fifofit.sizing.bench import Target
-from fifofit.sizing.ladder import Built, Ladder
-from fifofit.sizing.methods import Choice, cheapest
-from fifofit.sizing.survey import Survey
+from fifofit.report import Consequence, EdgeDepth, FrontierPoint, Interval, SettingValue
+from fifofit.sizing.choices import Built, DepthChoices
+from fifofit.sizing.methods import Sizing
+from fifofit.sizing.problem import Problem
+from fifofit.sizing.settings import Values
+from fifofit.sizing.testbench import Outcome, Target, Testbench
+from fifofit.sizing.totals import totals
 
 FRONTIER_STEPS = 8
 
@@ -18,52 +19,77 @@ def plain(cycles: Fraction | None) -> Interval | None:
     return None if cycles is None else int(cycles) if cycles.denominator == 1 else float(cycles)
 
 
+def _listed(values: Values) -> list[SettingValue]:
+    return [SettingValue(parameter=name, value=value) for name, value in values.items()]
+
+
+def consequence(bench: Testbench, outcome: Outcome, target: Target, depth: int) -> Consequence:
+    return Consequence(
+        depth=depth,
+        verdict=bench.verdict(outcome, target),
+        interval_cycles=plain(outcome.interval_cycles),
+        latency_cycles=outcome.latency_cycles,
+    )
+
+
 def find_cure(
-    survey: Survey, options: Options, built: Sequence[Built], target: Target
-) -> list[EdgeDepth]:
+    problem: Problem, built: Sequence[Built], values: Values, target: Target
+) -> tuple[list[EdgeDepth], list[SettingValue]]:
     """Return the cheapest deepening found that meets a target."""
-    ladders = list(map(Ladder.from_built, survey.ladders, built))
-    choice = cheapest(survey.bench, ladders, target, options, robust=False)
-    if not choice or not choice.outcome or not choice.outcome.meets(target):
-        return []
-    return [
-        EdgeDepth(source=str(edge.source), target=str(edge.target), depth=depth)
-        for edge, depth, now in zip(survey.bench.design.edges, choice.depths, built, strict=True)
-        if depth != now.depth
+    edges = problem.survey.bench.design.edges
+    choices = [
+        own if edge.is_fixed and own.kept else own.from_built(now)
+        for edge, own, now in zip(edges, problem.survey.choices, built, strict=True)
     ]
+    sizing = problem.cheapest(choices, target, values, robust=False)
+    if not sizing or not sizing.outcome or not sizing.outcome.meets(target):
+        return [], []
+    deepened = [
+        EdgeDepth(source=str(edge.source), target=str(edge.target), depth=depth)
+        for edge, own, depth in zip(edges, choices, sizing.depths, strict=True)
+        if depth != own.floor
+    ]
+    return deepened, _listed({p: n for p, n in sizing.values.items() if n != values[p]})
 
 
-def one_step_less(survey: Survey, built: Sequence[Built]) -> dict[int, Consequence]:
-    bench = survey.bench
+def one_step_less(
+    bench: Testbench, choices: Sequence[DepthChoices], built: Sequence[Built], target: Target
+) -> dict[int, Consequence]:
     found = {}
-    for edge, ladder in enumerate(survey.ladders):
-        if (depth := ladder.below(built[edge].depth)) is not None:
-            bench.monitor.tell("prove", edge, len(built), bench.design.edges[edge].name)
+    for edge, own in enumerate(choices):
+        if not own.is_fixed and (depth := own.below(built[edge].depth)) is not None:
+            bench.meter.monitor.tell("prove", edge, len(built), bench.design.edges[edge].name)
             timings = [each.timing for each in built]
-            timings[edge] = ladder.timing(depth)
-            outcome = bench.run(bench.full_run(timings))
-            found[edge] = Consequence(
-                depth=depth,
-                verdict=bench.verdict(outcome, survey.target),
-                interval_cycles=plain(outcome.interval_cycles),
-                latency_cycles=outcome.latency_cycles,
-            )
+            timings[edge] = own.timing(depth)
+            found[edge] = consequence(bench, bench.run(bench.full_run(timings)), target, depth)
     return found
 
 
-def frontier(survey: Survey, options: Options) -> list[FrontierPoint]:
+def frontier(problem: Problem) -> list[FrontierPoint]:
     """Size for intervals from the best to that of the cheapest depths that do not deadlock."""
-    bench, ladders = survey.bench, survey.ladders
+    survey, variants = problem.survey, problem.variants
     fastest = survey.best.interval_cycles if survey.best else None
-    options = options.model_copy(update={"effort": options.effort / 4})
+    problem = replace(problem, effort=problem.effort / 4)
 
-    def sized(interval: Fraction | None) -> list[tuple[Fraction, int, Choice]]:
-        choice = cheapest(bench, ladders, Target(interval), options)
-        if not choice or not choice.outcome or not choice.outcome.interval_cycles:
+    def point(sizing: Sizing, outcome: Outcome) -> tuple[int, FrontierPoint]:
+        design = variants.design(sizing.values)
+        built = problem.built(design, survey.choices, sizing)
+        total = totals(design, built, variants.settings, sizing.values)
+        return total.cost(by_device=variants.rules.by_device), FrontierPoint(
+            interval_cycles=plain(outcome.interval_cycles) or 0,
+            latency_cycles=outcome.latency_cycles or 0,
+            total_bits=total.bits,
+            resources=total.resources,
+            verdict=survey.bench.verdict(outcome, Target()),
+            depths=[each.depth for each in built],
+            settings=_listed(sizing.values),
+        )
+
+    def sized(interval: Fraction | None) -> list[tuple[Fraction, int, FrontierPoint]]:
+        sizing = problem.cheapest(survey.choices, Target(interval), problem.floors)
+        if not sizing or not sizing.outcome or not sizing.outcome.interval_cycles:
             return []
-        return [
-            (choice.outcome.interval_cycles, sum(map(Ladder.cost, ladders, choice.depths)), choice)
-        ]
+        return [(sizing.outcome.interval_cycles, *point(sizing, sizing.outcome))]
 
     if not fastest or not (found := sized(None)):
         return []
@@ -75,20 +101,8 @@ def frontier(survey: Survey, options: Options) -> list[FrontierPoint]:
     for interval in sorted({fastest, *(Fraction(int(s)) for s in steps if s >= fastest + 1)}):
         found += sized(interval)
     points, least = [], None
-    for interval, cost, choice in sorted(found, key=lambda each: each[:2]):
-        if choice.outcome and (least is None or cost < least):
+    for _, cost, each in sorted(found, key=lambda each: each[:2]):
+        if least is None or cost < least:
             least = cost
-            built = list(map(Ladder.built, ladders, choice.depths))
-            points.append(
-                FrontierPoint(
-                    interval_cycles=plain(interval) or 0,
-                    latency_cycles=choice.outcome.latency_cycles or 0,
-                    total_bits=sum(
-                        d * each.width_bits for d, each in zip(choice.depths, ladders, strict=True)
-                    ),
-                    resources=sum((each.resources for each in built), Resources()),
-                    verdict=bench.verdict(choice.outcome, Target()),
-                    depths=list(choice.depths),
-                )
-            )
+            points.append(each)
     return points

@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fifofit.sizing.judge import Question
-from fifofit.sizing.ladder import OPEN, Depths
+from fifofit.sizing.choices import OPEN, Depths
 from fifofit.sizing.search import Search
+from fifofit.sizing.trials import Question
 
 Box = dict[int, tuple[int, int]]  # by edge: its least and greatest depth
 _SOLVE_WORK = 300_000  # of one integer programme, and a tenth as much again for each box
@@ -24,20 +24,20 @@ _LAST_GAP = 0.1  # the gap that is worth no more work grows to this, as the work
 
 def close_gap(search: Search, depths: Depths, work: int) -> tuple[Depths, int]:
     """Return the cheapest depths known when the work is spent, and a lower bound on any cost."""
-    bench = search.judge.bench
-    began, until_work = bench.work, bench.work + work
+    bench = search.trials.bench
+    began, until_work = bench.meter.work, bench.meter.work + work
     box_work = _BOX_FRAMES * (bench.pace_cycles + sum(search.words))
     boxes: list[Box] = []
     cheapest, bound = _cheapest_outside(search, boxes)
-    while cheapest and bench.work < until_work:
-        spent = min((bench.work + box_work - began) / work, 1)
+    while cheapest and bench.meter.work < until_work:
+        spent = min((bench.meter.work + box_work - began) / work, 1)
         if bound >= search.cost(depths) * (1 - _LAST_GAP * spent):
             break
         if search.passes(cheapest):
             depths = min(depths, cheapest, key=search.cost)
             break
-        boxes.append(_widen(search, cheapest, lambda: bench.work < until_work))
-        bench.work += _SOLVE_WORK * (10 + len(boxes)) // 10
+        boxes.append(_widen(search, cheapest, lambda: bench.meter.work < until_work))
+        bench.meter.work += _SOLVE_WORK * (10 + len(boxes)) // 10
         cheapest, better = _cheapest_outside(search, boxes)
         bound = max(bound, better)
     if bound > search.cost(depths) or any(_is_inside(depths, box) for box in boxes):
@@ -50,34 +50,34 @@ def _is_inside(depths: Depths, box: Box) -> bool:
 
 
 def _widen(search: Search, failing: Depths, may_go_on: Callable[[], bool]) -> Box:
-    ladders, judge = search.ladders, search.judge
+    choices, trials = search.choices, search.trials
 
     def question(box: Box) -> Question:
-        ranges = (box.get(e, (each.floor, each.open)) for e, each in enumerate(ladders))
-        return Question(tuple(ladders[e].at_best(*span) for e, span in enumerate(ranges)))
+        ranges = (box.get(e, (each.floor, each.open)) for e, each in enumerate(choices))
+        return Question(tuple(choices[e].at_best(*span) for e, span in enumerate(ranges)))
 
-    box = {e: (ladders[e].span_of(failing[e])[0], failing[e]) for e in search.order}
-    answer = judge.ask(question(box))
-    if answer.passes or judge.bench.combinational_loop(search.timings(failing)):
-        loop = judge.bench.combinational_loop(search.timings(failing))
+    box = {e: (choices[e].span_of(failing[e])[0], failing[e]) for e in search.order}
+    answer = trials.ask(question(box))
+    if answer.passes or trials.bench.combinational_loop(search.timings(failing)):
+        loop = trials.bench.combinational_loop(search.timings(failing))
         return {e: (failing[e], failing[e]) for e in search.order if not loop or e in loop}
-    if not judge.also:
+    if not trials.also:
         box = {e: (low, high if e in answer.filled else OPEN) for e, (low, high) in box.items()}
 
     # Free the edges that play no part, the cheapest first, as those are the easiest ways out.
-    waiting = [e for e in reversed(search.order) if box[e] != (ladders[e].floor, OPEN)]
+    waiting = [e for e in reversed(search.order) if box[e] != (choices[e].floor, OPEN)]
     box = {e: box[e] for e in waiting}
     while waiting and may_go_on():
 
         def freeing(count: int, start: Box = box, edges: list[int] = waiting) -> Box:
             return {e: span for e, span in start.items() if e not in edges[:count]}
 
-        count = judge.first_passing(0, len(waiting) + 1, lambda n: question(freeing(n)))
+        count = trials.first_passing(0, len(waiting) + 1, lambda n: question(freeing(n)))
         box, waiting = freeing(count - 1), waiting[count:]
 
     def raised(edges: Sequence[int], start: Box, bits: int) -> Box:
         def top(e: int) -> int:
-            return ladders[e].at_least(start[e][1] + bits // max(ladders[e].width_bits, 1))
+            return choices[e].at_least(start[e][1] + bits // max(choices[e].width_bits, 1))
 
         return start | {e: (start[e][0], top(e)) for e in edges}
 
@@ -86,31 +86,31 @@ def _widen(search: Search, failing: Depths, may_go_on: Callable[[], bool]) -> Bo
     for edges in [bounded] * (len(bounded) > 1) + [[e] for e in bounded]:
         if not may_go_on():
             break
-        unit = max(min(ladders[e].width_bits for e in edges), 1)
-        most = max(ladders[e].roomy - box[e][1] for e in edges) + 1
+        unit = max(min(choices[e].width_bits for e in edges), 1)
+        most = max(choices[e].roomy - box[e][1] for e in edges) + 1
 
         def step(n: int, edges: list[int] = edges, start: Box = box, unit: int = unit) -> Question:
             return question(raised(edges, start, n * unit))
 
-        if most > 1 and not judge.ask(step(1)).passes:
-            box = raised(edges, box, (judge.first_passing(1, most, step, near_low=True) - 1) * unit)
+        if most > 1 and not trials.ask(step(1)).passes:
+            box = raised(
+                edges, box, (trials.first_passing(1, most, step, near_low=True) - 1) * unit
+            )
     return box
 
 
 def _cheapest_outside(search: Search, boxes: Sequence[Box]) -> tuple[Depths | None, int]:
     """Return the cheapest depths found outside every box, and what none can cost less than."""
-    choices = []
-    for edge, ladder in enumerate(search.ladders):
+    candidates = []
+    for edge, own in enumerate(search.choices):
         low = search.lows[edge]
-        starts = {low, *(first for first, _ in ladder.spans)}
+        starts = {low, *(first for first, _ in own.spans)}
         starts |= {
-            ladder.at_least(box[edge][1] + 1)
-            for box in boxes
-            if edge in box and box[edge][1] != OPEN
+            own.at_least(box[edge][1] + 1) for box in boxes if edge in box and box[edge][1] != OPEN
         }
-        choices.append(sorted(sorted(d for d in starts if d >= low), key=ladder.cost))
-    depths = [each[0] for each in choices]
-    columns = [(e, d) for e in sorted({e for box in boxes for e in box}) for d in choices[e]]
+        candidates.append(sorted(sorted(d for d in starts if d >= low), key=own.cost))
+    depths = [each[0] for each in candidates]
+    columns = [(e, d) for e in sorted({e for box in boxes for e in box}) for d in candidates[e]]
     if not columns:
         return None if boxes else tuple(depths), search.cost(tuple(depths))
 
@@ -121,7 +121,7 @@ def _cheapest_outside(search: Search, boxes: Sequence[Box]) -> tuple[Depths | No
     for row, box in zip(outside, boxes, strict=True):
         for edge, (low, high) in box.items():
             row[(edges == edge) & ((values < low) | (values > high))] = 1
-    extra = [search.ladders[e].cost(d) - search.ladders[e].cost(depths[e]) for e, d in columns]
+    extra = [search.choices[e].cost(d) - search.choices[e].cost(depths[e]) for e, d in columns]
     solved = optimize.milp(
         extra,
         constraints=[(outside, 1, np.inf), (edges == np.unique(edges)[:, None], 1, 1)],

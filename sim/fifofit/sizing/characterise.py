@@ -1,4 +1,4 @@
-"""Runs each node alone and unstalled, for its characteristic functions and its own interval."""
+"""Runs each node, or group that signals tie, alone and unstalled: for its curves and interval."""
 
 import math
 from collections.abc import Mapping
@@ -12,11 +12,12 @@ from fifofit.profiles import Timing
 from fifofit.progress import Monitor
 from fifofit.report import Stats
 from fifofit.runs import WIRE, Boundary, Limits, Result, Run, Simulator
-from fifofit.sizing.counts import WATCH_CYCLES, Counts, feed, roomy_timings
+from fifofit.sizing.counts import WATCH_CYCLES, Counts, feed, frame_size_remedy, roomy_timings
 
 PERIOD_SLACK_CYCLES = 10
 _ALONE_CYCLES = 200_000  # a node that never repeats itself runs about this long, or 8 laps
-_LOOP = Timing(1 << 24, 1, 1)  # for a stream from a node to itself
+_LOOP = Timing(1 << 24, 1, 1)  # for a stream that stays inside a group
+_Group = tuple[str, ...]  # the nodes that run together
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,22 +40,29 @@ def characterise(
         for end in (edge.source, edge.target):
             if end.node is not None:
                 ends[end.node].setdefault(index, []).append(end)
-    runs = {name: _alone(design, simulator, counts, name, list(ends[name])) for name in ends}
-    tickets = {name: simulator.start(run) for name, run in runs.items()}
-    characters = {}
-    for done, (name, ticket) in enumerate(tickets.items()):
-        monitor.tell("characterise", done, len(tickets), name)
+    groups = dict.fromkeys(tuple(facts.group) for facts in simulator.facts.values())
+    runs = {
+        group: _alone(design, simulator, counts, group, sorted({i for n in group for i in ends[n]}))
+        for group in groups
+    }
+    tickets = {group: simulator.start(run) for group, run in runs.items()}
+    characters: dict[str, Character] = {}
+    for done, (group, ticket) in enumerate(tickets.items()):
+        monitor.tell("characterise", done, len(tickets), group[0])
         result = recorded = simulator.result(ticket)
         stats.characterise_cycles += result.cycles
         stats.characterise_cpu_seconds += result.cpu_seconds
         if any(edge.moved_words < counts.words[i] for i, edge in result.edges.items()):
-            recorded = simulator.result(simulator.start(_one_frame(design, counts, runs[name])))
+            recorded = simulator.result(simulator.start(_one_frame(design, counts, runs[group])))
         curves = {
             end: Curve(runs=recorded.edges[index].curve_runs)
+            for name in group
             for index, each in ends[name].items()
             for end in each
         }
-        characters[name] = _character(design, simulator, counts, name, result, curves)
+        characters |= dict.fromkeys(
+            group, _character(design, simulator, counts, group, result, curves)
+        )
     return characters
 
 
@@ -73,10 +81,10 @@ def _record_payloads(design: Design, simulator: Simulator, counts: Counts) -> No
 
 
 def _alone(
-    design: Design, simulator: Simulator, counts: Counts, name: str, edges: list[int]
+    design: Design, simulator: Simulator, counts: Counts, group: _Group, edges: list[int]
 ) -> Run:
     live = [index for index in edges if counts.words[index]]
-    outputs = [index for index in live if design.edges[index].source.node == name]
+    outputs = [index for index in live if design.edges[index].target.node not in group]
     lap_cycles = counts.frame_cycles * simulator.sample_frames
     limits = Limits(
         anchor=next(iter(outputs or live), None),
@@ -87,8 +95,8 @@ def _alone(
         max_cycles=None if live else 1,
     )
     return Run(
-        nodes=[name],
-        timings={i: _LOOP if _is_loop(design, i) else WIRE for i in edges},
+        nodes=group,
+        timings={i: _LOOP if _is_inside(design, i, group) else WIRE for i in edges},
         limits=limits,
         words=counts.words,
         lap_frames=simulator.sample_frames,
@@ -96,8 +104,8 @@ def _alone(
     )
 
 
-def _is_loop(design: Design, index: int) -> bool:
-    return design.edges[index].source.node == design.edges[index].target.node
+def _is_inside(design: Design, index: int, group: _Group) -> bool:
+    return design.edges[index].source.node in group and design.edges[index].target.node in group
 
 
 def _one_frame(design: Design, counts: Counts, endless: Run) -> Run:
@@ -113,10 +121,11 @@ def _character(
     design: Design,
     simulator: Simulator,
     counts: Counts,
-    name: str,
+    group: _Group,
     result: Result,
     curves: dict[End, Curve],
 ) -> Character:
+    name = group[0]
     live = {index: edge for index, edge in result.edges.items() if counts.words[index]}
     intervals, repeats = {}, 1
     for index, edge in live.items():
@@ -130,8 +139,8 @@ def _character(
                 edge.timed_cycles, edge.timed_laps * simulator.sample_frames
             )
     in_step = len(intervals) == len(live) and len(set(intervals.values())) <= 1
-    inputs = [index for index in live if design.edges[index].target.node == name]
-    outputs = [index for index in live if index not in inputs]
+    inputs = [index for index in live if design.edges[index].source.node not in group]
+    outputs = [index for index in live if design.edges[index].target.node not in group]
     is_simple = len(inputs) == len(outputs) == 1 and len(result.edges) == len(intervals) == 2
     if (
         is_simple
@@ -145,7 +154,7 @@ def _character(
             place=f"{name} ({design.node(name).place})",
             cause=f"The node gives {ratio.denominator} words for every {ratio.numerator} that it "
             f"takes, and a frame brings it {counts.words[inputs[0]]}.",
-            remedy="Check the words per frame of each input.",
+            remedy=frame_size_remedy(design, simulator),
         )
     # Out of step, the side with the fewest ports carries all the traffic, and sets the pace.
     side = min((each for each in (outputs, inputs) if each), key=len, default=[])

@@ -1,49 +1,86 @@
 """Runs the final depths on the whole design, and writes the report."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
-from fifofit.curves import Curves, Occupancy
+from fifofit.curves import Activity, Curves, Occupancy
 from fifofit.options import Options
 from fifofit.profiles import Timing
-from fifofit.report import Deadlock, EdgeReport, NodeReport, Report, RingEdge, Verdict
-from fifofit.resources import Resources, device_cost
+from fifofit.report import (
+    Deadlock,
+    EdgeDepth,
+    EdgeReport,
+    NodeReport,
+    Report,
+    RingEdge,
+    SettingValue,
+    Verdict,
+)
 from fifofit.runs import Result
-from fifofit.sizing import advice
+from fifofit.sizing import advice, diagnosis
 from fifofit.sizing.advice import plain
-from fifofit.sizing.bench import Bench, Outcome, Target
-from fifofit.sizing.ladder import Built, as_built, chosen_profile
-from fifofit.sizing.methods import Choice
+from fifofit.sizing.as_built import check_fifos, measured_capacity
+from fifofit.sizing.choices import Built, as_built, chosen_profile
+from fifofit.sizing.methods import Sizing
+from fifofit.sizing.problem import Problem
 from fifofit.sizing.ring import find_ring
 from fifofit.sizing.robust import Robustness, try_robustness
+from fifofit.sizing.setting_reports import setting_reports
 from fifofit.sizing.survey import Survey
+from fifofit.sizing.testbench import Outcome, Target, Testbench
+from fifofit.sizing.totals import totals
 
 _TRACED_LAPS = 3
 
 
+@dataclass(frozen=True, kw_only=True)
+class Extras:
+    """What a report is to hold besides."""
+
+    explain: bool
+    frontier: bool
+    clock_mhz: float | None
+
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        return cls(explain=options.explain, frontier=options.frontier, clock_mhz=options.clock_mhz)
+
+
 def conclude(
-    survey: Survey,
-    options: Options,
+    problem: Problem,
+    bench: Testbench,
     method: Literal["search", "phase-shift", "peak", "check"],
-    choice: Choice,
+    sizing: Sizing,
     built: Sequence[Built],
+    extras: Extras,
 ) -> Report:
-    bench, design = survey.bench, survey.bench.design
-    bench.monitor.tell("prove")
+    """`bench` is of the design at the sizing's values. Raises NeedsRtl."""
+    survey, variants, design = problem.survey, problem.variants, bench.design
+    base, rules, values = variants.base, variants.rules, sizing.values
+    fifos = check_fifos(design, built, rules, variants.engine)
+    bench.meter.monitor.tell("prove")
     timings = [each.timing for each in built]
-    outcome = choice.outcome or bench.run(bench.full_run(timings))
+    outcome = sizing.outcome or bench.run(bench.full_run(timings))
     verdict = bench.verdict(outcome, survey.target)
     trace = _trace(bench, timings, outcome)
-    robustness = choice.robustness
+    robustness = sizing.robustness
     if robustness is None and outcome.interval_cycles:
-        robustness = try_robustness(bench, timings, options.seed)
-    cure = []
+        robustness = try_robustness(bench, timings)
+    cure, cure_settings = list[EdgeDepth](), list[SettingValue]()
     if verdict in ("deadlock", "too_slow") and survey.best and method != "search":
         goal = survey.target if verdict == "too_slow" else Target()
-        cure = advice.find_cure(survey, options, built, goal)
-    steps = advice.one_step_less(survey, built) if options.explain else {}
-    present = as_built(design, options.model_copy(update={"fifo": None}))
+        cure, cure_settings = advice.find_cure(problem, built, values, goal)
+    steps = (
+        advice.one_step_less(bench, survey.choices, built, survey.target) if extras.explain else {}
+    )
+    was_sized = method != "check" and outcome.meets(survey.reachable)
+    search = problem.search(survey.choices, sizing, survey.reachable)
+    capacities = {
+        index: measured_capacity(design, edge, variants.engine)
+        for index, edge in enumerate(design.edges)
+        if edge.hops
+    }
     edges = [
         EdgeReport(
             source=str(edge.source),
@@ -51,24 +88,37 @@ def conclude(
             width_bits=edge.width_bits,
             words_per_frame=bench.counts.words[index],
             depth=built[index].depth,
-            current_depth=edge.current_depth,
+            current_depth=base.edges[index].current_depth,
             phase_shift_cycles=survey.shift_cycles[index],
             phase_shift_depth=survey.shift_depths[index],
             parts=built[index].parts,
-            capacity_words=built[index].timing.capacity_words,
+            capacity_words=capacities.get(index) or built[index].timing.capacity_words,
             resources=built[index].resources,
             current_fifos=[fifo.name for fifo in edge.fifos],
-            pinned=survey.ladders[index].is_fixed,
+            pinned=survey.choices[index].is_fixed
+            and not any(fifo.setting in values for fifo in edge.fifos),
             one_step_less=steps.get(index),
         )
         for index, edge in enumerate(design.edges)
     ]
-    total_bits = sum(edge.depth * edge.width_bits for edge in edges)
-    resources = sum((each.resources for each in built), Resources())
-    cost = total_bits if options.objective == "bits" else device_cost(resources)
-    interval, bound = outcome.interval_cycles, choice.lower_bound
+    total = totals(design, built, variants.settings, values)
+    as_it_is = as_built(base, replace(rules, family=None))
+    present = totals(base, as_it_is, variants.settings, variants.current)
+    cost, bound = total.cost(by_device=rules.by_device), sizing.lower_bound
+    if values:
+        # Edges were bounded with the settings large, and settings with the edges as they are.
+        slack = None if sizing.values_bound is None else search.cost(values) - sizing.values_bound
+        is_alone = all(
+            each.is_fixed or not depth
+            for each, depth in zip(survey.choices, sizing.depths, strict=True)
+        )
+        bound = max(cost - slack, 0) if slack is not None and is_alone else None
+    interval = outcome.interval_cycles
     caveats = (
-        f"{e.name}: {c}" for e, b in zip(design.edges, built, strict=True) for c in b.caveats
+        f"{edge.name}: {caveat}"
+        for edge, chain in zip(design.edges, built, strict=True)
+        for caveat in chain.caveats
+        if not edge.as_written
     )
     moved = outcome.result.edges if outcome.result else {}
     return Report(
@@ -77,33 +127,35 @@ def conclude(
         interval_cycles=plain(interval),
         best_interval_cycles=plain(survey.best.interval_cycles) if survey.best else None,
         latency_cycles=outcome.latency_cycles,
-        total_bits=total_bits,
+        total_bits=total.bits,
         edges=edges,
         nodes=_nodes(survey),
         warnings=[
             *survey.warnings,
-            *choice.warnings,
-            *_run_warnings(survey, timings, outcome, verdict),
+            *sizing.warnings,
+            *_run_warnings(survey, bench, timings, outcome, verdict),
             *_robustness_warnings(robustness),
             *caveats,
         ],
+        settings=setting_reports(search, values, was_sized=was_sized),
+        fifos=fifos,
         top=design.top,
-        fifo=chosen_profile(design, options).name,
+        fifo=chosen_profile(design, rules).name,
         slowest_node=survey.slowest_node,
         best_latency_cycles=survey.best.latency_cycles if survey.best else None,
         target_interval_cycles=plain(survey.target.interval_cycles),
         target_latency_cycles=survey.target.latency_cycles,
-        frames_per_second=options.clock_mhz * 1e6 / interval
-        if options.clock_mhz and interval
+        frames_per_second=extras.clock_mhz * 1e6 / interval
+        if extras.clock_mhz and interval
         else None,
         period_cycles=survey.curves.period_cycles,
         frames_run=min(moved[i].moved_words // bench.counts.words[i] for i in bench.live_outputs)
         if moved
         else 0,
-        current_total_bits=sum(edge.current_depth * edge.width_bits for edge in edges),
-        resources=resources,
-        current_resources=sum((each.resources for each in present), Resources()),
-        objective=options.objective,
+        current_total_bits=present.bits,
+        resources=total.resources,
+        current_resources=present.resources,
+        objective="device" if rules.by_device else "bits",
         cost=cost,
         cost_lower_bound=bound,
         cost_gap=None if bound is None else (cost - bound) / cost if cost else 0,
@@ -111,13 +163,14 @@ def conclude(
         survives_stalls=robustness.survives_stalls if robustness else None,
         deadlock=_deadlock(bench, built, trace) if trace and verdict == "deadlock" else None,
         cure=cure,
-        frontier=advice.frontier(survey, options) if options.frontier else [],
-        curves=_with_occupancy(survey.curves, trace) if trace else survey.curves,
-        stats=bench.stats,
+        cure_settings=cure_settings,
+        frontier=advice.frontier(problem) if extras.frontier else [],
+        curves=_with_trace(bench, survey.curves, trace) if trace else survey.curves,
+        stats=bench.meter.stats,
     )
 
 
-def _trace(bench: Bench, timings: Sequence[Timing], outcome: Outcome) -> Result | None:
+def _trace(bench: Testbench, timings: Sequence[Timing], outcome: Outcome) -> Result | None:
     """Run again with probes on: to the deadlock, or else for a few frames."""
     if outcome.result is None:
         return None
@@ -127,10 +180,10 @@ def _trace(bench: Bench, timings: Sequence[Timing], outcome: Outcome) -> Result 
             outcome.interval_cycles or bench.pace_cycles
         )
         run = replace(run, limits=replace(run.limits, max_cycles=cycles))
-    return bench.collect(bench.simulator.start(replace(run, occupancy=True)))
+    return bench.collect(bench.simulator.start(replace(run, traced=True)))
 
 
-def _with_occupancy(curves: Curves, trace: Result) -> Curves:
+def _with_trace(bench: Testbench, curves: Curves, trace: Result) -> Curves:
     traced = (
         Occupancy(bucket_cycles=e.bucket_cycles, low_words=e.low_words, high_words=e.high_words)
         for e in trace.edges.values()
@@ -138,11 +191,12 @@ def _with_occupancy(curves: Curves, trace: Result) -> Curves:
     edges = [
         e.model_copy(update={"occupancy": o}) for e, o in zip(curves.edges, traced, strict=True)
     ]
-    return curves.model_copy(update={"edges": edges})
+    timeline = [Activity(node=n.name, **trace.activity[n.name]) for n in bench.design.nodes]
+    return curves.model_copy(update={"edges": edges, "timeline": timeline})
 
 
-def _deadlock(bench: Bench, built: Sequence[Built], trace: Result) -> Deadlock:
-    starved = next(index for index in bench.outputs if not trace.edges[index].period_words)
+def _deadlock(bench: Testbench, built: Sequence[Built], trace: Result) -> Deadlock:
+    starved = next(index for index in bench.ports if not trace.edges[index].period_words)
     waits = find_ring(bench.design, trace, starved)
     edges = bench.design.edges
     return Deadlock(
@@ -174,16 +228,24 @@ def _nodes(survey: Survey) -> list[NodeReport]:
 
 
 def _run_warnings(
-    survey: Survey, timings: Sequence[Timing], outcome: Outcome, verdict: Verdict
+    survey: Survey, bench: Testbench, timings: Sequence[Timing], outcome: Outcome, verdict: Verdict
 ) -> list[str]:
-    bench, limit = survey.bench, survey.target.latency_cycles
+    limit = survey.target.latency_cycles
     if outcome.result is None:
         loop = ", ".join(
             bench.design.edges[edge].name for edge in bench.combinational_loop(timings)
         )
         return [f"These wires close a combinational loop, so one of them needs a FIFO: {loop}."]
+    if outcome.result.stop == "stopped":
+        error = diagnosis.stopped(bench.design, outcome.result)
+        return [f"{error.place}: {error.cause}"]
     warnings = []
-    if survey.best is None:
+    edges, states = bench.design.edges, outcome.result.edges
+    if outcome.is_deadlock and any(states[index].period_words for index in bench.ports):
+        still = (edges[index] for index in bench.ports if not states[index].period_words)
+        names = ", ".join(str(e.target if e.target.node is None else e.source) for e in still)
+        warnings.append(f"Other ports keep moving words, but these are starved for ever: {names}.")
+    elif survey.best is None:
         warnings.append("Even with roomy FIFOs on every edge, the design does not keep running.")
     if verdict == "too_slow" and limit is not None and (outcome.latency_cycles or 0) > limit:
         warnings.append(

@@ -4,19 +4,22 @@ The design runs with k, k + 1 and k + 2 frames and FIFOs that never fill, each t
 What one more frame adds to an edge is its count, even if a node holds words back for the next.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from fifofit.design import Design, End
-from fifofit.errors import DesignError
 from fifofit.profiles import Timing
 from fifofit.runs import Boundary, Limits, Result, Run, Simulator, run_all
+from fifofit.sizing import diagnosis
 
 # A design that can neither be seen to rest nor to repeat itself is given up on after this much
-# silence. The longer waits are tried only if the shorter give no sensible counts.
-_QUIET_CYCLES = (1 << 18, 1 << 23, 1 << 28)
+# silence. The longer wait is tried only if the shorter gives no sensible counts.
+_QUIET_CYCLES = (1 << 18, 1 << 24)
 _FIRST_FRAMES = (1, 4, 16, 64, 256, 1024)
 _MOST_WORK = 5 * 10**7
+_UNSLICED_QUIET_CYCLES = 1 << 22
+_UNFED_CYCLES = 1 << 20
+_SEARCH_CYCLES, _SEARCH_SIZES = 1 << 24, 32  # spent on finding a frame size that works
 WATCH_CYCLES = 4096
 
 
@@ -50,6 +53,17 @@ def feed(design: Design, frames: int) -> dict[End, Boundary]:
     return {End(None, name): Boundary(limit_words=frames * n) for name, n in design.words.items()}
 
 
+def _run(design: Design, frames: int, quiet_cycles: int) -> Run:
+    limits = Limits(
+        watch_cycles=WATCH_CYCLES, quiet_cycles=quiet_cycles, max_cycles=quiet_cycles << 8
+    )
+    return Run(timings=roomy_timings(design), limits=limits, boundaries=feed(design, frames))
+
+
+def _moved(result: Result) -> list[int]:
+    return [edge.moved_words for edge in result.edges.values()]
+
+
 @dataclass(frozen=True)
 class _Attempt:
     """Three runs, of `first` frames and of one and two more."""
@@ -59,7 +73,7 @@ class _Attempt:
     results: list[Result]
 
     def moved(self, run: int) -> list[int]:
-        return [edge.moved_words for edge in self.results[run].edges.values()]
+        return _moved(self.results[run])
 
     def added(self, run: int) -> list[int]:
         return [b - a for a, b in zip(self.moved(run - 1), self.moved(run), strict=True)]
@@ -79,6 +93,10 @@ class _Attempt:
         return self.added(1) == self.added(2) and self.takes_inputs and "budget" not in self.stops
 
     @property
+    def is_done(self) -> bool:
+        return self.is_even and all(self.outputs)
+
+    @property
     def outputs(self) -> list[int]:
         pairs = zip(self.design.edges, self.added(2), strict=True)
         return [words for edge, words in pairs if edge.target.node is None]
@@ -86,17 +104,34 @@ class _Attempt:
 
 def count_words(design: Design, simulator: Simulator, max_cycles: int | None) -> Counts:
     """Raises DesignError where frames do not pass through the design in step."""
-    waits = list(_QUIET_CYCLES[: None if all(f.sliced for f in simulator.facts.values()) else 2])
+    waits = list(_QUIET_CYCLES)
+    if not all(facts.sliced for facts in simulator.facts.values()):
+        waits[-1] = _UNSLICED_QUIET_CYCLES
     if max_cycles:
         waits = [*(wait for wait in waits if wait < max_cycles), max_cycles]
-    for wait in waits:
-        attempts = _attempts(design, simulator, wait)
-        last = attempts[-1]
-        if (last.is_even and all(last.outputs)) or last.stops == {"recurred"}:
+    unfed = _run(design, 0, waits[0])
+    unfed = replace(unfed, limits=replace(unfed.limits, max_cycles=_UNFED_CYCLES))
+    diagnosis.check_unfed(design, simulator.result(simulator.start(unfed)))
+    attempts = _attempts(design, simulator, wait := waits[0])
+    for longer in waits[1:]:
+        last, first = attempts[-1], attempts[0]
+        if last.is_done or last.stops == {"recurred"}:
             break
+        result = simulator.result(simulator.start(_run(design, 1, wait := longer)))
+        if _moved(result) == first.moved(0) and first.results[0].stop != "recurred":
+            break
+        attempts = _attempts(design, simulator, wait)
+    last = attempts[-1]
     # Where only some outputs are starved, the verdict will say so.
     if not (last.is_even and any(last.outputs)):
-        raise _explain(design, last.added(1), last.added(2), last.results[2], last.first + 2)
+        raise diagnosis.stuck(
+            design,
+            last.results[2],
+            frames=last.first + 2,
+            added=(last.added(1), last.added(2)),
+            quiet_cycles=wait,
+            remedy=lambda: frame_size_remedy(design, simulator),
+        )
     return Counts(
         words=last.added(2),
         frame_cycles=attempts[0].results[0].cycles,
@@ -107,73 +142,48 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
 
 def _attempts(design: Design, simulator: Simulator, quiet_cycles: int) -> list[_Attempt]:
     """Feed ever more frames while the design takes them in, as a pipeline may hold many."""
-    timings = roomy_timings(design)
-    limits = Limits(
-        watch_cycles=WATCH_CYCLES, quiet_cycles=quiet_cycles, max_cycles=quiet_cycles << 8
-    )
 
     def run(*frames: int) -> list[Result]:
-        runs = [Run(timings=timings, limits=limits, boundaries=feed(design, n)) for n in frames]
-        return run_all(simulator, runs)
+        results = run_all(simulator, [_run(design, n, quiet_cycles) for n in frames])
+        for result in results:
+            diagnosis.check_ending(design, result)
+        return results
 
     attempts: list[_Attempt] = []
     for first in _FIRST_FRAMES:
         # The first goes alone: runs that fill the same tables only wait for each other.
         attempts.append(last := _Attempt(design, first, run(first) + run(first + 1, first + 2)))
-        if "budget" in last.stops:
-            _refuse_free_running(design, *run(0))
-        is_done = last.is_even and all(last.outputs)
-        if is_done or not last.takes_inputs or last.results[2].work > _MOST_WORK:
+        if last.is_done or not last.takes_inputs or last.results[2].work > _MOST_WORK:
             break
     return attempts
 
 
-def _refuse_free_running(design: Design, unfed: Result) -> None:
-    if unfed.stop == "budget":
-        busiest = max(unfed.edges, key=lambda index: unfed.edges[index].moved_words)
-        raise DesignError(
-            code="free-running",
-            place=design.edges[busiest].name,
-            cause="Words keep moving here though the design gets no input, so there are no frames.",
-            remedy="Size the part of the design that works frame by frame.",
-        )
-
-
-def _explain(
-    design: Design, step: Sequence[int], words: Sequence[int], last: Result, frames: int
-) -> DesignError:
-    given = ", ".join(f"{name}={count}" for name, count in design.words.items())
-    for node in design.nodes:
-        ins = [i for i, edge in enumerate(design.edges) if edge.target.node == node.name]
-        outs = [i for i, edge in enumerate(design.edges) if edge.source.node == node.name]
-        if outs and not any(step[i] or words[i] for i in outs):
-            took, gave = (sum(last.edges[i].moved_words for i in each) for each in (ins, outs))
-            empty = [design.edges[i].target.stream for i in ins if last.edges[i].empty]
-            waited = "" if last.stop == "recurred" else f" in {last.cycles} cycles"
-            return DesignError(
-                code="node-never-answers",
-                place=f"{node.name} ({node.place})",
-                cause=f"Fed {frames} frames of {given}, the node takes {took} words, "
-                f"gives {gave} and then no more{waited}."
-                + (f" It has nothing left to read on {', '.join(empty)}." if empty else ""),
-                remedy="Check the frame size, the reset's polarity, and that the node needs no "
-                "start signal or register write."
-                + (" Raise `max_cycles` to wait longer." if waited else ""),
-            )
-    for index, edge in enumerate(design.edges):
-        offered = design.words[edge.source.stream] if edge.source.node is None else step[index]
-        if not offered == step[index] == words[index]:
-            return DesignError(
-                code="uneven-frames",
-                place=edge.name,
-                cause=f"With {given}, one frame moves {step[index]} words here, "
-                f"and the next {words[index]}.",
-                remedy="Check the words per frame of each input. Every frame must move the same "
-                "number of words on an edge, whatever its data.",
-            )
-    return DesignError(
-        code="node-never-answers",
-        place=design.top,
-        cause=f"Fed {frames} frames of {given}, no output keeps moving for {last.cycles} cycles.",
-        remedy="Check the frame size, or raise `max_cycles`.",
+def frame_size_remedy(design: Design, simulator: Simulator) -> str:
+    """Look for the least frame that passes whole: it divides the period of an endless run."""
+    inputs = {i: e.source.stream for i, e in enumerate(design.edges) if e.source.node is None}
+    room = Timing(2 * max(design.words.values()) + 256, 1, 1)
+    limits = Limits(
+        anchor=min(inputs),
+        max_cycles=_SEARCH_CYCLES,
+        max_laps=_SEARCH_CYCLES // 8,
+        watch_cycles=None,
+        quiet_cycles=_QUIET_CYCLES[0],
+    )
+    edges = range(len(design.edges))
+    endless = Run(timings=dict.fromkeys(edges, room), limits=limits, words=[1] * len(edges))
+    result = simulator.result(simulator.start(endless))
+    period = [edge.period_words for edge in result.edges.values()]
+    common = math.gcd(*period) if all(period[index] for index in inputs) else 0
+    parts = (n for n in range(common, 0, -1) if common % n == 0)
+    for count, _ in zip(parts, range(_SEARCH_SIZES), strict=False):
+        words = {name: period[index] // count for index, name in inputs.items()}
+        trial = replace(design, words=words)
+        results = run_all(simulator, [_run(trial, n, _QUIET_CYCLES[0]) for n in (1, 2, 3)])
+        attempt = _Attempt(trial, 1, results)
+        if attempt.is_done and attempt.added(1) == attempt.moved(0):
+            unit = " ".join(f"--words {name}={count}" for name, count in words.items())
+            return f"Frames pass whole with {unit}, or any multiple of that."
+    return (
+        "Check the words per frame of each input. Every frame must move the same number of words "
+        "on an edge, whatever its data."
     )

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from fifofit.options import Options
 from fifofit.runs import Boundary, Limits, Run
-from fifofit.sizing.bench import Bench, Outcome, Target
 from fifofit.sizing.bound import close_gap
+from fifofit.sizing.choices import OPEN, DepthChoices, Depths, is_untouchable
 from fifofit.sizing.counts import WATCH_CYCLES, feed
-from fifofit.sizing.judge import Judge, Timings
-from fifofit.sizing.ladder import OPEN, Depths, Ladder
-from fifofit.sizing.precedents import Precedents
+from fifofit.sizing.known_outcomes import KnownOutcomes
 from fifofit.sizing.robust import Robustness, try_robustness
 from fifofit.sizing.schedule import scheduled_depths
 from fifofit.sizing.search import Search
+from fifofit.sizing.settings import Values
 from fifofit.sizing.survey import Survey
+from fifofit.sizing.testbench import Outcome, Target, Testbench
+from fifofit.sizing.trials import Timings, Trials
 
 EFFORT_WORK = 4 * 10**7  # for trading, and again for the bound, at effort 1; about half a second
 # If depths that trials passed fail their full run, the search is made again with longer trials,
@@ -25,124 +25,125 @@ _SETTLE_LAPS = (1, 8, None)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice:
+class Sizing:
     depths: Depths
+    values: Values = field(default_factory=dict)  # of the settings
     outcome: Outcome | None = None  # of a full run, if one was made
     robustness: Robustness | None = None
-    lower_bound: int | None = None
+    lower_bound: int | None = None  # of the edges' cost
+    values_bound: int | None = None  # of the settings' cost
     warnings: list[str] = field(default_factory=list)
 
 
-def by_phase_shift(survey: Survey) -> Choice:
-    return Choice(depths=tuple(map(Ladder.at_least, survey.ladders, survey.shift_depths)))
+def by_phase_shift(survey: Survey) -> Sizing:
+    return Sizing(depths=tuple(map(DepthChoices.at_least, survey.choices, survey.shift_depths)))
 
 
-def by_peak(survey: Survey) -> Choice:
+def by_peak(survey: Survey) -> Sizing:
     """Return the most words that each FIFO holds over two frames, when it has room for one."""
-    bench, ladders = survey.bench, survey.ladders
+    bench, choices = survey.bench, survey.choices
     timings = {
         index: each.timing(each.floor) if each.is_fixed else each.profile.unbounded(max(words, 2))
-        for index, (each, words) in enumerate(zip(ladders, bench.counts.words, strict=True))
+        for index, (each, words) in enumerate(zip(choices, bench.counts.words, strict=True))
     }
     boundaries = dict(bench.boundaries)
     for end, fed in feed(bench.design, 2).items():
         boundaries[end] = replace(boundaries.get(end, Boundary()), limit_words=fed.limit_words)
     pause = 2 * (bench.counts.frame_cycles + bench.pace_cycles)
     limits = Limits(watch_cycles=WATCH_CYCLES, quiet_cycles=pause)
-    run = Run(timings=timings, limits=limits, boundaries=boundaries, occupancy=True)
+    run = Run(timings=timings, limits=limits, boundaries=boundaries, traced=True)
     edges = bench.collect(bench.simulator.start(run)).edges.values()
     peaks = [max(edge.high_words, default=0) for edge in edges]
     # A FIFO that never holds a second word does nothing that a wire would not.
-    return Choice(depths=tuple(map(Ladder.at_least, ladders, (n * (n > 1) for n in peaks))))
+    return Sizing(depths=tuple(map(DepthChoices.at_least, choices, (n * (n > 1) for n in peaks))))
 
 
-def by_search(survey: Survey, options: Options) -> Choice:
-    ladders = survey.ladders
+def by_search(survey: Survey, effort: float, margin: Fraction = Fraction(1)) -> Sizing:
+    choices = survey.choices
     if survey.best is None:
-        return Choice(depths=tuple(each.floor for each in ladders))
-    target = survey.target
-    if (survey.best.interval_cycles or 0) > (target.interval_cycles or math.inf):
-        target = replace(target, interval_cycles=survey.best.interval_cycles)
+        return Sizing(depths=tuple(each.floor for each in choices))
+    target = survey.reachable
     schedule = scheduled_depths(survey.bench.design, survey.curves, survey.shift_cycles)
-    choice = cheapest(survey.bench, ladders, target, options, start=schedule)
-    if choice is None:
-        choice = _nearest(survey.bench, ladders, target, options)
-    if options.margin:
-        factor = 1 + Fraction(str(options.margin)) / 100
+    sizing = cheapest(survey.bench, choices, target, effort, start=schedule)
+    if sizing is None:
+        sizing = _nearest(survey.bench, choices, target, effort)
+    if margin > 1:
         depths = tuple(
-            each.at_least(math.ceil(depth * factor)) if depth > each.floor else depth
-            for each, depth in zip(ladders, choice.depths, strict=True)
+            each.at_least(math.ceil(depth * margin)) if depth > each.floor else depth
+            for each, depth in zip(choices, sizing.depths, strict=True)
         )
-        choice = replace(choice, depths=depths, outcome=None, robustness=None)
-    return choice
+        sizing = replace(sizing, depths=depths, outcome=None, robustness=None)
+    return sizing
 
 
-def _nearest(bench: Bench, ladders: Sequence[Ladder], target: Target, options: Options) -> Choice:
+def _nearest(
+    bench: Testbench, choices: Sequence[DepthChoices], target: Target, effort: float
+) -> Sizing:
     """Size for what can be reached, where pins or the profile's limits rule the target out."""
-    roomy = tuple(each.roomy for each in ladders)
-    reach = bench.run(bench.full_run(list(map(Ladder.timing, ladders, roomy))))
-    choice = Choice(depths=roomy, outcome=reach)
+    roomy = tuple(each.roomy for each in choices)
+    reach = bench.run(bench.full_run(list(map(DepthChoices.timing, choices, roomy))))
+    sizing = Sizing(depths=roomy, outcome=reach)
     if reach.interval_cycles and reach.latency_cycles:
         interval = max(reach.interval_cycles, target.interval_cycles or Fraction(0))
         latency = target.latency_cycles and max(reach.latency_cycles, target.latency_cycles)
-        choice = cheapest(bench, ladders, Target(interval, latency), options, start=roomy) or choice
-    edges = zip(bench.design.edges, ladders, strict=True)
-    held = [e.name for e, each in edges if each.roomy < each.room_words and not e.is_control]
+        sizing = cheapest(bench, choices, Target(interval, latency), effort, start=roomy) or sizing
+    edges = zip(bench.design.edges, choices, strict=True)
+    held = [e.name for e, each in edges if each.roomy < each.room_words and not is_untouchable(e)]
     warning = "No depths that can be built were found to meet the target."
     warning += (
         f" These edges are pinned, or limited by the profile: {', '.join(held)}." if held else ""
     )
-    return replace(choice, lower_bound=None, warnings=[*choice.warnings, warning])
+    return replace(sizing, lower_bound=None, warnings=[*sizing.warnings, warning])
 
 
 def cheapest(
-    bench: Bench,
-    ladders: Sequence[Ladder],
+    bench: Testbench,
+    choices: Sequence[DepthChoices],
     target: Target,
-    options: Options,
+    effort: float,
     *,
     start: Sequence[int] | None = None,
     robust: bool = True,
-) -> Choice | None:
+) -> Sizing | None:
     """Return the cheapest depths found that meet a target in a full run, or None."""
 
     def is_robust(timings: Timings) -> bool:
-        return not try_robustness(bench, timings, options.seed).can_be_cured
+        return not try_robustness(bench, timings).can_be_cured
 
-    attempts = [Judge(bench, target, laps) for laps in _SETTLE_LAPS]
-    attempts[0].precedents = Precedents(len(ladders))
-    choice = None
+    attempts = [Trials(bench, target, laps) for laps in _SETTLE_LAPS]
+    attempts[0].known = KnownOutcomes(len(choices))
+    sizing = None
     while attempts:
-        judge = attempts.pop(0)
-        search = Search(judge, ladders)
-        found = _search(search, start, int(EFFORT_WORK * options.effort))
-        judge.drop_unasked()
+        trials = attempts.pop(0)
+        search = Search(trials, choices)
+        found = _search(search, start, int(EFFORT_WORK * effort))
+        trials.drop_unasked()
         if found is None:
-            return choice
+            return sizing
         depths, bound = found
-        bench.monitor.tell("prove")
+        bench.meter.monitor.tell("prove")
         run = bench.full_run(timings := search.timings(depths))
         ticket = bench.simulator.start(run)
-        robustness = try_robustness(bench, timings, options.seed) if robust else None
+        robustness = try_robustness(bench, timings) if robust else None
         outcome = bench.read(run, bench.collect(ticket))
         deepened = [
             "Some FIFOs are deeper than the target needs, or a single frame or a stall would hang."
         ]
-        choice = Choice(
+        sizing = Sizing(
             depths=depths,
             outcome=outcome,
             robustness=robustness,
             lower_bound=bound if search.bounds_hold else None,
-            warnings=deepened if judge.also else [],
+            warnings=deepened if trials.also else [],
         )
         if not outcome.meets(target):
             continue
-        if not robustness or not robustness.can_be_cured or judge.also:
+        if not robustness or not robustness.can_be_cured or trials.also:
             break
         attempts = [
-            Judge(bench, target, each.settle_laps, is_robust) for each in (judge, *attempts)
+            Trials(bench, target, each.settle_laps, is_robust) for each in (trials, *attempts)
         ]
-    return choice
+    return sizing
 
 
 def _search(search: Search, start: Sequence[int] | None, work: int) -> tuple[Depths, int] | None:
@@ -152,7 +153,7 @@ def _search(search: Search, start: Sequence[int] | None, work: int) -> tuple[Dep
         starts = [search.open]
         if start:
             starts.insert(
-                0, tuple(map(Ladder.at_least, search.ladders, map(max, start, search.lows)))
+                0, tuple(map(DepthChoices.at_least, search.choices, map(max, start, search.lows)))
             )
         tightened = (search.tighten(each, search.order) for each in starts if search.passes(each))
         if (found := next((each for each in tightened if OPEN not in each), None)) is None:

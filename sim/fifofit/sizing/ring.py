@@ -32,7 +32,7 @@ def find_ring(design: Design, result: Result, starved: int) -> list[Wait]:
     rings = [ring for wait in between_nodes if (ring := _ring_through(wait, waits))]
     if rings:
         return min(rings, key=lambda ring: (ring[0].state != "full", len(ring), ring[0].edge))
-    chain = [wait for wait in waits[None] if wait.edge == starved and wait.state == "empty"]
+    chain = [wait for wait in waits[None] if wait.edge == starved][-1:]
     while chain and chain[-1].awaited is not None:
         seen = {wait.edge for wait in chain}
         onward = [w for w in waits[chain[-1].awaited] if w.edge not in seen]

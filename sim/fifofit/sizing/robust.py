@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fifofit.design import End
 from fifofit.profiles import Timing
 from fifofit.runs import Boundary, Limits, Run
-from fifofit.sizing.bench import Bench
+from fifofit.sizing.testbench import Testbench
 
 STALLED_FRAMES = 3
 _STALL_WORK = 3_000_000  # small designs get more seeds
@@ -21,8 +21,8 @@ class Robustness:
     can_be_cured: bool  # roomy FIFOs let more words out in one of the runs
 
 
-def try_robustness(bench: Bench, timings: Sequence[Timing], seed: int) -> Robustness:
-    counts = bench.counts
+def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
+    counts, seed = bench.counts, bench.seed
     frame_work = STALLED_FRAMES * (4 * bench.pace_cycles + sum(counts.words))
     seeds = 1 if bench.has_hidden_state else min(1 + _STALL_WORK // frame_work // 3, _MOST_SEEDS)
     sides = [(True, False), (False, True), (True, True)]
@@ -51,7 +51,7 @@ def try_robustness(bench: Bench, timings: Sequence[Timing], seed: int) -> Robust
 
 
 def _run(
-    bench: Bench, timings: Sequence[Timing], frames: int, sources: bool, sinks: bool, seed: int
+    bench: Testbench, timings: Sequence[Timing], frames: int, sources: bool, sinks: bool, seed: int
 ) -> Run:
     """Most stalls are short. About one a frame is long enough for the design to fill or drain."""
     longest = 2 * bench.pace_cycles + 16

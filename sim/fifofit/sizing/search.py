@@ -3,59 +3,59 @@
 import itertools
 from collections.abc import Iterable, Sequence
 
-from fifofit.sizing.judge import Inquiry, Judge, Question, Timings, middle
-from fifofit.sizing.ladder import OPEN, Depths, Ladder, with_depths
+from fifofit.sizing.choices import OPEN, DepthChoices, Depths, with_depths
+from fifofit.sizing.trials import Inquiry, Question, Timings, Trials, middle
 
 _LENDERS = 32
 
 
 class Search:
-    def __init__(self, judge: Judge, ladders: Sequence[Ladder]) -> None:
-        self.judge, self.ladders = judge, ladders
-        self.words = judge.bench.counts.words
-        self.free = [edge for edge, ladder in enumerate(ladders) if not ladder.is_fixed]
-        self.open = tuple(ladder.open for ladder in ladders)
-        self.lows = tuple(ladder.floor for ladder in ladders)  # below which an edge is sure to fail
+    def __init__(self, trials: Trials, choices: Sequence[DepthChoices]) -> None:
+        self.trials, self.choices = trials, choices
+        self.words = trials.bench.counts.words
+        self.free = [edge for edge, own in enumerate(choices) if not own.is_fixed]
+        self.open = tuple(own.open for own in choices)
+        self.lows = tuple(own.floor for own in choices)  # below which an edge is sure to fail
         self.bounds_hold = True  # until a trial shows that a deeper FIFO can be slower
         # To cover a stretch of time, an edge holds its bits per frame: the dearest shrink first.
-        self.order = sorted(self.free, key=lambda e: -ladders[e].width_bits * self.words[e])
+        self.order = sorted(self.free, key=lambda e: -choices[e].width_bits * self.words[e])
 
     def timings(self, depths: Depths) -> Timings:
-        return tuple(map(Ladder.timing, self.ladders, depths))
+        return tuple(map(DepthChoices.timing, self.choices, depths))
 
     def passes(self, depths: Depths) -> bool:
-        return self.judge.passes(self.timings(depths))
+        return self.trials.passes(self.timings(depths))
 
     def cost(self, depths: Depths) -> int:
-        return sum(map(Ladder.cost, self.ladders, depths))
+        return sum(map(DepthChoices.cost, self.choices, depths))
 
     def _rank(self, edge: int, depth: int) -> tuple[int, int]:
-        return self.ladders[edge].cost(depth), depth
+        return self.choices[edge].cost(depth), depth
 
     def find_lows(self) -> None:
         """Bound each edge from below by the nodes round it alone, which costs little of a trial."""
         edges = [edge for edge in self.free if self.words[edge]]
         roomy = self.timings(self.open)
-        lows = self.judge.pursue([self._low(edge, roomy) for edge in edges])
+        lows = self.trials.side_by_side([self._low(edge, roomy) for edge in edges])
         self.lows = with_depths(self.lows, dict(zip(edges, lows, strict=True)))
 
     def _low(self, edge: int, roomy: Timings) -> Inquiry[int]:
-        ladder = self.ladders[edge]
-        if not self.judge.bench.layout.part(edge):
-            return ladder.floor
+        own = self.choices[edge]
+        if not self.trials.bench.layout.part(edge):
+            return own.floor
 
         def question(depth: int) -> Question:
-            timing = ladder.at_best(ladder.floor, ladder.at_least(depth))
+            timing = own.at_best(own.floor, own.at_least(depth))
             return Question((*roomy[:edge], timing, *roomy[edge + 1 :]), part=edge)
 
-        low, high = ladder.floor, ladder.roomy
+        low, high = own.floor, own.roomy
         if (yield question(low)).passes:
             return low
         while high - low > 1:
-            probe = middle(low, high, ladder.floor)
+            probe = middle(low, high, own.floor)
             low, high = (low, probe) if (yield question(probe)).passes else (probe, high)
         # A part that no depth helps does not behave alone as it does in the design.
-        return ladder.at_least(high) if (yield question(high)).passes else ladder.floor
+        return own.at_least(high) if (yield question(high)).passes else own.floor
 
     def tighten(self, depths: Depths, order: Iterable[int], lows: Depths | None = None) -> Depths:
         """Lower each edge in turn as far as the target allows. `depths` must pass.
@@ -76,7 +76,7 @@ class Search:
             if self.passes(keeping(0)):
                 depths, group = keeping(0), 4 * group
                 continue
-            kept = self.judge.first_passing(
+            kept = self.trials.first_passing(
                 0, len(edges), lambda n: Question(self.timings(keeping(n)))
             )
             depths, (edge, *waiting) = keeping(kept), edges[-kept:] + waiting
@@ -86,21 +86,21 @@ class Search:
 
     def _least(self, depths: Depths, edge: int, low: int) -> int:
         """Return an edge's cheapest depth from `low` up, with the others as they are."""
-        ladder, best = self.ladders[edge], depths[edge]
+        own, best = self.choices[edge], depths[edge]
         timings = self.timings(depths)
 
         def question(depth: int) -> Question:
-            timing = ladder.timing(ladder.at_least(depth))
+            timing = own.timing(own.at_least(depth))
             return Question((*timings[:edge], timing, *timings[edge + 1 :]))
 
-        for first, last in ladder.spans:  # latency differs between spans, so each is bisected apart
-            first, last = max(first, ladder.at_least(low)), min(last, max(ladder.roomy, first))
-            last = best if first <= best <= ladder.span_of(first)[1] else last
+        for first, last in own.spans:  # latency differs between spans, so each is bisected apart
+            first, last = max(first, own.at_least(low)), min(last, max(own.roomy, first))
+            last = best if first <= best <= own.span_of(first)[1] else last
             if first > last or self._rank(edge, first) >= self._rank(edge, best):
                 continue
-            if last == depths[edge] or self.judge.ask(question(last)).passes:
-                found = self.judge.first_passing(first - 1, last, question, near_low=True)
-                best = min(best, ladder.at_least(found), key=lambda depth: self._rank(edge, depth))
+            if last == depths[edge] or self.trials.ask(question(last)).passes:
+                found = self.trials.first_passing(first - 1, last, question, near_low=True)
+                best = min(best, own.at_least(found), key=lambda depth: self._rank(edge, depth))
         return best
 
     def polish(self, depths: Depths) -> Depths:
@@ -113,7 +113,7 @@ class Search:
             ]
             questions = [Question(self.timings(step)) for step in steps]
             answers = (
-                self.judge.ask(question, questions[i + 1 :], by_run=True)
+                self.trials.ask(question, questions[i + 1 :], by_run=True)
                 for i, question in enumerate(questions)
             )
             passing = (i for i, answer in enumerate(answers) if answer.passes)
@@ -121,13 +121,13 @@ class Search:
                 return depths
             edge = next(e for e in self.order if steps[index][e] != depths[e])
             if steps[index][edge] < self.lows[edge]:
-                self.lows = with_depths(self.lows, {edge: self.ladders[edge].floor})
+                self.lows = with_depths(self.lows, {edge: self.choices[edge].floor})
                 self.bounds_hold = False
             depths = self.tighten(steps[index], [edge])
 
     def _steps_down(self, edge: int, depth: int) -> list[int]:
-        ladder = self.ladders[edge]
-        lower = {ladder.below(depth), *(last for _, last in ladder.spans if last < depth)}
+        own = self.choices[edge]
+        lower = {own.below(depth), *(last for _, last in own.spans if last < depth)}
         steps = sorted((step for step in lower if step is not None), reverse=True)
         steps = steps[:1] + [step for step in steps[1:] if step >= self.lows[edge] or not step]
         return [step for step in steps if self._rank(edge, step) < self._rank(edge, depth)]
@@ -137,8 +137,8 @@ class Search:
 
         It stops once `work` is spent on trades that gain less than a percent.
         """
-        bench, improved = self.judge.bench, True
-        until_work = bench.work + work
+        bench, improved = self.trials.bench, True
+        until_work = bench.meter.work + work
         while improved:
             improved = False
             excess = {
@@ -146,22 +146,22 @@ class Search:
             }
             for edge in sorted((e for e in self.order if excess[e] > 0), key=lambda e: -excess[e]):
                 for lenders in self._lenders(edge):
-                    if (began := bench.work) >= until_work:
+                    if (began := bench.meter.work) >= until_work:
                         return depths
                     lent = with_depths(depths, dict.fromkeys(lenders, OPEN))
-                    step = self.ladders[edge].below(depths[edge])
+                    step = self.choices[edge].below(depths[edge])
                     if step is None or not self.passes(lent := with_depths(lent, {edge: step})):
                         continue
                     traded = self.tighten(lent, [edge, *lenders])
                     if self.cost(traded) < 0.99 * self.cost(depths):
-                        until_work += bench.work - began
+                        until_work += bench.meter.work - began
                     if self.cost(traded) < self.cost(depths):
                         depths, improved = traded, True
         return depths
 
     def _lenders(self, edge: int) -> list[list[int]]:
         """Return the edges nearby that buffer more cheaply than this one, and then all nearby."""
-        near = set(itertools.islice(self.judge.bench.layout.edges_from(edge), _LENDERS))
+        near = set(itertools.islice(self.trials.bench.layout.edges_from(edge), _LENDERS))
         place = self.order.index(edge)
         dearer = [e for e in self.order[:place] if e in near]
         cheaper = [e for e in self.order[place + 1 :] if e in near]

@@ -1,24 +1,22 @@
 """Learns all that does not depend on the depths: counts, curves, the best, and the target."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from fifofit.curves import Curve, Curves
 from fifofit.design import Design, End
 from fifofit.errors import DesignError
-from fifofit.options import Options
-from fifofit.progress import Monitor
-from fifofit.report import Stats
 from fifofit.runs import Boundary, Simulator
-from fifofit.sizing.bench import Bench, Outcome, Target
 from fifofit.sizing.characterise import Character, characterise, edge_curves
+from fifofit.sizing.choices import DepthChoices, is_untouchable
 from fifofit.sizing.counts import Counts, count_words
-from fifofit.sizing.ladder import Ladder, is_untouchable
+from fifofit.sizing.inputs import Aim, Traffic
 from fifofit.sizing.phase import depth_at_shift, least_shift_cycles
+from fifofit.sizing.testbench import Meter, Outcome, Target, Testbench
 
-DEFAULT_LATENCY_SLACK = 1
+_CHANCE_FACTOR = Fraction(102, 100)  # by which a design that draws random numbers may miss its best
 _ROOM_FRAMES = (2, 32, 512)  # what a roomy FIFO holds, tried in turn
 _ROOM_WORDS = 256  # and this much more, for frames that are shorter than a pipeline
 _LONGEST_LAP = 12
@@ -30,8 +28,8 @@ Recorder = Callable[[Sequence[int]], Mapping[End, Curve]]
 
 @dataclass(frozen=True, kw_only=True)
 class Survey:
-    bench: Bench
-    ladders: list[Ladder]
+    bench: Testbench
+    choices: list[DepthChoices]
     characters: dict[str, Character]
     curves: Curves
     shift_cycles: list[int]
@@ -41,41 +39,41 @@ class Survey:
     target: Target
     warnings: list[str]
 
+    @property
+    def reachable(self) -> Target:
+        """The target, with no shorter an interval than the best."""
+        best = self.best and self.best.interval_cycles
+        if best and best > (self.target.interval_cycles or math.inf):
+            return replace(self.target, interval_cycles=best)
+        return self.target
 
-def check_options(design: Design, options: Options) -> None:
-    """Refuse what the design cannot take, before anything is compiled."""
+
+def check_ports(design: Design, option: str, names: Iterable[str]) -> None:
     ports = [port.name for port in design.ports]
-    for option, names in (("pace", options.pace), ("samples", options.samples)):
-        for name in names.keys() - set(ports):
-            raise DesignError(
-                code="unknown-port",
-                place=f"{option}.{name}",
-                cause="The top has no stream of that name.",
-                remedy=f"Its streams are {', '.join(ports)}.",
-            )
-    if options.target_fps and not options.clock_mhz:
+    for name in set(names) - set(ports):
         raise DesignError(
-            code="bad-option",
-            place="target_fps",
-            cause="Frames per second mean nothing without the clock's frequency.",
-            remedy="Give --clock-mhz too.",
+            code="unknown-port",
+            place=f"{option}.{name}",
+            cause="The top has no stream of that name.",
+            remedy=f"Its streams are {', '.join(ports)}.",
         )
 
 
 def survey(
     design: Design,
-    options: Options,
-    ladders: Sequence[Ladder],
     simulator: Simulator,
-    monitor: Monitor,
-    stats: Stats,
+    choices: Sequence[DepthChoices],
+    traffic: Traffic,
+    aim: Aim,
+    meter: Meter,
+    period_cycles: int | None = None,
     recorder: Recorder | None = None,
 ) -> Survey:
-    monitor.tell("characterise", 0, len(design.nodes))
-    counts = count_words(design, simulator, options.max_cycles)
-    characters = characterise(design, simulator, counts, monitor, stats)
+    meter.monitor.tell("characterise", 0, len(design.nodes))
+    counts = count_words(design, simulator, traffic.max_cycles)
+    characters = characterise(design, simulator, counts, meter.monitor, meter.stats)
     recorded = {end: curve for each in characters.values() for end, curve in each.curves.items()}
-    curves = edge_curves(design, recorder(counts.words) if recorder else recorded, options.period)
+    curves = edge_curves(design, recorder(counts.words) if recorder else recorded, period_cycles)
     period = curves.period_cycles
     shifts = [least_shift_cycles(edge.writes, edge.reads, period) for edge in curves.edges]
     depths = [
@@ -85,39 +83,42 @@ def survey(
 
     slowest_node = max(characters, key=lambda name: characters[name].interval_cycles)
     paces = {f"node {slowest_node}": characters[slowest_node].interval_cycles}
-    paces |= _port_paces(design, options, counts)
+    paces |= _port_paces(design, traffic, counts)
     limit = max(paces, key=paces.__getitem__)
-    bench = Bench(
+    bench = Testbench(
         design=design,
         simulator=simulator,
         counts=counts,
         boundaries={
-            End(None, port): Boundary(**pace.model_dump()) for port, pace in options.pace.items()
+            End(None, port): Boundary(**pace.model_dump()) for port, pace in traffic.pace.items()
         },
-        lap_frames=_lap_frames(design, options, counts, characters, simulator.sample_frames),
+        lap_frames=_lap_frames(design, traffic, counts, characters, simulator.sample_frames),
         pace_cycles=math.ceil(paces[limit]),
-        max_cycles=options.max_cycles,
-        is_sampled=any(facts.data_dependent for facts in simulator.facts.values()),
-        monitor=monitor,
-        stats=stats,
+        max_cycles=traffic.max_cycles,
+        seed=traffic.seed,
+        meter=meter,
     )
     is_sure = all(each.in_step for each in characters.values()) and not bench.is_sampled
-    ladders, best = _find_best(bench, options, ladders, paces[limit] if is_sure else None)
-    warnings = _repeat_warnings(characters, simulator.sample_frames)
+    choices, best = _find_best(bench, choices, paces[limit] if is_sure else None)
+    # The pointers of a FIFO that is being sized say nothing of the frames.
+    warnings = [] if design.values else _repeat_warnings(characters, simulator.sample_frames)
     if (
         best
         and best.interval_cycles
         and best.interval_cycles > paces[limit]
         and not bench.is_sampled
     ):
-        warnings.append(
-            f"The best interval found, {float(best.interval_cycles):.10g} cycles, is longer than "
-            f"the {float(paces[limit]):.10g} of {limit} alone. A loop or an arbiter sets it, and "
-            "it is not certified as the least."
-        )
-        bench.pace_cycles = math.ceil(best.interval_cycles)
-        limit = f"a loop or an arbiter (the slowest alone is {limit})"
-    target = _target(options, best)
+        bench = replace(bench, pace_cycles=math.ceil(best.interval_cycles))
+        if any(edge.is_fixed and edge.source.node and edge.target.node for edge in design.edges):
+            limit = f"what is not being sized (the slowest alone is {limit})"
+        else:
+            warnings.append(
+                f"The best interval found, {float(best.interval_cycles):.10g} cycles, is longer "
+                f"than the {float(paces[limit]):.10g} of {limit} alone. A loop or an arbiter sets "
+                "it, and it is not certified as the least."
+            )
+            limit = f"a loop or an arbiter (the slowest alone is {limit})"
+    target = _target(aim, best, is_random=bench.is_random)
     if best and (best.interval_cycles or 0) > (target.interval_cycles or math.inf):
         warnings.append(
             f"No depths reach an interval of {float(target.interval_cycles or 0):.10g} cycles: "
@@ -125,7 +126,7 @@ def survey(
         )
     return Survey(
         bench=bench,
-        ladders=ladders,
+        choices=choices,
         characters=characters,
         curves=curves,
         shift_cycles=shifts,
@@ -133,7 +134,7 @@ def survey(
         slowest_node=slowest_node,
         best=best,
         target=target,
-        warnings=warnings,
+        warnings=[*_simulator_warnings(design, simulator), *warnings],
     )
 
 
@@ -146,10 +147,10 @@ def _port_words(design: Design, counts: Counts) -> dict[str, int]:
     return {end.stream: words for end, words in ends if end.node is None}
 
 
-def _port_paces(design: Design, options: Options, counts: Counts) -> dict[str, Fraction]:
+def _port_paces(design: Design, traffic: Traffic, counts: Counts) -> dict[str, Fraction]:
     paces = {}
     for port, words in _port_words(design, counts).items():
-        pace = options.pace.get(port)
+        pace = traffic.pace.get(port)
         rest = Fraction(pace.idle_cycles, pace.burst_words) if pace else Fraction(0)
         paces[f"port {port}"] = words * (1 + rest)
     return paces
@@ -157,7 +158,7 @@ def _port_paces(design: Design, options: Options, counts: Counts) -> dict[str, F
 
 def _lap_frames(
     design: Design,
-    options: Options,
+    traffic: Traffic,
     counts: Counts,
     characters: Mapping[str, Character],
     frames: int,
@@ -166,7 +167,7 @@ def _lap_frames(
     words = _port_words(design, counts)
     slowest = max(each.interval_cycles for each in characters.values())
     repeats = [
-        pace.burst_words // math.gcd(pace.burst_words, words[p]) for p, pace in options.pace.items()
+        pace.burst_words // math.gcd(pace.burst_words, words[p]) for p, pace in traffic.pace.items()
     ]
     repeats += [c.repeat_frames for c in characters.values() if 2 * c.interval_cycles > slowest]
     for repeat in repeats:
@@ -184,20 +185,18 @@ def _repeat_warnings(characters: Mapping[str, Character], sample_frames: int) ->
 
 
 def _find_best(
-    bench: Bench, options: Options, ladders: Sequence[Ladder], own_cycles: Fraction | None
-) -> tuple[list[Ladder], Target | None]:
+    bench: Testbench, choices: Sequence[DepthChoices], own_cycles: Fraction | None
+) -> tuple[list[DepthChoices], Target | None]:
     """Try ever roomier FIFOs until the slowest node's own interval is met, or more is no help."""
-    found: list[tuple[list[Ladder], Outcome]] = []
+    found: list[tuple[list[DepthChoices], Outcome]] = []
     for frames in _ROOM_FRAMES:
         rooms = [
             frames * words * bench.simulator.sample_frames + frames * _ROOM_WORDS
             for words in bench.counts.words
         ]
-        roomy = [replace(each, room_words=room) for each, room in zip(ladders, rooms, strict=True)]
+        roomy = [replace(each, room_words=room) for each, room in zip(choices, rooms, strict=True)]
         timings = [
-            each.timing(each.floor)
-            if is_untouchable(bench.design, options, edge)
-            else each.profile.unbounded(room)
+            each.timing(each.floor) if is_untouchable(edge) else each.profile.unbounded(room)
             for each, room, edge in zip(roomy, rooms, bench.design.edges, strict=True)
         ]
         if own_cycles:
@@ -214,7 +213,8 @@ def _find_best(
         ):
             break
         found.append((roomy, outcome))
-        if bench.is_sampled and outcome.interval_cycles:
+        is_final = all(map(is_untouchable, bench.design.edges))
+        if is_final or (bench.is_sampled and outcome.interval_cycles):
             break
     roomy, outcome = found[-1]
     if outcome.interval_cycles is None:
@@ -222,13 +222,26 @@ def _find_best(
     return roomy, Target(outcome.interval_cycles, outcome.latency_cycles)
 
 
-def _target(options: Options, best: Target | None) -> Target:
-    interval = Fraction(str(options.target_interval)) if options.target_interval else None
-    if options.target_fps and options.clock_mhz:
-        interval = Fraction(str(options.clock_mhz)) * 10**6 / Fraction(str(options.target_fps))
-    slack = options.latency_slack
-    slack = DEFAULT_LATENCY_SLACK if slack is None and interval is None else slack
-    if best is None or best.latency_cycles is None:
-        return Target(interval)
-    latency = None if slack is None else int(best.latency_cycles * (1 + Fraction(str(slack)) / 100))
-    return Target(interval or best.interval_cycles, latency)
+def _target(aim: Aim, best: Target | None, *, is_random: bool) -> Target:
+    if best is None or best.latency_cycles is None or best.interval_cycles is None:
+        return Target(aim.interval_cycles)
+    if is_random:
+        return Target(aim.interval_cycles or best.interval_cycles * _CHANCE_FACTOR)
+    latency = aim.latency_factor and int(best.latency_cycles * aim.latency_factor)
+    return Target(aim.interval_cycles or best.interval_cycles, int(latency) if latency else None)
+
+
+def _simulator_warnings(design: Design, simulator: Simulator) -> list[str]:
+    warnings = [*design.warnings, *simulator.warnings]
+    if flagged := [name for name, facts in simulator.facts.items() if facts.data_dependent]:
+        warnings.append(
+            f"The timing of {', '.join(flagged)} depends on data. The depths hold for "
+            f"{simulator.data_origin}, and are not proven for any other."
+        )
+    if flagged := [name for name, facts in simulator.facts.items() if facts.is_random]:
+        warnings.append(
+            f"The timing of {', '.join(flagged)} may be random. The depths hold for one seeded "
+            f"run. The target allows {float(_CHANCE_FACTOR - 1):.0%} more interval than the best "
+            "run took, and any latency."
+        )
+    return warnings

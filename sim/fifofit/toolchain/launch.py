@@ -154,10 +154,15 @@ class Launcher:
                     break
                 except subprocess.TimeoutExpired:
                     self.monitor.check()
+        finished = Finished(process.returncode, output.decode(errors="replace"))
+        self.check_disk(command.folder, finished)
+        return finished
+
+    def check_disk(self, folder: Path, finished: Finished) -> None:
+        """Raise if a command that has ended may have run out of room."""
         # Some tools report success over a file that was cut short.
-        refused = process.returncode and b"No space left on device" in output
-        if refused or shutil.disk_usage(command.folder).free < _FULL_DISK_BYTES:
-            raise disk_full(command.folder)
-        if process.returncode and self.host.sandbox:
+        refused = finished.status and "No space left on device" in finished.output
+        if refused or shutil.disk_usage(folder).free < _FULL_DISK_BYTES:
+            raise disk_full(folder)
+        if finished.status and self.host.sandbox:
             self.host.sandbox.check_disk()
-        return Finished(process.returncode, output.decode(errors="replace"))

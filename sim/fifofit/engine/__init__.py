@@ -1,0 +1,1 @@
+"""The C++ kernel that steps slices, FIFOs and ports, and its end in Python."""

@@ -1,0 +1,174 @@
+// Decides when a run has shown what it was asked to show. runs.py explains the terms.
+#pragma once
+
+#include <functional>
+
+#include "recurrence.h"
+
+class Runner {
+ public:
+  // `go_on` is asked now and then, and may end the run.
+  Runner(Network& network, const LimitsSpec& limits, std::function<bool()> go_on)
+      : net_(network), limits_(limits), go_on_(std::move(go_on)), by_parts_(limits.replay_steps) {
+    if (limits.anchor >= 0) net_.anchor = &net_.edges[limits.anchor];
+    for (const Node& node : net_.nodes) provable_ &= !(node.stepper && node.stepper->hidden);
+  }
+
+  // Returns why the run stopped.
+  const char* run() {
+    for (;;) {
+      if (const char* stop = check_limits()) return stop;
+      const int64_t watch_from = provable_ ? progress() + limits_.watch_cycles : kNever;
+      const int64_t end =
+          std::min({limits_.max_cycles, quiet_at(), net_.now + kSliceCycles,
+                    net_.now < limits_.latency_cycles ? limits_.latency_cycles : kNever});
+      if (net_.now >= watch_from) {
+        if (watch(end)) return "recurred";
+      } else if (provable_ && !net_.anchor && net_.now >= spot_check_at_) {
+        if (spot_check(end)) return "recurred";
+      } else {
+        net_.run(std::min(end, watch_from));
+      }
+      if (net_.stopped) return "stopped";
+      if (std::exchange(net_.interrupt, false))
+        if (const char* stop = end_of_lap()) return stop;
+      if (net_.at_rest()) {
+        net_.now = net_.last_move + 1;
+        period_cycles = 1;
+        period_words.assign(net_.edges.size(), 0);
+        return "recurred";
+      }
+    }
+  }
+
+  int64_t latency() const {
+    int64_t last = -1;
+    for (int output : limits_.outputs) {
+      if (net_.edges[output].first_cycle < 0) return -1;
+      last = std::max(last, net_.edges[output].first_cycle + 1);
+    }
+    return last;
+  }
+
+  int64_t period_cycles = 0;
+  std::vector<int64_t> period_words;
+
+ private:
+  static constexpr int64_t kSliceCycles = 1 << 14;  // between looks at the limits
+
+  // The cycle after the last sign of life: a lap of the anchor or, without one, any word.
+  int64_t progress() const {
+    return 1 + (!net_.anchor                ? net_.last_move
+                : net_.anchor->laps.empty() ? -1
+                                            : net_.anchor->laps.back());
+  }
+
+  int64_t quiet_at() const {
+    int64_t since = progress();
+    if (net_.anchor)
+      for (int output : limits_.outputs) {
+        const Edge& edge = net_.edges[output];
+        since = std::min(since, edge.laps.empty() ? 0 : edge.laps.back() + 1);
+      }
+    return since + limits_.quiet_cycles;
+  }
+
+  const char* check_limits() const {
+    if (net_.now >= limits_.latency_cycles && latency() < 0) return "late";
+    if (net_.now >= limits_.max_cycles || !go_on_()) return "budget";
+    return net_.now >= quiet_at() ? "quiet" : nullptr;
+  }
+
+  bool found(Snapshot& earlier) { return earlier.recurs(net_) && repeats_from(earlier); }
+
+  bool repeats_from(const Snapshot& earlier) {
+    period_words.clear();
+    for (size_t i = 0; i < net_.edges.size(); ++i)
+      period_words.push_back(net_.edges[i].moved() - earlier.moved[i]);
+    // An output that moves has yet to end its first frame: go on, for the latency.
+    for (int output : limits_.outputs)
+      if (period_words[output] && net_.edges[output].first_cycle < 0) return false;
+    period_cycles = net_.now - earlier.cycle;
+    return true;
+  }
+
+  // Looks for recurrence in every cycle, by Brent's method, as a hung design ends no lap.
+  bool watch(int64_t end) {
+    const int64_t since = progress();
+    if (watched_.cycle < since) {
+      watched_.take(net_);
+      watch_span_ = 64;
+    }
+    net_.catch_up();
+    net_.may_coast = false;
+    bool recurred = false;
+    while (net_.now < end && !net_.interrupt && !net_.at_rest() && progress() == since &&
+           !recurred) {
+      net_.run(net_.now + 1);
+      // If the anchor moves, its laps will show the recurrence.
+      recurred = found(watched_) && (!net_.anchor || !period_words[limits_.anchor]);
+      if (net_.now - watched_.cycle >= watch_span_) {
+        watched_.take(net_);
+        watch_span_ *= 2;
+      }
+    }
+    net_.may_coast = true;
+    if (!recurred) period_cycles = 0;
+    return recurred;
+  }
+
+  // Looks for a short period now and then, as words that move for ever leave no silence to watch.
+  bool spot_check(int64_t end) {
+    Snapshot start;
+    start.take(net_);
+    spot_check_at_ = 4 * net_.now;
+    net_.may_coast = false;
+    bool recurred = false;
+    while (net_.now < end && !net_.interrupt && !net_.at_rest() && !recurred) {
+      net_.run(net_.now + 1);
+      recurred = found(start);
+    }
+    net_.may_coast = true;
+    return recurred;
+  }
+
+  const char* end_of_lap() {
+    const int64_t laps = net_.anchor->lap_count;
+    if (provable_) {
+      net_.catch_up();
+      if (found(last_lap_) || found(older_lap_)) return "recurred";
+      if (by_parts_.proves(net_, older_lap_, laps) && repeats_from(by_parts_.start))
+        return "recurred";
+      last_lap_.take(net_);
+      if (!(laps & (laps - 1))) older_lap_ = last_lap_;
+    }
+    if (laps >= limits_.max_laps && latency() >= 0) return "budget";
+    return net_.now >= limits_.patience_cycles ? guess() : nullptr;
+  }
+
+  // Where later events only ever wait for earlier ones, no lap outlasts the longest lap before it.
+  // So laps within the target on every edge foretell the same for good, and laps that stay too
+  // long on one edge are unlikely to mend. Neither is a proof.
+  const char* guess() {
+    bool on_time = true;
+    for (const Edge& edge : net_.edges) {
+      if (!edge.spec->lap_words) continue;
+      const auto& laps = edge.laps;
+      auto is_long = [&](size_t back) {
+        return laps.end()[-back] - laps.end()[-back - 1] > limits_.lap_cycles;
+      };
+      if (edge.lap_count > limits_.settle_laps + 1 && is_long(1) && is_long(2)) return "late";
+      on_time &= laps.size() > 1 && !is_long(1) && net_.now - 1 - laps.back() <= limits_.lap_cycles;
+    }
+    laps_on_time_ = on_time ? laps_on_time_ + 1 : 0;
+    return laps_on_time_ >= limits_.settle_laps ? "steady" : nullptr;
+  }
+
+  Network& net_;
+  const LimitsSpec& limits_;
+  const std::function<bool()> go_on_;
+  RecurrenceByParts by_parts_;
+  bool provable_ = true;
+  Snapshot last_lap_, older_lap_, watched_;
+  int64_t watch_span_ = 0, laps_on_time_ = 0, spot_check_at_ = 1 << 18;
+};

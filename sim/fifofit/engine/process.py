@@ -1,0 +1,113 @@
+"""The kernel's process: it holds models, and answers requests in any order."""
+
+import contextlib
+import itertools
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fifofit.engine.messages import REPLIES, Abandon, DropModel, Heartbeat, ModelSpec
+from fifofit.engine.runtime import prepare
+from fifofit.errors import DesignError, FifofitError, ToolError
+from fifofit.progress import Monitor
+from fifofit.slices.order import LOOP
+from fifofit.slices.plan import NodePlan
+from fifofit.toolchain.cores import cores
+from fifofit.toolchain.launch import Command, Launcher
+from fifofit.toolchain.lines import Lines
+
+_HUNG_STATUS, _HUNG_SECONDS = 86, 3  # see kernel/watchdog.h
+_ModelKey = tuple[ModelSpec, str]
+
+
+class Kernel:
+    def __init__(self, lines: Lines, monitor: Monitor) -> None:
+        self._lines, self._monitor = lines, monitor
+        self.tickets = itertools.count()
+        self.unsliced: dict[str, NodePlan] = {}  # which may end the process
+        self._replies: dict[int, Any] = {}
+        self._abandoned: set[int] = set()
+        self._numbers: dict[_ModelKey, int] = {}
+        self._users: Counter[_ModelKey] = Counter()
+
+    def send(self, message: NamedTuple, more: str = "") -> None:
+        fields = json.dumps(message, separators=(",", ":"))
+        self._lines.send(f"{type(message).__name__} {fields} {more}")
+
+    @contextlib.contextmanager
+    def model(self, spec: ModelSpec, program: str) -> Iterator[int]:
+        """Yield a model's number. Nodes of equal logic share one, and its table."""
+        if (key := (spec, program)) not in self._numbers:
+            self._numbers[key] = next(self.tickets)
+            self.send(spec._replace(number=self._numbers[key]), program)
+        self._users[key] += 1
+        yield self._numbers[key]
+        self._users[key] -= 1
+        if not self._users[key]:
+            self.send(DropModel(self._numbers.pop(key)))
+
+    def reply(self, ticket: int) -> Any:
+        while ticket not in self._replies:
+            name, _, fields = self._lines.receive().partition(b" ")
+            reply = REPLIES[name.decode()](*json.loads(fields))
+            if isinstance(reply, Heartbeat):
+                if reply.ticket == ticket:
+                    self._monitor.remind(f"{reply.cycles:,} cycles into a long run")
+            elif reply.ticket not in self._abandoned:
+                self._replies[reply.ticket] = reply
+        return self._replies.pop(ticket)
+
+    def abandon(self, ticket: int) -> None:
+        if self._replies.pop(ticket, None) is None:
+            self._abandoned.add(ticket)
+            self.send(Abandon(ticket))
+
+
+@contextlib.contextmanager
+def start_kernel(launcher: Launcher, folder: Path, table_bytes: int) -> Iterator[Kernel]:
+    argv: list[str | Path] = [prepare(launcher.monitor), str(cores()), str(table_bytes)]
+    log = folder.with_name("kernel.log")
+    with (
+        log.open("wb") as errors,
+        launcher.spawn(Command(argv=argv, folder=folder), stderr=errors) as process,
+    ):
+        kernel = Kernel(Lines(process, launcher.monitor), launcher.monitor)
+        try:
+            yield kernel
+        except EOFError:
+            raise _crash(list(kernel.unsliced.values()), process.wait(), log) from None
+
+
+def _crash(unsliced: list[NodePlan], status: int, log: Path) -> FifofitError:
+    said = " ".join(log.read_bytes()[-600:].decode(errors="replace").split())
+    names = ", ".join(each.node.name for each in unsliced)
+    if not unsliced:
+        return ToolError(
+            code="kernel-failed",
+            cause=f"The simulation stopped with status {status}: {said}",
+            remedy="Check that memory did not run out; else please report this.",
+        )
+    if status == _HUNG_STATUS:
+        return DesignError(
+            code="rtl-hung",
+            place=names,
+            cause=f"The unsliced RTL passed the limit of {_HUNG_SECONDS} s for one clock cycle.",
+            remedy="Look for an endless loop.",
+        )
+    looped = [each for each in unsliced if each.slice.unreadable.startswith(LOOP)]
+    if looped and "converge" in said:
+        node = looped[0].node
+        return DesignError(
+            code="combinational-loop",
+            place=f"{node.name} ({node.place})",
+            cause=f"In {node.module}, {looped[0].slice.unreadable}, and does not settle.",
+            remedy="Break it with a register.",
+        )
+    return DesignError(
+        code="rtl-stopped" if "%" in said else "rtl-crashed",  # Verilator's messages have one
+        place=names,
+        cause=f"The simulation of unsliced RTL ended with status {status}: {said}",
+        remedy="Remove the `$fatal`, `$stop` or combinational loop that ends it.",
+    )

@@ -1,0 +1,124 @@
+"""One job's slicer and kernel, which make a simulator of each variant of its design."""
+
+import contextlib
+import itertools
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from fifofit.design import Design, Drive, Node
+from fifofit.engine.circuit import Circuit
+from fifofit.engine.messages import CounterQuery, CounterReply, ModelSpec
+from fifofit.engine.process import Kernel, start_kernel
+from fifofit.engine.tapes import Samples, write_tapes
+from fifofit.engine.unsliced import build_unsliced, input_bits
+from fifofit.errors import DesignError
+from fifofit.profiles import Timing
+from fifofit.report import Stats
+from fifofit.runs import CounterFinding
+from fifofit.slices.plan import NodePlan, make_plan
+from fifofit.slices.slice import Slice
+from fifofit.slices.slicer import Slicer, Wanted
+from fifofit.toolchain.launch import Launcher
+
+TABLE_BYTES = 512 << 20
+_MOST_COUNTER_STATES = 1 << 20
+
+
+class Engine:
+    """A `runs.Engine`."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        slicer: Slicer,
+        kernel: Kernel,
+        folder: Path,
+        samples: Samples,
+        stats: Stats,
+    ) -> None:
+        self._launcher, self._slicer, self._kernel = launcher, slicer, kernel
+        self._folder, self._samples, self._stats = folder, samples, stats
+        self._numbers = itertools.count()
+        self.heeds_stops = True  # else a slice runs on past its `$finish`
+
+    @contextlib.contextmanager
+    def simulator(self, design: Design, *, unsliced: bool = False) -> Iterator[Circuit]:
+        """`unsliced` has Verilator run every node, to check the slices."""
+        plan = make_plan(design, self._slicer, unsliced=unsliced)
+        prefix = str(next(self._numbers))
+        tapes = write_tapes(design, plan.port_bits, self._samples, self._folder, prefix)
+        with contextlib.ExitStack() as stack:
+            models = {
+                name: stack.enter_context(self._kernel.model(self._spec(each), each.slice.program))
+                for name, each in plan.nodes.items()
+            }
+            yield Circuit(design, plan, models, tapes, self._kernel)
+
+    def _spec(self, plan: NodePlan) -> ModelSpec:
+        if plan.is_sliced:
+            return _slice_spec(plan.slice, len(plan.node.streams), heeds_stops=self.heeds_stops)
+        self._kernel.unsliced[plan.node.name] = plan
+        return ModelSpec(
+            number=0,
+            ports=len(plan.node.streams),
+            input_bits=input_bits(plan),
+            output_bits=len(plan.node.streams) + len(plan.dout),
+            stop_bit=-1,
+            double_clock=any(Drive.DOUBLE_CLOCK in pin.drive for pin in plan.node.pins),
+            library=build_unsliced(plan, self._launcher, self._folder, self._stats),
+        )
+
+    def as_counters(self, fifos: Sequence[Node], *, prove: bool = True) -> list[CounterFinding]:
+        try:
+            slices = self._slicer.slice_all([Wanted(node) for node in fifos])
+        except DesignError:  # which running it as written will explain
+            return [CounterFinding("differs")] * len(fifos)
+        tickets: dict[str, int] = {}
+        with contextlib.ExitStack() as stack:
+            for made in slices:
+                if made.program and made.program not in tickets:
+                    model = self._kernel.model(_slice_spec(made, 2), made.program)
+                    ticket = tickets[made.program] = next(self._kernel.tickets)
+                    query = CounterQuery(
+                        ticket, stack.enter_context(model), prove * _MOST_COUNTER_STATES
+                    )
+                    self._kernel.send(query)
+            findings = {text: _finding(self._kernel.reply(each)) for text, each in tickets.items()}
+        return [findings.get(made.program, CounterFinding("unknown")) for made in slices]
+
+
+def _finding(reply: CounterReply) -> CounterFinding:
+    timing = Timing(reply.capacity, reply.latency, reply.ready)
+    return CounterFinding(reply.answer, timing, reply.start_cycles)  # type: ignore[arg-type]
+
+
+def _slice_spec(made: Slice, ports: int, *, heeds_stops: bool = True) -> ModelSpec:
+    return ModelSpec(
+        number=0,
+        ports=ports,
+        input_bits=ports + len(made.din) + len(made.other),
+        output_bits=len(made.follows),
+        stop_bit=len(made.follows) - 1 if made.stops and heeds_stops else -1,
+        double_clock=made.double_clock,
+        library="",
+    )
+
+
+@contextlib.contextmanager
+def open_engine(
+    launcher: Launcher,
+    sources: Path,
+    samples: Samples,
+    stats: Stats,
+    *,
+    table_bytes: int = TABLE_BYTES,
+) -> Iterator[Engine]:
+    """`sources` is the folder of the nodes' files. The engine works beside it."""
+    with tempfile.TemporaryDirectory(dir=sources.parent) as scratch:
+        (folder := Path(scratch, "kernel")).mkdir()
+        with (
+            start_kernel(launcher, folder, table_bytes) as kernel,
+            contextlib.closing(Slicer(launcher, Path(scratch), sources, stats)) as slicer,
+        ):
+            yield Engine(launcher, slicer, kernel, folder, samples, stats)

@@ -1,1 +1,0 @@
-"""Node models: slicing, Verilator builds and the C++ kernel that joins them."""

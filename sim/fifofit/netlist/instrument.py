@@ -1,0 +1,75 @@
+"""Rewrites a module's preprocessed text so that a slice keeps what matters of it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from pyslang import SourceManager
+from pyslang.syntax import SyntaxKind, SyntaxTree
+
+from fifofit.netlist import memories
+from fifofit.netlist.marks import SLICING_MACRO, STOP
+from fifofit.netlist.sources import find_nodes
+
+LOADERS = ("$readmemh", "$readmemb")
+STOPPERS = ("$finish", "$stop", "$fatal", "$error")
+_Insert = tuple[Any, str]  # a location, and the text to put there
+
+
+def _stop(why: str) -> str:
+    plain = re.sub(r"[^\w\s$.,:()=<>+-]", "", why, flags=re.ASCII)
+    return f'$display("{STOP} {" ".join(plain.split())}");'
+
+
+def instrumented(text: str, sites: Mapping[str, int], sized: Collection[str]) -> str:
+    """`sites` are the module's loaded memories, and `sized` the arrays that a setting sizes."""
+    if not (sites or sized or any(name in text for name in STOPPERS)):
+        return text
+    tree = SyntaxTree.fromText(text, SourceManager())
+    inserts = [*_statement_inserts(tree.root, sized), *_load_inserts(tree.root, sites)]
+    data = text.encode()
+    for where, new in sorted(inserts, key=lambda insert: insert[0].offset)[::-1]:
+        data = data[: where.offset] + new.encode() + data[where.offset :]
+    return data.decode()
+
+
+def _statement_inserts(root: Any, sized: Collection[str]) -> Iterator[_Insert]:
+    """Make a slice stop where the RTL would, and where it writes past the end of a sized array.
+
+    The latter is how a FIFO that needs a power of two loses words, with its handshakes intact.
+    """
+    for statement in find_nodes(root, SyntaxKind.ExpressionStatement):
+        start, end = statement.expr.sourceRange.start, statement.sourceRange.end
+        left = getattr(statement.expr, "left", statement.expr)
+        if str(left).strip() in STOPPERS:
+            said = re.search(r'"((?:[^"\\]|\\.)*)"', str(statement.expr))
+            text = re.sub(r"%\d*\w", "...", f": {said[1]}") if said else ""
+            why = f"calls {str(left).strip()}{text}"
+            yield start, f"\n`ifdef {SLICING_MACRO}\n{_stop(why)}\n`else\n"
+            yield end, "\n`endif\n"
+        elif left.kind == SyntaxKind.IdentifierSelectName and left.identifier.valueText in sized:
+            array, select = left.identifier.rawText, left.selectors[0].selector
+            if select.kind == SyntaxKind.BitSelect:
+                can_pass = f"$bits({select}) >= $clog2($high({array} ) + 2)"
+                stop = _stop(f"writes past the end of {array}")
+                guard = f"if ({can_pass} && ({select}) > $high({array} )) {stop}"
+                yield start, f"begin\n`ifdef {SLICING_MACRO}\n{guard}\n`endif\n"
+                yield end, " end "
+
+
+def _load_inserts(root: Any, sites: Mapping[str, int]) -> Iterator[_Insert]:
+    """Mark the loaded memories, and give the `$readmem` calls their guards."""
+    for declaration in find_nodes(root, SyntaxKind.DataDeclaration) if sites else ():
+        for declarator in find_nodes(declaration, SyntaxKind.Declarator):
+            if site := sites.get(declarator.name.valueText):
+                yield declaration.sourceRange.start, f"(* {memories.MARK}{site} *) "
+    for call in find_nodes(root, SyntaxKind.InvocationExpression) if sites else ():
+        if str(call.left).strip() not in LOADERS:
+            continue
+        name, _, target, *_ = call.arguments.parameters
+        named = (sites[word] for word in re.findall(r"[\w$]+", str(target)) if word in sites)
+        if site := next(named, None):
+            yield call.sourceRange.start, f"\n`ifndef {memories.skip_macro(site)}\n"
+            yield name.sourceRange.start, f'{{"{memories.PREFIX}", '
+            yield name.sourceRange.end, "}"
+            yield call.sourceRange.end, "\n`endif\n"

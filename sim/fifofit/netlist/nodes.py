@@ -1,0 +1,271 @@
+"""Makes Nodes of instances and of glue, and joins them by their signals."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pyslang.ast import SymbolKind
+
+from fifofit.design import Drive, Interface, Node, Pin, PinBit, Signal, Stream
+from fifofit.errors import DesignError
+from fifofit.netlist.controls import reset_by_name
+from fifofit.netlist.nets import Nets, members, ports_of
+from fifofit.netlist.parameters import overridden_parameters, value_text
+from fifofit.netlist.pieces import Contents, Pieces
+from fifofit.netlist.scopes import Origin, Scope
+from fifofit.netlist.settings import Reach, owner_of, path_of, worth_opening
+from fifofit.netlist.sources import Sources
+
+MAX_NODE_STREAMS = 64
+_CONTROL_BITS = 16
+_Origins = dict[PinBit, Origin]  # of a node's signals
+
+
+@dataclass
+class Streaming:
+    """What the top's edges make of its nets."""
+
+    streams: dict[str, list[Stream]] = field(default_factory=dict)  # by node
+    # Payload bits that no edge carries: constants, and signals.
+    uncarried: dict[Origin, Drive] = field(default_factory=dict)
+    taps: dict[Origin, str] = field(default_factory=dict)  # the nets of edges that are modelled
+    wires: dict[tuple[str | None, str], str] = field(default_factory=dict)  # by their two nodes
+    port_pins: set[str] = field(default_factory=set)  # of the top's streams that its glue has not
+
+
+class NodeMaker:
+    """A node is made only once it is asked for, as most glue reaches no other node."""
+
+    def __init__(
+        self,
+        sources: Sources,
+        pieces: Pieces,
+        top: Scope,
+        streaming: Streaming,
+        settings: Iterable[Any],
+        reach: Reach,
+        as_written: Sequence[str],
+    ) -> None:
+        self._sources, self._pieces, self._top = sources, pieces, top
+        self._streaming, self._reach, self._as_written = streaming, reach, as_written
+        self._forced = list(settings)  # the parameters that a defparam sets, or stands for
+        self._makers: dict[str, Callable[[], Node]] = {}
+        self._drives_in: dict[str, dict[str, str]] = {}
+        self.nodes: dict[str, Node] = {}
+        self.synchronisers: dict[tuple[str, PinBit], str] = {}  # each with its description
+        self._enter(top)
+        self._makers[top.glue] = self._top_glue
+
+    def _enter(self, scope: Scope) -> None:
+        overrides = (
+            m.target for m in members(scope.instance.body) if m.kind == SymbolKind.DefParam
+        )
+        self._forced += [target for target in overrides if target is not None]
+        for part in scope.nets.instances:
+            self._makers[scope.node_name(part)] = functools.partial(self._instance, scope, part)
+
+    def make(self, names: Iterable[str]) -> None:
+        """Add these to `nodes`, with all whose signals reach them."""
+        todo = list(names)[::-1]
+        while todo:
+            if (name := todo.pop()) not in self.nodes:
+                node = self.nodes[name] = self._makers[name]()
+                todo += [each.node for each in node.signals if each.node and not each.tap]
+                todo += [source for source, _ in self.synchronisers if source not in self.nodes]
+
+    def core(self, part: str, chain: Sequence[Any], streams: Sequence[Stream]) -> Node | None:
+        """Return the last of a FIFO's wrappers, to run alone, or None where it has no RTL."""
+        core = chain[-1]
+        contents = self._pieces.survey(core) if core.kind == SymbolKind.Instance else None
+        if not contents or contents.missing or any(map(self._sources.is_model, contents.modules)):
+            return None
+        module = core.definition.name
+        # Generated wrappers are many and alike, so the first of them stands for the rest.
+        if len(chain) == 1 or module not in self._drives_in:
+            scope = self._top
+            for outer, inner in itertools.pairwise(chain):
+                drives = self._controls(scope, part)
+                scope = Scope(self._sources, outer, Nets(outer), scope.node_name(part), drives)
+                part = scope.nets.name_of(inner)
+            self._drives_in[module] = self._controls(scope, part)
+        streamed, pins = _streamed(streams), []
+        for pin in (port.pin for port in ports_of(core)):
+            outside = self._drives_in[module].get(pin.name, "").ljust(pin.width_bits, Drive.ZERO)
+            bits = range(pin.width_bits * pin.is_input)
+            own = (Drive.STREAM if PinBit(pin.name, i) in streamed else outside[i] for i in bits)
+            pins.append(replace(pin, drive="".join(own)))
+        return replace(self._node(module, core, contents, pins, streams, {}), place="")
+
+    def _instance(self, scope: Scope, part: str) -> Node:
+        name, instance = scope.node_name(part), scope.nets.instances[part]
+        streams = self._streaming.streams.get(name, [])
+        pins, signals = self._pins(scope, part, streams)
+        is_pumped = any(pin.drive == Drive.DOUBLE_CLOCK for pin in pins)
+        if is_pumped or not worth_opening(instance, self._top.instance, self._reach):
+            return self._node(name, instance, self._pieces.survey(instance), pins, streams, signals)
+        drives = {pin.name: pin.drive for pin in pins if pin.is_input}
+        self._enter(inner := Scope(self._sources, instance, Nets(instance), name, drives))
+        return self._glue(inner, pins, signals)
+
+    def _top_glue(self) -> Node:
+        scope, pins, signals = self._top, [], _Origins()
+        streamed = _streamed(self._streaming.streams.get(scope.glue, []))
+        for pin in (port.pin for port in scope.nets.ports):
+            drive = scope.drives.get(pin.name, "")
+            for bit in _bits(pin) if pin.is_input and not drive else ():
+                drive += Drive.STREAM if bit in streamed else Drive.SIGNAL
+                if bit not in streamed:
+                    signals[bit] = scope.glue, bit
+            pins.append(replace(pin, drive=drive, origin=f"the top's input {pin.name}"))
+        return self._glue(scope, pins, signals)
+
+    def _glue(self, scope: Scope, pins: list[Pin], signals: _Origins) -> Node:
+        for part, ports in scope.nets.instance_ports.items():
+            name = scope.node_name(part)
+            for pin in (p.pin for p in ports if p.in_interface or p.connection is not None):
+                inner = replace(pin, name=f"{part}.{pin.name}", is_inner=True, is_input=False)
+                if not pin.is_input:
+                    drive, origin = Drive.SIGNAL * pin.width_bits, f"{name}.{pin.name}"
+                    inner = replace(inner, is_input=True, drive=drive, origin=origin)
+                    for target, source in zip(_bits(inner), _bits(pin), strict=True):
+                        signals[target] = name, source
+                pins.append(inner)
+        contents = self._pieces.survey(scope.instance, as_glue=True)
+        streams = self._streaming.streams.get(scope.glue, [])
+        return self._node(scope.glue, scope.instance, contents, pins, streams, signals)
+
+    def _pins(
+        self, scope: Scope, part: str, streams: Sequence[Stream]
+    ) -> tuple[list[Pin], _Origins]:
+        name, streamed = scope.node_name(part), _streamed(streams)
+        pins, signals = [], _Origins()
+        for pin in (port.pin for port in scope.nets.instance_ports[part]):
+            drives, origin = [], ""
+            for bit in _bits(pin) if pin.is_input else ():
+                if bit in streamed:
+                    drive = self._streaming.uncarried.get((name, bit), Drive.STREAM)
+                else:
+                    drive = self._drive(scope, part, pin, bit)
+                if drive == Drive.SIGNAL:
+                    signals[bit] = scope.origin(part, bit)
+                if drive in (Drive.SIGNAL, Drive.OTHER) and not origin:
+                    origin = scope.describe(scope.source(part, bit))
+                drives.append(drive)
+            pins.append(replace(pin, drive="".join(drives), origin=origin))
+        return pins, signals
+
+    def _controls(self, scope: Scope, part: str) -> dict[str, str]:
+        """Return the drives of an instance's inputs, taking the wide ones for signals unseen."""
+        pins = (port.pin for port in scope.nets.instance_ports[part] if port.pin.is_input)
+        return {
+            pin.name: "".join(self._drive(scope, part, pin, bit) for bit in _bits(pin))
+            if pin.width_bits <= _CONTROL_BITS
+            else Drive.SIGNAL * pin.width_bits
+            for pin in pins
+        }
+
+    def is_reset_by_logic(self, part: str) -> bool:
+        """Whether an instance of the top has a reset that is more than the top's own."""
+        pins = (port.pin for port in self._top.nets.instance_ports[part] if port.pin.is_input)
+        resets = (pin for pin in pins if pin.width_bits == 1 and reset_by_name(pin.name))
+        return any(
+            self._drive(self._top, part, p, PinBit(p.name, 0)) == Drive.SIGNAL for p in resets
+        )
+
+    def _drive(self, scope: Scope, part: str, pin: Pin, bit: PinBit) -> Drive:
+        """A reset that comes through a synchroniser is taken for the top's."""
+        drive = scope.drive(feed := scope.source(part, bit))
+        if drive != Drive.SIGNAL or pin.width_bits != 1 or not (reset := reset_by_name(pin.name)):
+            return drive
+        node, source = scope.origin(part, bit)
+        if f"{node}.{source.pin}" in self._as_written or not scope.follows_reset_alone(feed):
+            return drive
+        self.synchronisers[node or "", source] = scope.describe(feed)
+        return reset
+
+    def _signals(self, name: str, origins: Mapping[PinBit, Origin]) -> Iterator[Signal]:
+        streaming = self._streaming
+
+        def kind(item: tuple[int, tuple[PinBit, Origin]]) -> tuple[str | None, str, object]:
+            place, (target, (node, source)) = item
+            node = None if node == self._top.glue and source.pin in streaming.port_pins else node
+            tap = streaming.taps.get((node, source)) or streaming.wires.get((node, name), "")
+            return node, tap, (target.pin, target.bit - place, source.pin, source.bit - place)
+
+        for (node, tap, _), group in itertools.groupby(enumerate(origins.items()), kind):
+            (_, (target, (_, source))), *rest = group
+            yield Signal(target=target, width_bits=1 + len(rest), node=node, source=source, tap=tap)
+
+    def _node(
+        self,
+        name: str,
+        instance: Any,
+        contents: Contents,
+        pins: Sequence[Pin],
+        streams: Sequence[Stream],
+        signals: _Origins,
+    ) -> Node:
+        place = self._sources.place(instance.location)
+        if len(streams) > MAX_NODE_STREAMS:
+            raise DesignError(
+                code="too-many-streams",
+                place=f"{name} ({place})",
+                cause=f"The node has {len(streams)} streams; the limit is {MAX_NODE_STREAMS}.",
+                remedy="Split the node.",
+            )
+        interfaces = tuple(
+            Interface(
+                port=port.name,
+                module=port.connection[0].definition.name,
+                parameters=overridden_parameters(port.connection[0]),
+                own_ports=tuple(each.name for each in port.connection[0].body.portList),
+            )
+            for port in instance.body.portList
+            if port.kind == SymbolKind.InterfacePort and hasattr(port.connection[0], "body")
+        )
+        overrides = self._overrides(instance, contents)
+        parameters = overridden_parameters(instance)
+        parameters |= {name: overrides.pop(name) for name in list(overrides) if "." not in name}
+        mentions = f"{parameters}{[each.parameters for each in interfaces]}"
+        inside = (c for c in self._sources.complaints if c.module in contents.modules)
+        return Node(
+            name=name,
+            module=instance.definition.name,
+            parameters=parameters,
+            pins=tuple(pins),
+            streams=tuple(sorted(streams, key=lambda stream: (not stream.is_input, stream.name))),
+            files=self._pieces.files(contents, mentions),
+            interfaces=interfaces,
+            memories=tuple(contents.loads),
+            signals=tuple(self._signals(name, signals)),
+            overrides=overrides,
+            is_glue=contents.is_glue,
+            place=place,
+            complaint=next((f"{c.place}: {c.message}" for c in inside), ""),
+        )
+
+    def _overrides(self, instance: Any, contents: Contents) -> dict[str, str]:
+        """Return the forced parameters below an instance. Glue has only its own and its stubs'."""
+
+        def is_inside(owner: Any) -> bool:
+            if owner == instance or owner == self._top.instance:
+                return bool(owner == instance)
+            return owner_of(owner) == instance if contents.is_glue else is_inside(owner_of(owner))
+
+        inside = (each for each in self._forced if is_inside(owner_of(each)))
+        return {path_of(each, instance): value_text(each.value) for each in inside}
+
+
+def _bits(pin: Pin) -> list[PinBit]:
+    return [PinBit(pin.name, bit) for bit in range(pin.width_bits)]
+
+
+def _streamed(streams: Sequence[Stream]) -> set[PinBit]:
+    """Return the input bits that streams feed."""
+    return {
+        bit
+        for s in streams
+        for bit in (*s.twins, *([s.valid, *s.payload] if s.is_input else [s.ready]))
+    }

@@ -1,0 +1,187 @@
+"""Finds the parameters that are to be sized, and the storage that each reaches.
+
+A path names an instance or a parameter as `defparam` would from the top, which is the empty path.
+"""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pyslang.ast import ExpressionKind, SymbolKind
+
+from fifofit.design import Array
+from fifofit.errors import DesignError
+from fifofit.netlist.nets import members, ports_of
+from fifofit.netlist.parameters import whole_number
+from fifofit.netlist.streams import memory_mapped_pins
+
+_MOST_CHILDREN = 64  # of an instance that is opened
+_WORD = re.compile(r"[\w$]+")
+
+
+def path_of(symbol: Any, top: Any) -> str:
+    return str(symbol.hierarchicalPath[len(top.hierarchicalPath) + 1 :])
+
+
+def owner_of(symbol: Any) -> Any:
+    """Return the instance in whose module a symbol is declared."""
+    return symbol.parentScope.containingInstance.parentInstance
+
+
+def children(instance: Any) -> list[Any]:
+    return [m for m in members(instance.body) if m.kind == SymbolKind.Instance and m.isModule]
+
+
+def _parameters(instance: Any) -> Iterator[Any]:
+    yield from (each for each in members(instance.body) if each.kind == SymbolKind.Parameter)
+    for child in children(instance):
+        yield from _parameters(child)
+
+
+def find_setting(top: Any, path: str) -> Any:
+    """Return a parameter that can be given another whole number. Raises DesignError."""
+    found = top
+    while found is not None and found.kind == SymbolKind.Instance:
+        inside = ((path_of(m, top), m) for m in members(found.body) if m.name or hasattr(m, "body"))
+        found = next((m for name, m in inside if f"{path}.".startswith(f"{name}.")), None)
+    if found is None or found.kind != SymbolKind.Parameter or path_of(found, top) != path:
+        known = [path_of(each, top) for each in _parameters(top) if not each.isLocalParam]
+        close = [name for name in known if name.endswith(f".{path}")][:3]
+        close = close or difflib.get_close_matches(path, known, n=3)
+        cause = f"{top.name} has no such parameter."
+        remedy = f"Did you mean {' or '.join(close)}?" if close else "Name it as defparam would."
+    elif found.isLocalParam:
+        fed = (p for p in _parameters(owner_of(found)) if found in _mentioned(p.initializer))
+        cause = "This is a local parameter, which cannot be set from outside."
+        others = " or ".join(path_of(each, top) for each in fed if not each.isLocalParam)
+        remedy = f"Name {others or 'a parameter that it is computed from'}."
+    elif whole_number(found.value) is None:
+        cause, remedy = "This parameter is not a whole number.", "Name the one that sets a depth."
+    else:
+        return found
+    raise DesignError(code="unknown-setting", place=path, cause=cause, remedy=remedy)
+
+
+def _mentioned(expression: Any) -> list[Any]:
+    names: list[Any] = []
+    if expression is not None:
+        expression.visit(lookup_table={ExpressionKind.NamedValue: names.append})
+    return [name.symbol for name in names]
+
+
+def outermost(parameter: Any) -> Any:
+    """Follow a parameter outwards, as far as one that is passed to it and used for nothing else."""
+    given = parameter.initializer
+    while given is not None and given.kind == ExpressionKind.Conversion:
+        given = given.operand
+    if given is None or given.kind != ExpressionKind.NamedValue or not parameter.isOverridden:
+        return parameter
+    outer, instance = given.symbol, owner_of(parameter)
+    if outer.kind != SymbolKind.Parameter or outer.isLocalParam:
+        return parameter
+    users = [each for each in children(owner_of(outer)) if each.location == instance.location]
+    tokens: list[Any] = []
+    owner_of(outer).definition.syntax.visit(tokens.append)
+    uses = [
+        each for each in tokens if hasattr(each, "identifier") and str(each).strip() == outer.name
+    ]
+    return outermost(outer) if len(users) == len(uses) == 1 else parameter
+
+
+@dataclass
+class Reach:
+    """The instances whose parameters follow from some settings, or that those may generate."""
+
+    instances: dict[str, Any] = field(default_factory=dict)  # by path
+    arrays: dict[str, Array] = field(default_factory=dict)
+    registers: dict[str, Array] = field(default_factory=dict)
+    sized: set[tuple[str, str]] = field(default_factory=set)  # arrays, by module and name
+    unaddressable: set[str] = field(default_factory=set)  # sized arrays with too narrow an index
+
+
+def reach_of(top: Any, settings: Iterable[Any]) -> Reach:
+    reach, follows = Reach(), set(settings)
+
+    def follow(parameters: Iterable[Any]) -> set[str]:
+        for each in (own := [p for p in parameters if p.kind == SymbolKind.Parameter]):
+            if follows.intersection(_mentioned(each.initializer)):
+                follows.add(each)
+        return {each.name for each in own if each in follows}
+
+    def enter(instance: Any, *, is_generated: bool) -> None:
+        reach.instances[path_of(instance, top)] = instance
+        _add_storage(reach, top, instance, follow(members(instance.body)))
+        for child in children(instance):
+            generated = is_generated or not instance.body.find(child.name)
+            if follow(child.body.parameters) or generated:
+                enter(child, is_generated=generated)
+
+    for owner in dict.fromkeys(map(owner_of, list(follows))):
+        enter(owner, is_generated=False)
+    return reach
+
+
+def _add_storage(reach: Reach, top: Any, instance: Any, setting_names: set[str]) -> None:
+    stored: dict[Any, None] = {}
+    index_bits: dict[tuple[Any, bool], int] = {}  # the widest, of an array's writes or its reads
+    written = set()
+
+    def on_assignment(assignment: Any) -> None:
+        target = assignment.left
+        while target.kind != ExpressionKind.NamedValue and hasattr(target, "value"):
+            written.add(target)
+            target = target.value
+        if assignment.isNonBlocking and target.kind == ExpressionKind.NamedValue:
+            stored[target.symbol] = None
+
+    def on_select(select: Any) -> None:
+        index = select.selector
+        while index.kind == ExpressionKind.Conversion and index.isImplicit:
+            index = index.operand
+        if select.value.kind == ExpressionKind.NamedValue:
+            key = select.value.symbol, select in written
+            index_bits[key] = max(index_bits.get(key, 0), index.type.bitWidth)
+
+    table = {ExpressionKind.Assignment: on_assignment, ExpressionKind.ElementSelect: on_select}
+    for member in members(instance.body):
+        if member.kind in (SymbolKind.ProceduralBlock, SymbolKind.ContinuousAssign, SymbolKind.Net):
+            member.visit(lookup_table=table)
+    for symbol in stored:
+        kind, path = symbol.type.canonicalType, path_of(symbol, top)
+        rows = kind.fixedRange.width if kind.isArray and kind.hasFixedRange else 1
+        array = Array(rows, kind.bitstreamWidth // rows)
+        if not (kind.isUnpackedArray or (kind.isArray and array.width_bits > 1)):
+            reach.registers[path] = Array(1, kind.bitstreamWidth)
+            continue
+        reach.arrays[path] = array
+        declaration = f"{symbol.syntax} {getattr(symbol.syntax.parent, 'type', '')}"
+        if setting_names.intersection(_WORD.findall(declaration)):
+            reach.sized.add((instance.definition.name, symbol.name))
+            widths = (bits for (each, _), bits in index_bits.items() if each == symbol)
+            if any(2**bits + 1 < rows for bits in widths):
+                reach.unaddressable.add(path)
+
+
+def worth_opening(instance: Any, top: Any, reach: Reach) -> bool:
+    """Whether an instance is best run as its glue and its own instances.
+
+    Then a new value slices only the FIFO again, and each FIFO's pointers can recur by themselves.
+    A FIFO is not parted from its RAM.
+    """
+
+    def holds_storage(child: Any) -> bool:
+        return any(path.startswith(f"{path_of(child, top)}.") for path in reach.arrays)
+
+    def is_ram(child: Any) -> bool:
+        ports = ports_of(child)
+        pins = {port.pin.name for port in ports} - memory_mapped_pins(ports)
+        return any("addr" in name.lower() for name in pins)
+
+    inside = children(instance) if reach.arrays else []
+    holders = list(filter(holds_storage, inside))
+    is_recursive = any(child.definition == instance.definition for child in inside)
+    if not holders or len(inside) > _MOST_CHILDREN or is_recursive or all(map(is_ram, holders)):
+        return False
+    return len(inside) > 1 or worth_opening(inside[0], top, reach)

@@ -1,0 +1,91 @@
+"""Talks to a child process that parses the user's files, which are untrusted and may crash it."""
+
+import contextlib
+import json
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from fifofit.errors import DesignError, ToolError
+from fifofit.netlist import budget
+from fifofit.options import Options
+from fifofit.toolchain.launch import Command, Finished, Launcher, python_module
+from fifofit.toolchain.lines import Lines
+
+log = logging.getLogger(__name__)
+Ask = Callable[[Any], bytes]
+_RESULT, _ERROR = b"result", b"error"
+
+
+@contextlib.contextmanager
+def conversation(
+    module: str, root: Path, options: Options, folder: Path, launcher: Launcher
+) -> Iterator[Ask]:
+    """Yield a function that sends a request, and returns the JSON reply or raises DesignError."""
+    (folder / "options.json").write_text(options.model_dump_json(), encoding="utf-8")
+    env = {budget.SCALE_VARIABLE: str(budget.scale())}
+    command = Command(argv=python_module(module, root), folder=folder, reads=[root], env=env)
+    with (folder / "log").open("w+b") as said, launcher.spawn(command, stderr=said) as process:
+        lines = Lines(process, launcher.monitor)
+
+        def ask(request: Any) -> bytes:
+            try:
+                lines.send(to_json(request).decode())
+                kind, _, reply = lines.receive().partition(b" ")
+            except EOFError:
+                status = process.wait()
+                said.seek(0)
+                finished = Finished(status, said.read().decode(errors="replace"))
+                launcher.check_disk(folder, finished)
+                raise budget.stopped(status) or _parser_failed(root, finished) from None
+            if kind == _ERROR:
+                raise DesignError(**json.loads(reply))
+            return reply
+
+        yield ask
+
+
+def ask_child(module: str, root: Path, options: Options, folder: Path, launcher: Launcher) -> bytes:
+    """Run a module that calls `answer`, and return its result as JSON. Raises its DesignError."""
+    with conversation(module, root, options, folder, launcher) as ask:
+        return ask(None)
+
+
+def _parser_failed(root: Path, finished: Finished) -> ToolError:
+    """A traceback names the machine's paths, so it goes to the log, and only its type to users."""
+    log.info("the parser failed:\n%s", finished.output[-4000:])
+    raised = re.findall(r"^(\w+(?:Error|Exception))\b", finished.output, re.MULTILINE)
+    return ToolError(
+        code="parser-failed",
+        place=root.name,
+        cause=f"The parser stopped with {raised[-1] if raised else f'status {finished.status}'}.",
+        remedy="Please report this, with the log and the design if you can.",
+    )
+
+
+def converse(start: Callable[[Path, Options, Path], Callable[[Any], Any]]) -> None:
+    """Be the child of `conversation`. `start` returns the function that answers each request."""
+    folder, reply_to = Path.cwd(), None
+    options = Options.model_validate_json((folder / "options.json").read_bytes())
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    for line in sys.stdin.buffer:
+        try:
+            with budget.enforced():
+                reply_to = reply_to or start(Path(sys.argv[1]), options, folder)
+                reply = _RESULT, to_json(reply_to(json.loads(line)))
+        except DesignError as error:
+            reply = _ERROR, to_json(error.to_dict())
+        replies.write(b"%b %b\n" % reply)
+        replies.flush()
+
+
+def answer(work: Callable[[Path, Options, Path], Any]) -> None:
+    """Be the child of `ask_child`."""
+    converse(lambda *given: lambda _: work(*given))

@@ -1,0 +1,12 @@
+"""What a frontend makes of a design's files, whatever their dialect."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fifofit.design import Design
+
+
+@dataclass(frozen=True)
+class Frontend:
+    top: str | None  # among the sources, to which the frontend may have added
+    annotate: Callable[[Design], Design]  # writes what the dialect tells into the Design's fields

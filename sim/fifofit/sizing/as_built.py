@@ -1,0 +1,126 @@
+"""Holds each counter of a final run against the RTL that will be built in its place."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from fifofit.design import Design, Edge, Fifo, NeedsRtl, Node
+from fifofit.profiles import Timing
+from fifofit.report import FifoReport
+from fifofit.runs import Engine
+from fifofit.sizing.choices import Built
+from fifofit.sizing.inputs import FifoRules
+
+
+def check_fifos(
+    design: Design, built: Sequence[Built], rules: FifoRules, engine: Engine
+) -> list[FifoReport]:
+    """Return what stands for each FIFO. Raises NeedsRtl for any not shown to be a counter."""
+    reports, claims = [], []
+    for edge, chain in zip(design.edges, built, strict=True):
+        kept = list(_kept(edge, chain, rules))
+        if chain.depth and not kept:
+            reports.append(FifoReport(name=edge.name, simulated_as="profile"))
+        for fifo, depth in kept:
+            if fifo.core is None:
+                reports.append(FifoReport(name=fifo.name, simulated_as="profile"))
+            elif edge.as_written:
+                reports.append(FifoReport(name=fifo.name, simulated_as="rtl"))
+            else:
+                reports.append(FifoReport(name=fifo.name, simulated_as="checked-counter"))
+                claims.append((edge, fifo, depth))
+    _confirm(design, claims, rules, engine)
+    return reports
+
+
+def check_declared(design: Design, rules: FifoRules, engine: Engine) -> None:
+    """Raise NeedsRtl, before any search, for the declared FIFOs that their RTL contradicts."""
+    claims = [
+        (edge, fifo, fifo.depth)
+        for edge in design.edges
+        for fifo in edge.fifos
+        if fifo.is_declared and fifo.core is not None and not edge.as_written
+    ]
+    _confirm(design, claims, rules, engine)
+
+
+def start_cycles_by_kind(design: Design, engine: Engine) -> dict[str, int]:
+    """Return for how long after reset each kind of FIFO is not ready, from one instance."""
+    cores = {_kind(core): core for core in reversed(design.cores)}
+    findings = engine.as_counters(list(cores.values()), prove=False)
+    return {name: each.start_cycles for name, each in zip(cores, findings, strict=True)}
+
+
+def _kind(core: Node) -> str:
+    """HLS writes a module for each width and depth, which it gives in the name."""
+    return re.sub(r"\d+", "", core.module)
+
+
+def with_start_cycles(design: Design, by_kind: Mapping[str, int]) -> Design:
+    def started(edge: Edge) -> Edge:
+        core = edge.fifos[0].core if edge.fifos else None
+        cycles = 0 if core is None else by_kind.get(_kind(design.cores[core]), 0)
+        return replace(edge, start_cycles=cycles) if cycles else edge
+
+    return replace(design, edges=tuple(map(started, design.edges)))
+
+
+def measured_capacity(design: Design, edge: Edge, engine: Engine) -> int | None:
+    """Return the words that the FIFOs of an edge take before they refuse one."""
+    cores = [design.cores[fifo.core] for fifo in edge.fifos if fifo.core is not None]
+    words = [each.timing.capacity_words for each in engine.as_counters(cores, prove=False)]
+    return sum(words) if len(cores) == len(edge.fifos) and all(words) else None
+
+
+def _kept(edge: Edge, chain: Built, rules: FifoRules) -> Iterator[tuple[Fifo, int]]:
+    """Yield the design's own FIFOs that a chain is built of, each with its depth."""
+    own = [rules.profile(fifo.profile).timing(fifo.depth) for fifo in edge.fifos]
+    is_same = tuple(map(sum, zip(*own, strict=True))) == chain.timing
+    if edge.as_written or (is_same and chain.depth == edge.current_depth):
+        yield from ((fifo, fifo.depth) for fifo in edge.fifos)
+    elif len(chain.parts) == 1:
+        for fifo in (each for each in edge.fifos if each.core_parameter):
+            profile = rules.profile(fifo.profile)
+            if (
+                profile.round_up(chain.depth) == chain.depth
+                and profile.timing(chain.depth) == chain.timing
+            ):
+                yield fifo, chain.depth
+                return
+
+
+def _confirm(
+    design: Design, claims: Sequence[tuple[Edge, Fifo, int]], rules: FifoRules, engine: Engine
+) -> None:
+    findings = engine.as_counters([_core(design, fifo, depth) for _, fifo, depth in claims])
+    edges, warnings = [], []
+    for (edge, fifo, depth), (answer, timing, start_cycles) in zip(claims, findings, strict=True):
+        claimed = rules.profile(fifo.profile).timing(depth)
+        # A word takes a cycle or more to reach a FIFO further along a chain.
+        in_time = start_cycles == edge.start_cycles if fifo is edge.fifos[0] else start_cycles <= 1
+        if answer == "equal" and timing == claimed and in_time:
+            continue
+        edges.append(edge.name)
+        if answer == "differs" or (answer == "equal" and timing != claimed):
+            found = _described(timing) if answer == "equal" else "is no plain FIFO"
+            warnings.append(
+                f"At depth {depth}, the profile {fifo.profile} says that {fifo.name} "
+                f"{_described(claimed)}, but its RTL {found}. The RTL was used."
+            )
+    if edges:
+        raise NeedsRtl(edges, warnings)
+
+
+def _core(design: Design, fifo: Fifo, depth: int) -> Node:
+    core = design.cores[fifo.core or 0]
+    if depth == fifo.depth or not fifo.core_parameter:
+        return core
+    value = f"32'sh{depth * fifo.depth_scale:x}"
+    return replace(core, parameters=core.parameters | {fifo.core_parameter: value})
+
+
+def _described(timing: Timing) -> str:
+    return (
+        f"holds {timing.capacity_words} words, with a latency of {timing.latency_cycles} and a "
+        f"ready delay of {timing.ready_cycles}"
+    )

@@ -1,0 +1,214 @@
+"""The depths that each edge may take, with their timing and their cost."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from fifofit.design import Design, Edge
+from fifofit.errors import DesignError
+from fifofit.profiles import Profile, Timing, chained
+from fifofit.resources import Resources, device_cost
+from fifofit.runs import MAX_FIFO_DELAY_CYCLES, WIRE
+from fifofit.sizing.inputs import FifoRules
+
+# Stands for an edge that is not sized yet: a roomy FIFO of the profile's least latency.
+OPEN = 1 << 62
+Depths = tuple[int, ...]
+
+
+def with_depths(depths: Depths, changes: Mapping[int, int]) -> Depths:
+    changed = list(depths)
+    for edge, depth in changes.items():
+        changed[edge] = depth
+    return tuple(changed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Built:
+    """A chain of FIFOs."""
+
+    parts: list[int]
+    timing: Timing
+    resources: Resources
+    caveats: list[str]
+
+    @property
+    def depth(self) -> int:
+        return sum(self.parts)
+
+
+def build(chain: Sequence[tuple[Profile, int]], width_bits: int) -> Built:
+    return Built(
+        parts=[part for profile, depth in chain for part in profile.parts(depth)],
+        timing=chained([profile.timing(depth) for profile, depth in chain]),
+        resources=sum(
+            (profile.resources(depth, width_bits) for profile, depth in chain), Resources()
+        ),
+        caveats=sorted({caveat for profile, depth in chain for caveat in profile.caveats(depth)}),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DepthChoices:
+    """One edge's choices, as spans of depths. Within a span, deeper is never slower or cheaper."""
+
+    profile: Profile
+    width_bits: int
+    by_device: bool
+    spans: list[tuple[int, int]]
+    room_words: int = 0  # the capacity of OPEN
+    kept: Built | None = None  # what its own depth is built as, whatever the profile says
+    _built: dict[int, Built] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def floor(self) -> int:
+        return self.spans[0][0]
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.floor == self.spans[-1][1]
+
+    @property
+    def open(self) -> int:
+        return self.floor if self.is_fixed else OPEN
+
+    @property
+    def roomy(self) -> int:
+        """The deepest that is worth trying."""
+        return self.at_least(self.room_words)
+
+    def built(self, depth: int) -> Built:
+        if self.kept and depth == self.kept.depth:
+            return self.kept
+        if depth not in self._built:
+            self._built[depth] = build([(self.profile, depth)], self.width_bits)
+        return self._built[depth]
+
+    def timing(self, depth: int) -> Timing:
+        if depth != OPEN:
+            return self.built(depth).timing
+        most = self.built(self.roomy).timing.capacity_words
+        return self.profile.unbounded(min(self.room_words, most))
+
+    def cost(self, depth: int) -> int:
+        if depth == OPEN:
+            return OPEN
+        return (
+            device_cost(self.built(depth).resources) if self.by_device else depth * self.width_bits
+        )
+
+    def at_least(self, depth: int) -> int:
+        """Return the least choice from `depth` up, or else the greatest."""
+        for low, high in self.spans:
+            if depth <= high:
+                return low if depth <= low else self.profile.round_up(depth)
+        return self.spans[-1][1]
+
+    def below(self, depth: int) -> int | None:
+        """Return the next choice down."""
+        for low, high in reversed(self.spans):
+            if depth > low:
+                return high if depth > high else max(self.profile.round_down(depth - 1), low)
+        return None
+
+    def span_of(self, depth: int) -> tuple[int, int]:
+        return next(span for span in self.spans if depth <= span[1])
+
+    def at_best(self, low: int, high: int) -> Timing:
+        """Return a FIFO that does at least as well as every choice from `low` to `high`."""
+        if low == high:
+            return self.timing(low)
+        starts = [start for start, end in self.spans if end >= low and start <= high]
+        latency, ready = (min(self.timing(start)[i] for start in starts) for i in (1, 2))
+        capacity = self.timing(high).capacity_words
+        return Timing(capacity, latency, max(ready, 1)) if capacity else WIRE
+
+    def from_built(self, built: Built) -> "DepthChoices":
+        """Return the choices that keep an edge as it is, or deepen it."""
+        above = [(max(low, self.at_least(built.depth + 1)), high) for low, high in self.spans]
+        spans = [span for span in above if built.depth < span[0] <= span[1]]
+        return replace(self, spans=[(built.depth, built.depth), *spans], kept=built)
+
+
+def chosen_profile(design: Design, rules: FifoRules) -> Profile:
+    return rules.profile(rules.family or design.profile)
+
+
+def _at_boundary(edge: Edge) -> bool:
+    return edge.source.node is None or edge.target.node is None
+
+
+def as_built(design: Design, rules: FifoRules, depths: Sequence[int] | None = None) -> list[Built]:
+    """Return each edge's FIFOs: as the design has them, or as other depths would be built."""
+    profile = chosen_profile(design, rules)
+    built = []
+    for index, edge in enumerate(design.edges):
+        depth = edge.current_depth if depths is None else depths[index]
+        as_it_is = is_untouchable(edge) or (depths is None and not rules.family)
+        if edge.as_written and depth != edge.current_depth:
+            raise DesignError(
+                code="fixed-edge",
+                place=edge.name,
+                cause=f"Logic reads or drives this edge's nets, so it runs as written, with a "
+                f"depth of {edge.current_depth} and not {depth}.",
+                remedy="Put a FIFO there in the RTL, and size its parameter with --vary.",
+            )
+        if as_it_is and depth == edge.current_depth:
+            chain = [(rules.profile(f.profile), f.depth) for f in edge.fifos]
+        else:
+            own = profile.for_edge(_at_boundary(edge))
+            wanted = [fifo.depth for fifo in edge.fifos] if depths is None else [depth]
+            chain = [(own, own.round_up(each)) for each in wanted]
+        built.append(build(chain, edge.width_bits))
+        if max(built[-1].timing[1:]) > MAX_FIFO_DELAY_CYCLES:
+            raise DesignError(
+                code="fifo-chain-too-long",
+                place=edge.name,
+                cause=f"Its FIFOs delay a word by more than {MAX_FIFO_DELAY_CYCLES} cycles.",
+                remedy="Use fewer, deeper FIFOs.",
+            )
+    return built
+
+
+def depth_choices(design: Design, rules: FifoRules, pins: Mapping[int, int]) -> list[DepthChoices]:
+    profile = chosen_profile(design, rules)
+    present = as_built(design, rules)
+    choices = []
+    for index, edge in enumerate(design.edges):
+        own = profile.for_edge(_at_boundary(edge))
+        least = int(bool(edge.fifos)) if rules.min_depth is None else rules.min_depth
+        if max(least, pins.get(index, 0)) > own.max_depth:
+            raise DesignError(
+                code="bad-option",
+                place="pin" if least <= own.max_depth else "min_depth",
+                cause=f"A FIFO of profile {profile.name} is at most {own.max_depth} deep.",
+                remedy="Give a smaller depth, or another profile.",
+            )
+        spans, kept = _spans(own, own.round_up(least)), None
+        if index in pins and not edge.as_written:
+            spans = [(own.round_up(pins[index]),) * 2]
+        elif is_untouchable(edge):
+            spans, kept = [(present[index].depth,) * 2], present[index]
+        choices.append(
+            DepthChoices(
+                profile=own,
+                width_bits=edge.width_bits,
+                by_device=rules.by_device,
+                spans=spans,
+                kept=kept,
+            )
+        )
+    return choices
+
+
+def is_untouchable(edge: Edge) -> bool:
+    return edge.is_control or edge.is_fixed
+
+
+def _spans(profile: Profile, least: int) -> list[tuple[int, int]]:
+    # A longer chain than the kernel can delay is not offered.
+    most = min(profile.max_depth, _LONGEST_SPLIT) if profile.split else profile.max_depth
+    spans = [(max(low, least), min(high, max(most, least))) for low, high in profile.ranges()]
+    return [(0, 0)] * (least == 0) + [span for span in spans if span[0] <= span[1]]
+
+
+_LONGEST_SPLIT = 14 * 32768

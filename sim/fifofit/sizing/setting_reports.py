@@ -1,0 +1,62 @@
+"""What a report says of each setting."""
+
+from fifofit.report import Consequence, Reason, SettingReport
+from fifofit.sizing.advice import consequence
+from fifofit.sizing.setting_search import SettingSearch
+from fifofit.sizing.settings import Setting, Values, bits_of, resources_of
+from fifofit.sizing.variants import IllegalValues
+
+
+def setting_reports(
+    search: SettingSearch, values: Values, *, was_sized: bool
+) -> list[SettingReport]:
+    reports = []
+    for setting in search.variants.settings:
+        value = values[setting.parameter]
+        arrays = setting.arrays(value)
+        below = _one_step_less(search, setting, values) if was_sized else None
+        reports.append(
+            SettingReport(
+                parameter=setting.parameter,
+                value=value,
+                current_value=setting.current,
+                fifos=list(dict.fromkeys(path.rpartition(".")[0] or path for path in arrays)),
+                bits=bits_of(arrays.values()),
+                current_bits=bits_of(setting.arrays(setting.current).values()),
+                resources=resources_of(arrays.values()),
+                reason=_reason(search, below) if was_sized else None,
+                one_step_less=below,
+            )
+        )
+    return reports
+
+
+def _one_step_less(search: SettingSearch, setting: Setting, values: Values) -> Consequence | None:
+    value = values[setting.parameter]
+    for below in setting.legal_between(setting.floor - 1, value, value - 1):
+        try:
+            outcome = search.outcome(values | {setting.parameter: below})
+        except IllegalValues:
+            continue
+        return consequence(search.bench, outcome, search.target, below)
+    return None
+
+
+def _reason(search: SettingSearch, below: Consequence | None) -> Reason | None:
+    if below is None:
+        return Reason(kind="minimum", text="The least legal value in its range.")
+    less, goal = f"With {below.depth:,}", search.target.interval_cycles
+    if below.verdict == "deadlock":
+        is_packet = search.bench.simulator.reads_framing
+        return Reason(
+            kind="packet" if is_packet else "reconvergence", text=f"{less}, the design hangs."
+        )
+    if below.verdict == "inconclusive":
+        return Reason(kind="minimum", text=f"{less}, the design is not seen to work.")
+    if below.verdict != "too_slow":
+        return None
+    if goal and (below.interval_cycles or 0) > float(goal):
+        return Reason(
+            kind="burst", text=f"{less}, a frame takes {below.interval_cycles:,.10g} cycles."
+        )
+    return Reason(kind="latency", text=f"{less}, the latency is {below.latency_cycles:,} cycles.")

@@ -1,0 +1,250 @@
+"""Runs the whole design with given FIFOs, and reads what the run shows."""
+
+import graphlib
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+
+from fifofit.design import Design, End
+from fifofit.profiles import Timing
+from fifofit.progress import Monitor
+from fifofit.report import Stats, Verdict
+from fifofit.runs import WIRE, Boundary, Limits, Result, Run, Simulator
+from fifofit.sizing.counts import WATCH_CYCLES, Counts
+from fifofit.sizing.layout import Layout
+
+# The default budget of a run that is to prove something: see docs/method.md.
+_PROOF_CYCLES, _PROOF_LAPS, _PROOF_WORK, _LEAST_LAPS = 10**7, 2000, 2 * 10**9, 16
+_UNPROVABLE_CYCLES = 10**5
+# A trial that has shown no recurrence by then may be judged by its laps.
+_PATIENCE_WORK = 300_000
+_REPLAY_STEPS = 2 * 10**7
+_OVERHEAD_WORK = 1500  # of a run, per edge
+
+
+@dataclass(frozen=True)
+class Target:
+    interval_cycles: Fraction | None = None  # None asks only that there is no deadlock
+    latency_cycles: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What one run shows."""
+
+    result: Result | None  # None where wires close a combinational loop
+    interval_cycles: Fraction | None = None
+    is_exact: bool = False  # the state recurred
+    is_deadlock: bool = False
+
+    @property
+    def latency_cycles(self) -> int | None:
+        return self.result.latency_cycles if self.result else None
+
+    def meets(self, target: Target) -> bool:
+        if self.result is None or self.interval_cycles is None or self.latency_cycles is None:
+            return False
+        on_pace = target.interval_cycles is None or self.interval_cycles <= target.interval_cycles
+        in_time = target.latency_cycles is None or self.latency_cycles <= target.latency_cycles
+        return (on_pace or self.result.stop == "steady") and in_time
+
+
+@dataclass(kw_only=True)
+class Meter:
+    """Counts and reports one job's work."""
+
+    monitor: Monitor
+    stats: Stats
+    work: int = 0  # of the runs whose results were used, so the same on any number of cores
+
+
+@dataclass(frozen=True, kw_only=True)
+class Testbench:
+    """A design with its sources and sinks."""
+
+    design: Design
+    simulator: Simulator
+    counts: Counts
+    boundaries: Mapping[End, Boundary]
+    lap_frames: int
+    pace_cycles: int  # about the best interval, to scale budgets by
+    max_cycles: int | None
+    seed: int
+    meter: Meter
+    _loops: dict[frozenset[int], list[int]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.design)
+
+    @cached_property
+    def outputs(self) -> list[int]:
+        return [index for index, edge in enumerate(self.design.edges) if edge.target.node is None]
+
+    @cached_property
+    def live_outputs(self) -> list[int]:
+        return [index for index in self.outputs if self.counts.words[index]]
+
+    @cached_property
+    def ports(self) -> list[int]:
+        """The edges that must keep moving: the outputs, and then the inputs."""
+        inputs = (i for i, edge in enumerate(self.design.edges) if edge.source.node is None)
+        return list(dict.fromkeys([*self.outputs, *inputs]))
+
+    @cached_property
+    def has_hidden_state(self) -> bool:
+        return not all(facts.sliced for facts in self.simulator.facts.values())
+
+    @cached_property
+    def is_random(self) -> bool:
+        return any(facts.is_random for facts in self.simulator.facts.values())
+
+    @cached_property
+    def is_sampled(self) -> bool:
+        """Timing depends on data, or on chance."""
+        return self.is_random or any(f.data_dependent for f in self.simulator.facts.values())
+
+    @cached_property
+    def _may_loop(self) -> bool:
+        return bool(self._find_loop(range(len(self.design.edges))))
+
+    def combinational_loop(self, timings: Sequence[Timing]) -> list[int]:
+        """Return the edges of a loop that wires close through nodes' logic, if there is one."""
+        if not self._may_loop:
+            return []
+        wires = frozenset(index for index, timing in enumerate(timings) if timing == WIRE)
+        if wires not in self._loops:
+            self._loops[wires] = self._find_loop(wires)
+        return self._loops[wires]
+
+    def _find_loop(self, wires: Collection[int]) -> list[int]:
+        across: dict[End, tuple[End, int]] = {}
+        for index in sorted(wires):
+            edge = self.design.edges[index]
+            across |= {edge.source: (edge.target, index), edge.target: (edge.source, index)}
+        paths = self.simulator.combinational_paths
+        needs = {
+            end: [across[offer][0] for offer in paths.get(end, ()) if offer in across]
+            for end in across
+        }
+        try:
+            graphlib.TopologicalSorter(needs).prepare()
+        except graphlib.CycleError as error:
+            return sorted({across[end][1] for end in error.args[1]})
+        return []
+
+    def full_run(self, timings: Sequence[Timing]) -> Run:
+        """Return a run that goes on until its state recurs, or the budget is spent."""
+        lap_cycles = self.pace_cycles * self.lap_frames
+        lap_work = lap_cycles + sum(self.counts.words) * self.lap_frames
+        if self.is_sampled or self.has_hidden_state:
+            laps = 0 if self.is_sampled and not self.is_random else _UNPROVABLE_CYCLES // lap_work
+        else:
+            laps = min(max(_PROOF_CYCLES // lap_cycles, _PROOF_LAPS), _PROOF_WORK // lap_work)
+        pause = 2 * (self.counts.frame_cycles * self.lap_frames + lap_cycles)
+        silence = 32 * pause + (_UNPROVABLE_CYCLES if self.has_hidden_state else _PROOF_CYCLES)
+        limits = Limits(
+            anchor=self.live_outputs[0],
+            outputs=self.live_outputs,
+            watch_cycles=pause,
+            max_cycles=self.max_cycles,
+            max_laps=None if self.max_cycles else max(laps, _LEAST_LAPS),
+            quiet_cycles=None if self.max_cycles else silence,
+            replay_steps=self.max_cycles or _REPLAY_STEPS,
+        )
+        return Run(
+            timings=dict(enumerate(timings)),
+            limits=limits,
+            boundaries=self.boundaries,
+            words=self.counts.words,
+            lap_frames=self.lap_frames,
+        )
+
+    def trial_run(self, timings: Sequence[Timing], target: Target, settle_laps: int | None) -> Run:
+        """Return a run that stops as soon as it is clear whether the target is met.
+
+        With `settle_laps`, that many laps on time are taken for clear.
+        """
+        run = self.full_run(timings)
+        pause = run.limits.watch_cycles or 0
+        lap_cycles = (target.interval_cycles or 16 * pause) * self.lap_frames
+        guesses = settle_laps is not None and not self.is_sampled
+        patience = _PATIENCE_WORK * self.pace_cycles // (self.pace_cycles + sum(self.counts.words))
+        limits = replace(
+            run.limits,
+            latency_cycles=target.latency_cycles,
+            lap_cycles=float(lap_cycles),
+            patience_cycles=patience // (10 if self.has_hidden_state else 1) if guesses else None,
+            settle_laps=settle_laps or 1,
+            replay_steps=run.limits.replay_steps // (100 if guesses else 1),
+            quiet_cycles=4 * pause + 2 * math.ceil(lap_cycles) + WATCH_CYCLES,
+        )
+        return replace(run, limits=limits)
+
+    def part_run(self, whole: Run, edge: int) -> Run:
+        """Cut a run down to the nodes round one edge, which nothing else then holds up."""
+        groups = (self.simulator.facts[node].group for node in self.layout.part(edge))
+        nodes, edges = dict.fromkeys(node for group in groups for node in group), self.design.edges
+        timings = {
+            i: whole.timings[i]
+            if i == edge or (edges[i].source.node in nodes and edges[i].target.node in nodes)
+            else WIRE
+            for node in nodes
+            for i in self.layout.edges_at[node]
+        }
+        limits = replace(whole.limits, anchor=edge, outputs=[edge], latency_cycles=None)
+        ends = (edges[edge].source, edges[edge].target)
+        boundaries = {end: b for end, b in whole.boundaries.items() if end in ends}
+        return replace(whole, nodes=nodes, timings=timings, limits=limits, boundaries=boundaries)
+
+    def collect(self, ticket: int) -> Result:
+        result = self.simulator.result(ticket)
+        self.meter.work += result.work + _OVERHEAD_WORK * (len(result.edges) + 8)
+        self.meter.stats.trials += 1
+        self.meter.stats.trial_cycles += result.cycles
+        self.meter.stats.trial_cpu_seconds += result.cpu_seconds
+        return result
+
+    def read(self, run: Run, result: Result) -> Outcome:
+        words = self.counts.words
+        outputs = self.outputs if run.nodes is None else run.limits.outputs
+        ports = self.ports if run.nodes is None else outputs
+        if result.stop == "recurred":
+            moved = [result.edges[index].period_words for index in outputs]
+            if not all(result.edges[index].period_words for index in ports):
+                return Outcome(result=result, is_exact=True, is_deadlock=True)
+            frames = min(Fraction(n, words[i] or 1) for n, i in zip(moved, outputs, strict=True))
+            return Outcome(
+                result=result, is_exact=True, interval_cycles=result.period_cycles / frames
+            )
+        if result.stop not in ("steady", "budget") or not all(
+            result.edges[i].timed_laps for i in ports
+        ):
+            return Outcome(result=result)
+        # A slow edge further up may not have reached the outputs yet, so every edge counts.
+        timed = (edge for edge in result.edges.values() if edge.timed_laps)
+        lap_cycles = max(Fraction(edge.timed_cycles, edge.timed_laps) for edge in timed)
+        last_words = (result.edges[i].moved_words / words[i] for i in outputs)
+        if (
+            result.stop == "budget"
+            and min(last_words) / self.lap_frames * lap_cycles
+            < (result.cycles - (result.latency_cycles or 0)) / 2
+        ):
+            return Outcome(result=result)  # the laps that were timed came before a long silence
+        return Outcome(result=result, interval_cycles=lap_cycles / self.lap_frames)
+
+    def run(self, run: Run) -> Outcome:
+        if run.nodes is None and self.combinational_loop(list(run.timings.values())):
+            return Outcome(result=None)
+        return self.read(run, self.collect(self.simulator.start(run)))
+
+    def verdict(self, outcome: Outcome, target: Target) -> Verdict:
+        if outcome.is_deadlock:
+            return "deadlock"
+        if outcome.interval_cycles is None:
+            return "inconclusive"
+        if not outcome.meets(target):
+            return "too_slow"
+        return "proven" if outcome.is_exact and not self.is_sampled else "simulated"

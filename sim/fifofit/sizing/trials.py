@@ -1,0 +1,156 @@
+"""Answers whether FIFOs meet a target: once for each question, and on all cores."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from fifofit.profiles import Timing
+from fifofit.runs import Run
+from fifofit.sizing.known_outcomes import KnownOutcomes
+from fifofit.sizing.testbench import Outcome, Target, Testbench
+
+Timings = tuple[Timing, ...]
+T = TypeVar("T")
+
+
+class Question(NamedTuple):
+    timings: Timings
+    part: int | None = None  # an edge, if only the nodes round it are to run
+
+
+class Answer(NamedTuple):
+    passes: bool
+    filled: frozenset[int]  # the edges that were ever full; more room elsewhere changes nothing
+
+
+# A piece of search: it yields a question, is sent the answer, and returns its finding.
+Inquiry = Generator[Question, Answer, T]
+
+
+@dataclass
+class Trials:
+    bench: Testbench
+    target: Target
+    settle_laps: int | None = 1  # see Testbench.trial_run
+    also: Callable[[Timings], bool] | None = None  # a further test for FIFOs that meet the target
+    known: KnownOutcomes | None = None  # with which a question may be answered without a run
+    _answers: dict[Question, Answer] = field(default_factory=dict)
+    _started: dict[Question, tuple[Run, int]] = field(default_factory=dict)
+
+    def passes(self, timings: Timings) -> bool:
+        return self.ask(Question(timings)).passes
+
+    def ask(
+        self, question: Question, ahead: Iterable[Question] = (), *, by_run: bool = False
+    ) -> Answer:
+        """Answer a question, and with `by_run` never from precedent.
+
+        Spare cores work on those `ahead`, in case they are asked next.
+        """
+        if answer := self._known(question, by_run=by_run):
+            return answer
+        unknown = (other for other in ahead if not self._known(other, by_run=by_run))
+        wanted = [question, *itertools.islice(unknown, self.bench.simulator.threads - 1)]
+        self.drop_unasked(keep=wanted)
+        for each in wanted:
+            self._start(each)
+        return self._finish(question)
+
+    def _known(self, question: Question, *, by_run: bool) -> Answer | None:
+        if question in self._answers or by_run or not self.known or question.part is not None:
+            return self._answers.get(question)
+        if self.bench.combinational_loop(question.timings):
+            return None
+        foretold = self.known.foretell(question.timings)
+        return foretold and Answer(*foretold)
+
+    def drop_unasked(self, keep: Sequence[Question] = ()) -> None:
+        for question in [each for each in self._started if each not in keep]:
+            self.bench.simulator.abandon(self._started.pop(question)[1])
+
+    def side_by_side(self, inquiries: Sequence[Inquiry[T]]) -> list[T]:
+        """Run inquiries that do not depend on each other side by side."""
+        self.drop_unasked()
+        findings: dict[int, T] = {}
+        waiting: deque[tuple[int, Question]] = deque()
+
+        def advance(number: int, answer: Answer | None) -> None:
+            try:
+                inquiry = inquiries[number]
+                question = next(inquiry) if answer is None else inquiry.send(answer)
+            except StopIteration as finished:
+                findings[number] = finished.value
+            else:
+                self._start(question)
+                waiting.append((number, question))
+
+        for number in range(len(inquiries)):
+            advance(number, None)
+        while waiting:
+            number, question = waiting.popleft()
+            advance(number, self._finish(question))
+        return [findings[number] for number in range(len(inquiries))]
+
+    def first_passing(
+        self, low: int, high: int, question: Callable[[int], Question], *, near_low: bool = False
+    ) -> int:
+        """Bisect for the least number above `low` that passes, given that `high` does."""
+        origin = low if near_low else None
+
+        def next_probes(low: int, high: int) -> Iterator[Question]:
+            spans = deque([(low, high)])
+            while spans:
+                low, high = spans.popleft()
+                if high - low > 1:
+                    probe = middle(low, high, origin)
+                    yield question(probe)
+                    spans += [(probe, high), (low, probe)]
+
+        while high - low > 1:
+            probe = middle(low, high, origin)
+            ahead = itertools.islice(next_probes(low, high), 1, 4 * self.bench.simulator.threads)
+            low, high = (low, probe) if self.ask(question(probe), ahead).passes else (probe, high)
+        return high
+
+    def _start(self, question: Question) -> None:
+        if question in self._answers or question in self._started:
+            return
+        bench = self.bench
+        if question.part is None and bench.combinational_loop(question.timings):
+            self._answers[question] = Answer(False, frozenset(range(len(question.timings))))
+            return
+        run = bench.trial_run(question.timings, self.target, self.settle_laps)
+        if question.part is not None:
+            run = bench.part_run(run, question.part)
+        self._started[question] = (run, bench.simulator.start(run))
+
+    def _finish(self, question: Question) -> Answer:
+        if question not in self._answers:
+            run, ticket = self._started.pop(question)
+            result = self.bench.collect(ticket)
+            outcome: Outcome = self.bench.read(run, result)
+            if question.part is None:
+                passes = outcome.meets(self.target) and (
+                    not self.also or self.also(question.timings)
+                )
+                if self.known:
+                    self.known.add(question.timings, result, passes=passes)
+            else:
+                passes = outcome.meets(Target(self.target.interval_cycles))
+            sizes = (
+                (i, e.used_words, run.timings[i].capacity_words) for i, e in result.edges.items()
+            )
+            filled = frozenset(index for index, used, capacity in sizes if used == capacity)
+            self._answers[question] = Answer(passes, filled)
+            self.bench.meter.monitor.tell("search", self.bench.meter.stats.trials)
+        return self._answers[question]
+
+
+def middle(low: int, high: int, origin: int | None) -> int:
+    """Return a probe between two bounds. With an origin, answers near it are the likeliest."""
+    if origin is not None and high - origin > 4 * (low - origin + 1):
+        return origin + math.isqrt((low - origin + 1) * (high - origin))
+    return (low + high) // 2

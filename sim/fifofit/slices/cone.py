@@ -1,0 +1,153 @@
+"""Traces a Yosys netlist bit by bit, to find the logic that can reach some outputs."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from fifofit.netlist.marks import STOP
+
+Bit = int | str  # a net's number, or a constant such as "0"
+
+BITWISE = {"$not", "$pos", "$buf", "$and", "$or", "$xor", "$xnor"}
+CARRYING = {"$add", "$sub", "$mul", "$neg"}  # a bit depends on the operands' bits up to its own
+SELECTING = {"$mux", "$pmux", "$bmux", "$bwmux"}
+REGISTERS = {"$dff", "$ff"}
+MEMORY = "$mem_v2"
+
+
+@dataclass(eq=False)
+class Cell:
+    name: str
+    type: str
+    ports: dict[str, list[Bit]]
+    parameters: dict[str, str]
+    attributes: dict[str, str]
+    outputs: list[str]
+
+    def number(self, parameter: str) -> int:
+        return int(self.parameters.get(parameter, "0") or "0", 2)
+
+    def operand(self, port: str, index: int) -> Bit:
+        """Return a bit of an operand, which is extended as the cell's signedness says."""
+        bits = self.ports[port]
+        if index < len(bits):
+            return bits[index]
+        signed = all(self.number(f"{p}_SIGNED") for p in "AB" if p in self.ports)
+        return bits[-1] if signed and bits else "0"
+
+    def group(self, port: str, index: int, count: int) -> list[Bit]:
+        """Return one of `count` equal parts of a port."""
+        size = len(self.ports[port]) // count
+        return self.ports[port][index * size : (index + 1) * size]
+
+
+@dataclass
+class Cone:
+    """Live logic, in an order that follows from its structure and not from its names."""
+
+    cells: dict[Cell, set[int]] = field(default_factory=dict)  # with their live output bits
+    leaves: set[int] = field(default_factory=set)  # live nets that no cell drives
+
+    @property
+    def clocks(self) -> list[Bit]:
+        return [b for cell in self.cells for p in ("CLK", "WR_CLK") for b in cell.ports.get(p, ())]
+
+
+class Netlist:
+    """One flat module from `write_json`."""
+
+    def __init__(self, module: dict[str, Any]) -> None:
+        self.ports: dict[str, list[Bit]] = {n: p["bits"] for n, p in module["ports"].items()}
+        self.nets: dict[str, Any] = module["netnames"]
+        self.driver: dict[Bit, tuple[Cell, int]] = {}
+        self.contested: set[Bit] = set()  # nets with several drivers
+        self.stops: list[Bit] = []  # set in a cycle in which the RTL ends the simulation
+        self.stop_texts: list[str] = []
+        for name, raw in module["cells"].items():
+            outputs = [p for p, way in raw.get("port_directions", {}).items() if way != "input"]
+            fields = (raw["type"], raw["connections"], raw["parameters"], raw["attributes"])
+            cell = Cell(name, *fields, outputs)
+            is_initial = cell.type == "$print" and cell.number("TRG_ENABLE") > len(
+                cell.ports["TRG"]
+            )
+            if cell.type == "$print" and not is_initial and cell.ports["EN"] != ["0"]:
+                self.stops += cell.ports["EN"]
+                self.stop_texts.append(cell.parameters["FORMAT"].removeprefix(STOP).strip())
+            for index, bit in enumerate(b for port in outputs for b in cell.ports[port]):
+                if bit in self.driver:
+                    self.contested.add(bit)
+                self.driver[bit] = (cell, index)
+        self.initially_one = {
+            bit
+            for net in self.nets.values()
+            for bit, value in zip(
+                net["bits"], net["attributes"].get("init", "")[::-1], strict=False
+            )
+            if value == "1"
+        }
+
+    def name_among(self, bits: set[Bit]) -> str:
+        """Return what the RTL calls one of these nets."""
+        named = (name for name, net in self.nets.items() if bits.intersection(net["bits"]))
+        own = sorted(name.removeprefix("node.") for name in named if name.startswith("node."))
+        return own[0] if own else "its logic"
+
+    def cone(self, roots: Iterable[Bit], *, through_time: bool = True) -> Cone:
+        """Return what can reach `roots`: in any later cycle, or within the same one."""
+        cone, seen = Cone(), set[Bit]()
+        todo = list(roots)[::-1]
+        while todo:
+            bit = todo.pop()
+            if isinstance(bit, str) or bit in seen:
+                continue
+            seen.add(bit)
+            if bit not in self.driver:
+                cone.leaves.add(bit)
+                continue
+            cell, index = self.driver[bit]
+            if cell not in cone.cells:
+                cone.cells[cell] = set()
+                todo += _shared_inputs(cell, through_time)
+            cone.cells[cell].add(index)
+            todo += _own_inputs(cell, index, through_time)
+        return cone
+
+
+def inputs_of(cell: Cell, index: int | None, *, through_time: bool) -> Iterable[Bit]:
+    """Return the inputs that all output bits depend on (index None), or one of them besides."""
+    if index is None:
+        return _shared_inputs(cell, through_time)
+    return _own_inputs(cell, index, through_time)
+
+
+def _shared_inputs(cell: Cell, through_time: bool) -> list[Bit]:
+    """Return the inputs that every output bit of a cell depends on. Clocks are left out."""
+    if cell.type in BITWISE | CARRYING | REGISTERS | {"$bwmux"}:
+        return []
+    if cell.type in SELECTING | {"$demux"}:
+        return cell.ports["S"]
+    if cell.type == MEMORY:
+        return cell.ports["WR_ADDR"] if through_time else []
+    return [bit for port in sorted(cell.ports.keys() - cell.outputs) for bit in cell.ports[port]]
+
+
+def _own_inputs(cell: Cell, index: int, through_time: bool) -> Iterator[Bit]:
+    """Yield the inputs that one output bit depends on besides."""
+    ports = cell.ports
+    if cell.type in BITWISE:
+        yield from (cell.operand(port, index) for port in "AB" if port in ports)
+    elif cell.type in CARRYING:
+        yield from (bit for port in "AB" for bit in ports.get(port, [])[: index + 1])
+    elif cell.type in SELECTING:
+        width = len(ports["Y"])
+        for port in "ABS" if cell.type == "$bwmux" else "AB":
+            yield from ports.get(port, [])[index::width]
+    elif cell.type == "$demux":
+        yield ports["A"][index % len(ports["A"])]
+    elif cell.type in REGISTERS and through_time:
+        yield ports["D"][index]
+    elif cell.type == MEMORY:
+        width = cell.number("WIDTH")
+        yield from cell.group("RD_ADDR", index // width, cell.number("RD_PORTS"))
+        for port in ("WR_EN", "WR_DATA") if through_time else ():
+            yield from ports[port][index % width :: width]

@@ -1,0 +1,71 @@
+"""Orders a cone's cells so that each comes after those that it reads."""
+
+import contextlib
+import graphlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from fifofit.slices.cone import REGISTERS, Bit, Cell, Cone, Netlist, inputs_of
+from fifofit.slices.words import Unsupported
+
+Unit = tuple[Cell, tuple[int, ...]]  # a cell, and some of its output bits
+LOOP = "a combinational loop runs through"
+
+
+def evaluation_order(netlist: Netlist, cone: Cone) -> list[Unit]:
+    """Return the logic between the registers. Raises Unsupported for a loop.
+
+    A vector that feeds its own other bits, as a chain of readies does, is taken a bit at a time.
+    """
+    units = [(c, tuple(sorted(live))) for c, live in cone.cells.items() if c.type not in REGISTERS]
+    reads = _reads(netlist, units, through_time=False)
+    if len(order := _acyclic(reads)) == len(units):
+        return order
+    read_by: dict[Unit, list[Unit]] = defaultdict(list)
+    for unit, sources in reads.items():
+        for source in sources:
+            read_by[source].append(unit)
+    whole = {*order, *_acyclic(read_by)}
+    split = [(cell, (bit,)) for cell, bits in units if (cell, bits) not in whole for bit in bits]
+    reads = _reads(
+        netlist, [*(unit for unit in units if unit in whole), *split], through_time=False
+    )
+    try:
+        return list(graphlib.TopologicalSorter(reads).static_order())
+    except graphlib.CycleError as error:
+        nets = {cell.ports[cell.outputs[0]][bits[0]] for cell, bits in error.args[1]}
+        raise Unsupported(f"{LOOP} {netlist.name_among(nets)}") from None
+
+
+def is_feed_forward(netlist: Netlist, cone: Cone) -> bool:
+    """Whether no bit depends on its own past, so that constant inputs give constant outputs."""
+    units: list[Unit] = [(cell, (bit,)) for cell, live in cone.cells.items() for bit in live]
+    return len(_acyclic(_reads(netlist, units, through_time=True))) == len(units)
+
+
+def _reads(netlist: Netlist, units: list[Unit], *, through_time: bool) -> dict[Unit, list[Unit]]:
+    unit_of = {(unit[0], bit): unit for unit in units for bit in unit[1]}
+
+    def sources(bits: Iterable[Bit]) -> list[Unit]:
+        drivers = (netlist.driver[bit] for bit in bits if bit in netlist.driver)
+        return list(dict.fromkeys(unit_of[each] for each in drivers if each in unit_of))
+
+    return {
+        (cell, bits): sources(
+            bit
+            for index in (None, *bits)
+            for bit in inputs_of(cell, index, through_time=through_time)
+        )
+        for cell, bits in units
+    }
+
+
+def _acyclic(reads: Mapping[Unit, list[Unit]]) -> list[Unit]:
+    """Return, in order, the units that no loop feeds."""
+    sorter, order = graphlib.TopologicalSorter(reads), list[Unit]()
+    with contextlib.suppress(graphlib.CycleError):
+        sorter.prepare()
+    while ready := sorter.get_ready():
+        order += ready
+        sorter.done(*ready)
+    return order

@@ -1,0 +1,228 @@
+"""Decides what each node's slice holds: its handshakes, and all that other nodes' timing needs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from fifofit.design import UNTRACED, Design, Drive, Edge, End, NeedsRtl, Node, PinBit, Signal
+from fifofit.errors import DesignError
+from fifofit.netlist.shell import other_bits
+from fifofit.slices.slice import Slice
+from fifofit.slices.slicer import Slicer, Wanted, missing_memory, second_clock
+
+FRAMING = ("last", "keep")
+_RANDOM = re.compile(r"\$(u?random|dist_)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feed:
+    """What drives one input bit of a slice."""
+
+    target_bit: int
+    node: str | None  # None is the top
+    source: PinBit
+    link: Edge | None = None  # that carries it with each word; None for a signal
+    kind: str = ""  # of a payload bit, as the reader's stream has it
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodePlan:
+    node: Node
+    slice: Slice  # `unreadable` for a node that runs unsliced
+    feeds: list[Feed]
+    dout: list[PinBit]  # its outputs after the answers
+
+    @property
+    def is_sliced(self) -> bool:
+        return not self.slice.unreadable
+
+    @cached_property
+    def output_bits(self) -> dict[PinBit, int]:
+        return {bit: len(self.node.streams) + index for index, bit in enumerate(self.dout)}
+
+    @cached_property
+    def draws_random_numbers(self) -> bool:
+        texts = (Path(name).read_text(encoding="utf-8") for name in self.node.files)
+        return not self.is_sliced and any(map(_RANDOM.search, texts))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    nodes: dict[str, NodePlan]  # those that run
+    port_bits: set[PinBit]  # of the top's streams, that some node reads
+    warnings: list[str]
+
+
+def links_of(edge: Edge) -> tuple[Edge, ...]:
+    """Return what the kernel runs for an edge."""
+    return edge.hops or (edge,)
+
+
+def make_plan(design: Design, slicer: Slicer, *, unsliced: bool = False) -> Plan:
+    """Slice every node. With `unsliced`, none: that is for checking the slices.
+
+    Raises NeedsRtl where the design was read with a shortcut that its slices do not bear out.
+    """
+    if wrong := [
+        f"{n}.{bit.pin}" for n, bit in design.synchronisers if not _settles(design, slicer, n, bit)
+    ]:
+        raise NeedsRtl(wrong)
+    planner = _Planner(design, slicer, unsliced=unsliced, feed_unsliced=True)
+    try:
+        return planner.plan()
+    except DesignError as error:
+        if error.code != "missing-memory" or not any(s.unreadable for s in planner.slices.values()):
+            raise
+        plan = _Planner(design, slicer, unsliced=unsliced, feed_unsliced=False).plan()
+        plan.warnings.append(
+            f"Unsliced nodes were fed zeros, as the contents of {error.place} are missing. "
+            "If their timing depends on data, the depths may be wrong."
+        )
+        return plan
+
+
+def _settles(design: Design, slicer: Slicer, name: str, bit: PinBit, hops_left: int = 16) -> bool:
+    """Whether a bit is constant from some cycles after the end of reset."""
+    node = design.node(name)
+    try:
+        (made,) = slicer.slice_all([Wanted(node, [bit], handshakes=False)])
+    except DesignError:
+        return False
+    others, sources = other_bits(node), _signal_bits(node)
+    read = (sources[others[index]] for index in made.other if others[index] in sources)
+    return made.is_feed_forward and all(
+        hops_left
+        and each.node
+        and not each.tap
+        and _settles(design, slicer, each.node, source, hops_left - 1)
+        for each, source in read
+    )
+
+
+def _signal_bits(node: Node) -> dict[PinBit, tuple[Signal, PinBit]]:
+    return {
+        PinBit(each.target.pin, each.target.bit + i): (
+            each,
+            PinBit(each.source.pin, each.source.bit + i),
+        )
+        for each in node.signals
+        for i in range(each.width_bits)
+    }
+
+
+class _Planner:
+    def __init__(
+        self, design: Design, slicer: Slicer, *, unsliced: bool, feed_unsliced: bool
+    ) -> None:
+        self.design, self.slicer = design, slicer
+        self.unsliced, self.feed_unsliced = unsliced, feed_unsliced
+        self.link_into = {link.target: link for edge in design.edges for link in links_of(edge)}
+        self.slices: dict[str, Slice] = {}
+        self.feeds: dict[str, list[Feed]] = {}
+        self.wanted: dict[str | None, set[PinBit]] = defaultdict(set)
+        self.tapped: set[str] = set()
+        self.untied: list[DesignError] = []
+
+    def plan(self) -> Plan:
+        fresh = [n.name for n in (*self.design.nodes, *self.design.parts) if n.streams]
+        while fresh:  # each round follows the needed bits one node further upstream
+            self._slice(fresh)
+            asked = []
+            for name in fresh:
+                self.feeds[name] = list(self._feeds(self.design.node(name)))
+                for feed in self.feeds[name]:
+                    if feed.source not in self.wanted[feed.node]:
+                        self.wanted[feed.node].add(feed.source)
+                        asked.append(feed.node)
+            fresh = [name for name in dict.fromkeys(asked) if name is not None]
+        if self.tapped:
+            raise NeedsRtl(sorted(self.tapped))
+        if self.untied:
+            raise self.untied[0]
+        nodes = {
+            name: NodePlan(
+                node=self.design.node(name),
+                slice=made,
+                feeds=self.feeds[name],
+                dout=sorted(self.wanted[name]),
+            )
+            for name, made in self.slices.items()
+        }
+        warnings = [_unsliced_warning(each) for each in nodes.values() if not each.is_sliced]
+        return Plan(nodes=nodes, port_bits=self.wanted[None], warnings=warnings)
+
+    def _slice(self, names: Iterable[str]) -> None:
+        names = [n for n in names if n not in self.slices or not self.slices[n].unreadable]
+        jobs = [Wanted(self.design.node(name), sorted(self.wanted[name])) for name in names]
+        if self.unsliced:
+            made = [Slice(unreadable="it was not asked to")] * len(jobs)
+        else:
+            made = self.slicer.slice_all(jobs)
+        self.slices |= dict(zip(names, made, strict=True))
+
+    def _feeds(self, node: Node) -> Iterator[Feed]:
+        """An unsliced node has all its inputs, and is fed those that can be had as things are."""
+        made = self.slices[node.name]
+        is_sliced, place = not made.unreadable, len(node.streams)
+        payload = [(s, bit) for s in node.streams if s.is_input for bit in range(s.width_bits)]
+        kinds = {stream.name: stream.kinds for stream in node.streams} if made.din else {}
+        sent: dict[str, list[PinBit]] = {}
+        for stream, bit in [payload[index] for index in made.din] if is_sliced else payload:
+            link = self.link_into[End(node.name, stream.name)]
+            if link.payload_map[bit] == UNTRACED:
+                self.tapped |= {link.name} if is_sliced else set()
+            elif is_sliced or self.feed_unsliced:
+                if stream.name not in sent:
+                    sent[stream.name] = self.design.stream(link.source).payload
+                source = sent[stream.name][link.payload_map[bit]]
+                kind = kinds[stream.name][bit] if is_sliced else ""
+                yield Feed(
+                    target_bit=place, node=link.source.node, source=source, link=link, kind=kind
+                )
+            place += 1
+        others = other_bits(node) if made.other or not is_sliced else []
+        signals = _signal_bits(node) if others else {}
+        for target in [others[index] for index in made.other] if is_sliced else others:
+            signal, source = signals.get(target, (None, target))
+            if signal and not signal.tap:
+                yield Feed(target_bit=place, node=signal.node, source=source)
+            elif signal and is_sliced:
+                self.tapped.add(signal.tap)
+            elif is_sliced:
+                self.untied.append(_untied(node, target.pin))
+            place += 1
+
+
+def _untied(node: Node, name: str) -> DesignError:
+    origin = next(pin.origin for pin in node.pins if pin.name == name)
+    return DesignError(
+        code="timing-input",
+        place=f"{node.name}.{name} ({node.place})",
+        cause=f"The node's timing depends on this pin, which is driven by {origin}.",
+        remedy="Give that input its value with --tie, or under `tie` in fifofit.toml. If it is a "
+        "stream's data, name it under `streams`.",
+    )
+
+
+def _unsliced_warning(plan: NodePlan) -> str:
+    """Refuse what an unsliced model cannot stand for, and return the warning for the rest."""
+    from fifofit.netlist.controls import is_clock_name  # which loads the parser
+
+    node, reason = plan.node, plan.slice.unreadable
+    for load in node.memories:
+        if not load.found:
+            why = f"Yosys cannot slice the node ({reason}), so this memory may matter"
+            raise missing_memory(node, load, why)
+    for pin in node.pins:
+        if is_clock_name(pin.name) and pin.drive in (Drive.OTHER, Drive.SIGNAL):
+            raise second_clock(node, pin.name)
+    tapped = {signal.target.pin for signal in node.signals if signal.tap}
+    stray = [pin.name for pin in node.pins if Drive.OTHER in pin.drive or pin.name in tapped]
+    held = f" Its pins {', '.join(stray)} are held at zero." if stray else ""
+    return (
+        f"{node.name} runs unsliced, as Yosys cannot slice it: {reason}. "
+        f"That is slower, and allows no proof.{held}"
+    )

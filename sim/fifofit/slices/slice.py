@@ -1,0 +1,46 @@
+"""What the slicer's process is asked, and what it answers."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+SHELL = "fifofit_shell"
+NETLIST = "netlist.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceRequest:
+    files: list[str]
+    shell: str  # see netlist.shell
+    skipped_sites: list[int]  # `$readmem` calls to leave out
+    streams: int  # whose answers are wanted: all of the node's, or none
+    dout: list[int]  # the bits of the shell's `dout` that are wanted
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slice:
+    """A node's handshake logic, and whatever computes the other bits that were asked for.
+
+    Its inputs are the streams' offers, then `din`, then `other`. Its outputs are the streams'
+    answers, then the wanted bits, and last, if it has `stops`, one that ends the run.
+    """
+
+    program: str = ""  # a Program, as JSON
+    double_clock: bool = False
+    stops: list[str] = field(default_factory=list)  # what the RTL does that would end the run
+    din: list[int] = field(
+        default_factory=list
+    )  # the bits of those ports of the shell that it reads
+    other: list[int] = field(default_factory=list)
+    timing_din: list[int] = field(default_factory=list)  # those that can reach an answer
+    follows: list[int] = field(default_factory=list)  # see lower.Lowered
+    is_feed_forward: bool = False  # told only where no stream was asked for
+
+    # Each of these means that there is no program.
+    unreadable: str = ""  # why the node could not be sliced
+    other_clocks: list[int] = field(default_factory=list)  # the bits of `other` that clock it
+    # The site and name of each skipped memory that it would read.
+    unloaded: list[tuple[int, str]] = field(default_factory=list)
+
+
+def to_json(value: SliceRequest | Slice) -> str:
+    return json.dumps(asdict(value))

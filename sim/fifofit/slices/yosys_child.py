@@ -1,0 +1,150 @@
+"""Slices nodes with Yosys. Runs as a child process that reads one folder's name per line.
+
+Yosys ends its process on any error, so each node is sliced in a fork of this one.
+"""
+
+import json
+import os
+import re
+import resource
+import sys
+import traceback
+from pathlib import Path
+
+from pyosys import libyosys
+
+from fifofit.netlist.marks import SLICING_MACRO, STOP
+from fifofit.netlist.memories import MARK, skip_macro
+from fifofit.slices.cone import MEMORY, Bit, Cone, Netlist
+from fifofit.slices.lower import lower
+from fifofit.slices.order import is_feed_forward
+from fifofit.slices.slice import NETLIST, SHELL, Slice, SliceRequest, to_json
+from fifofit.slices.words import Unsupported
+
+# Past this, as when Yosys unrolls an endless loop, the node is left unsliced.
+_MOST_BYTES = 4 << 30
+_READ = (
+    f"read_slang --top {SHELL} --single-unit --threads 1 --timescale 1ns/1ps -Wnone "
+    "--compat vcs --ignore-timing --ignore-assertions --unroll-limit 1000000 --error-limit 1 "
+    "--allow-genblk-reference"
+)
+_PASSES = (
+    f"delete t:$print r:FORMAT=*{STOP}* %d t:$check",
+    "setattr -unset keep",
+    # A loaded array that is no memory becomes an input, or it would be taken for zero.
+    f"expose -input w:* a:{MARK}* %i a:init %d",
+    "opt_clean -purge",
+    "memory_collect",
+    # From here on, X and unreset registers mean zero, as they do in the unsliced node.
+    "setundef -zero -undriven -init",
+    "opt -purge -nodffe -nosdff",
+    "wreduce",
+    "async2sync",
+    "dffunmap",
+    "opt_clean -purge",
+    f"write_json {NETLIST}",
+)
+
+
+def _synthesise(request: SliceRequest) -> None:
+    sources = [Path(name).read_text(encoding="utf-8") for name in request.files]
+    macros = [
+        f"`define {name}" for name in (SLICING_MACRO, *map(skip_macro, request.skipped_sites))
+    ]
+    Path("node.sv").write_text("\n".join([*macros, *sources, request.shell]), encoding="utf-8")
+    design = libyosys.Design()
+    for command in (f"{_READ} node.sv", *_PASSES):
+        libyosys.run_pass(command, design)
+
+
+def slice_node(request: SliceRequest) -> Slice:
+    """Slice in the working folder, which may hold the netlist already."""
+    if not Path(NETLIST).exists():
+        _synthesise(request)
+    netlist = Netlist(json.loads(Path(NETLIST).read_bytes())["modules"][SHELL])
+    ports = netlist.ports
+    answers = ports["answer"][: request.streams]
+    outputs = [[bit] for bit in (*answers, *(ports["dout"][index] for index in request.dout))]
+    outputs += [netlist.stops] * bool(netlist.stops)
+    cone = netlist.cone(bit for bits in outputs for bit in bits)
+    blocked = Slice(
+        other_clocks=_live(ports["other"], netlist.cone(cone.clocks, through_time=False)),
+        unloaded=[m for m in _loaded_memories(netlist, cone) if m[0] in request.skipped_sites],
+    )
+    if blocked != Slice():
+        return blocked
+    if _live(ports["clk"] + ports["clk2x"], cone):
+        raise Unsupported("it uses the clock as a signal")
+    din, other = _live(ports["din"], cone), _live(ports["other"], cone)
+    inputs = [ports["din"][index] for index in din] + [ports["other"][index] for index in other]
+    lowered = lower(netlist, cone, ports["offer"][: request.streams] + inputs, outputs)
+    return Slice(
+        program=json.dumps(lowered.program, separators=(",", ":")),
+        double_clock=lowered.double_clock,
+        stops=sorted(set(netlist.stop_texts)),
+        din=din,
+        other=other,
+        timing_din=_live(ports["din"], netlist.cone(answers)) if din else [],
+        follows=lowered.follows,
+        is_feed_forward=not request.streams
+        and not _live(ports["offer"] + ports["din"], cone)
+        and is_feed_forward(netlist, cone),
+    )
+
+
+def _live(bits: list[Bit], cone: Cone) -> list[int]:
+    return [index for index, bit in enumerate(bits) if bit in cone.leaves]
+
+
+def _loaded_memories(netlist: Netlist, cone: Cone) -> list[tuple[int, str]]:
+    arrays = [(cell.name, cell.attributes) for cell in cone.cells if cell.type == MEMORY]
+    arrays += [
+        (name, netlist.nets[name]["attributes"])
+        for name, bits in netlist.ports.items()
+        if _live(bits, cone)
+    ]
+    return [
+        (int(key.removeprefix(MARK)), name.removeprefix("node."))
+        for name, attributes in arrays
+        for key in attributes
+        if key.startswith(MARK)
+    ]
+
+
+def _in_fork(folder: Path) -> None:
+    os.chdir(folder)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft == resource.RLIM_INFINITY or soft > _MOST_BYTES:
+        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, hard))
+    with Path("yosys.log").open("wb") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    try:
+        result = slice_node(SliceRequest(**json.loads(Path("request.json").read_bytes())))
+    except Unsupported as reason:
+        result = Slice(unreadable=str(reason))
+    Path("slice.json").write_text(to_json(result))
+
+
+def main() -> None:
+    for line in sys.stdin:
+        folder = Path(line.strip())
+        if (child := os.fork()) == 0:
+            try:
+                _in_fork(folder)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)
+        if not (folder / "slice.json").exists():
+            log = (folder / "yosys.log").read_text(errors="replace")
+            errors = re.findall(r"(?:error|ERROR|Error): (.+)", log)
+            result = Slice(unreadable=errors[0] if errors else "Yosys stopped")
+            (folder / "slice.json").write_text(to_json(result))
+        print("done", flush=True)
+
+
+if __name__ == "__main__":
+    main()
