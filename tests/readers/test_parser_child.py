@@ -20,7 +20,7 @@ def test_a_traceback_goes_to_the_log_and_not_into_the_message(tmp_path, caplog):
     design = write(tmp_path / "design", {"a.v": STAGE + TWO_STAGES})
 
     with pytest.raises(ToolError) as caught:  # this child needs a report.json
-        ask_child("fifofit.export.rtl_child", design, Options(), tmp_path, Launcher())
+        ask_child("fifofit.export.patching", design, Options(), tmp_path, Launcher())
 
     assert caught.value.cause == "The parser stopped with FileNotFoundError."
     assert "/" not in str(caught.value)

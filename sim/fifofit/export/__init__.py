@@ -75,6 +75,14 @@ FORMATS = {
             write=link.config,
         ),
         Format(
+            name="patch",
+            summary="Patch to the sources",
+            needs_design=True,
+            needs="a top module that was not made by FINN, HLS or fifofit",
+            suits=rtl.suits,
+            write=rtl.unified_diff,
+        ),
+        Format(
             name="rtl",
             summary="Patched top module",
             needs_design=True,

@@ -71,7 +71,7 @@ def _mentioned(expression: Any) -> list[Any]:
     return [name.symbol for name in names]
 
 
-def outermost(parameter: Any) -> Any:
+def outermost(parameter: Any, *, or_local: bool = False) -> Any:
     """Follow a parameter outwards, as far as one that is passed to it and used for nothing else."""
     given = parameter.initializer
     while given is not None and given.kind == ExpressionKind.Conversion:
@@ -79,15 +79,17 @@ def outermost(parameter: Any) -> Any:
     if given is None or given.kind != ExpressionKind.NamedValue or not parameter.isOverridden:
         return parameter
     outer, instance = given.symbol, owner_of(parameter)
-    if outer.kind != SymbolKind.Parameter or outer.isLocalParam:
+    if outer.kind != SymbolKind.Parameter or (outer.isLocalParam and not or_local):
         return parameter
+    if outer.parentScope.containingInstance is None or outer not in list(owner_of(instance).body):
+        return parameter  # it is a package's, or a generate block's
     users = [each for each in children(owner_of(outer)) if each.location == instance.location]
     tokens: list[Any] = []
     owner_of(outer).definition.syntax.visit(tokens.append)
     uses = [
         each for each in tokens if hasattr(each, "identifier") and str(each).strip() == outer.name
     ]
-    return outermost(outer) if len(users) == len(uses) == 1 else parameter
+    return outermost(outer, or_local=or_local) if len(users) == len(uses) == 1 else parameter
 
 
 @dataclass

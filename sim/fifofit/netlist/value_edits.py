@@ -1,0 +1,114 @@
+"""Works out the edits that give settings other values, where a person would make them."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pyslang.ast import SymbolKind
+from pyslang.syntax import SyntaxKind
+
+from fifofit.errors import DesignError
+from fifofit.netlist.nets import members
+from fifofit.netlist.parameters import whole_number
+from fifofit.netlist.settings import children, find_setting, outermost, owner_of, path_of
+from fifofit.netlist.sites import Editor, Site, Slot
+from fifofit.netlist.sources import Sources
+
+Edit = tuple[int, int, str]
+
+
+def instances_below(instance: Any) -> Iterator[Any]:
+    yield instance
+    for child in children(instance):
+        yield from instances_below(child)
+
+
+def parameter_values(top: Any) -> dict[str, str]:
+    """Return the value of each parameter in the hierarchy, by path."""
+    return {
+        path_of(each, top): str(whole_number(each.value))
+        for instance in instances_below(top)
+        for each in instance.body.parameters
+        if each.kind == SymbolKind.Parameter
+    }
+
+
+def value_edits(sources: Sources, top: Any, values: Mapping[str, int]) -> dict[Path, list[Edit]]:
+    """A value that cannot be written in place without changing another becomes a `defparam`."""
+    editing, leftover = _Editing(sources, top), []
+    settings = {path: find_setting(top, path) for path in values}
+    changed = {
+        path: each for path, each in settings.items() if whole_number(each.value) != values[path]
+    }
+    wanted = {outermost(each, or_local=True): values[path] for path, each in changed.items()}
+    for path, parameter in changed.items():
+        try:
+            is_written = editing.write(outermost(parameter, or_local=True), wanted)
+        except DesignError:  # the place is in a macro or a header
+            is_written = False
+        leftover += [] if is_written else [f"defparam {path} = {values[path]};"]
+    if leftover:
+        editor = editing.editor(top)
+        at = editor.offset(top.definition.syntax.endmodule.location)
+        newline = "\r\n" if "\r\n" in editor.text else "\n"
+        editor.edits.append((at, at, "".join(f"  {line}{newline}" for line in leftover)))
+    return {path: sorted(set(each.edits)) for path, each in editing.editors.items() if each.edits}
+
+
+class _Editing:
+    def __init__(self, sources: Sources, top: Any) -> None:
+        self._sources, self._top = sources, top
+        self._instances = list(instances_below(top))
+        self.editors: dict[Path, Editor] = {}
+
+    def editor(self, instance: Any) -> Editor:
+        """Return the editor of the file that defines an instance's module."""
+        module = instance.definition.name
+        path = self._sources.definitions[module][0].path
+        return self.editors.setdefault(path, Editor(self._sources, module))
+
+    def write(self, parameter: Any, wanted: Mapping[Any, int]) -> bool:
+        owner, text = owner_of(parameter), str(wanted[parameter])
+
+        def value_in(instance: Any) -> str:
+            own = instance.body.find(parameter.name)
+            return str(wanted.get(own, whole_number(own.value)))
+
+        for instance in self._instances:
+            for each in members(instance.body):
+                if each.kind == SymbolKind.DefParam and each.target == parameter:
+                    alike = [i for i in self._instances if i.definition == instance.definition]
+                    return len(alike) == 1 and self._replace(instance, each.syntax.setter, text)
+        if owner == self._top or parameter.isLocalParam:
+            alike = [each for each in self._instances if each.definition == owner.definition]
+            is_shared = any(value_in(each) != text for each in alike)
+            return not is_shared and self._replace(owner, parameter.syntax.initializer, text)
+
+        parent = owner_of(owner)
+        alike = [each for each in self._instances if each.location == owner.location]
+        values = {path_of(each, parent): value_in(each) for each in alike}
+        is_shared = any(value_in(each) != text for each in alike)
+        statement = owner.syntax.parent
+        if (is_shared and any(owner_of(each) != parent for each in alike)) or len(
+            list(statement.instances)
+        ) > 1:
+            return False
+        local = {path_of(each, parent): each for each in alike if owner_of(each) == parent}
+        site = Site(editor := self.editor(parent), local)
+        slot = site.parameter(parameter.name)
+        given = list(statement.parameters.parameters) if statement.parameters else []
+        if not slot.value and given and given[0].kind == SyntaxKind.OrderedParamAssignment:
+            return False
+        editor.put(slot, site.choice(values, "") if is_shared else text)
+        return True
+
+    def _replace(self, instance: Any, initializer: Any, text: str) -> bool:
+        """Write a value in place of what follows an equals sign."""
+        if initializer is None:
+            return False
+        editor, span = self.editor(instance), initializer.expr.sourceRange
+        expanded = self._sources.manager.getFullyExpandedLoc
+        if expanded(span.start) != span.start or expanded(span.end) != span.end:
+            return False
+        editor.put(Slot("", editor.offset(span.start), editor.offset(span.end)), text)
+        return True
