@@ -66,9 +66,11 @@ def unified_diff(request: Request) -> Export:
     lines = []
     for each in files:
         # A tab ends the name for `patch`, as it may hold spaces.
-        names = (os.fsencode(f"{side}/{each.name}" + "\t" * (" " in each.name)) for side in "ab")
+        before, after = (
+            os.fsencode(f"{side}/{each.name}" + "\t" * (" " in each.name)) for side in "ab"
+        )
         old, new = (data.splitlines(keepends=True) for data in (each.old, each.new))
-        for line in difflib.diff_bytes(difflib.unified_diff, old, new, *names):
+        for line in difflib.diff_bytes(difflib.unified_diff, old, new, before, after):
             lines.append(
                 line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
             )

@@ -18,6 +18,7 @@ from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.streams import memory_mapped_pins
 
 _MOST_CHILDREN = 64  # of an instance that is opened
+_NAMED = (SymbolKind.Instance, SymbolKind.Parameter)
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -44,7 +45,7 @@ def find_setting(top: Any, path: str) -> Any:
     """Return a parameter that can be given another whole number. Raises DesignError."""
     found = top
     while found is not None and found.kind == SymbolKind.Instance:
-        inside = ((path_of(m, top), m) for m in members(found.body) if m.name or hasattr(m, "body"))
+        inside = ((path_of(m, top), m) for m in members(found.body) if m.kind in _NAMED)
         found = next((m for name, m in inside if f"{path}.".startswith(f"{name}.")), None)
     if found is None or found.kind != SymbolKind.Parameter or path_of(found, top) != path:
         known = [path_of(each, top) for each in _parameters(top) if not each.isLocalParam]

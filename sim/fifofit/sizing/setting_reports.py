@@ -15,6 +15,10 @@ def setting_reports(
         value = values[setting.parameter]
         arrays = setting.arrays(value)
         below = _one_step_less(search, setting, values) if was_sized else None
+        meets = below is not None and below.verdict in ("proven", "simulated")
+        deepened = bool(
+            below and meets and not search.is_robust(values | {setting.parameter: below.depth})
+        )
         reports.append(
             SettingReport(
                 parameter=setting.parameter,
@@ -24,7 +28,7 @@ def setting_reports(
                 bits=bits_of(arrays.values()),
                 current_bits=bits_of(setting.arrays(setting.current).values()),
                 resources=resources_of(arrays.values()),
-                reason=_reason(search, below) if was_sized else None,
+                reason=_reason(search, below, was_deepened=deepened) if was_sized else None,
                 one_step_less=below,
             )
         )
@@ -42,7 +46,9 @@ def _one_step_less(search: SettingSearch, setting: Setting, values: Values) -> C
     return None
 
 
-def _reason(search: SettingSearch, below: Consequence | None) -> Reason | None:
+def _reason(
+    search: SettingSearch, below: Consequence | None, *, was_deepened: bool
+) -> Reason | None:
     if below is None:
         return Reason(kind="minimum", text="The least legal value in its range.")
     less, goal = f"With {below.depth:,}", search.target.interval_cycles
@@ -54,7 +60,8 @@ def _reason(search: SettingSearch, below: Consequence | None) -> Reason | None:
     if below.verdict == "inconclusive":
         return Reason(kind="minimum", text=f"{less}, the design is not seen to work.")
     if below.verdict != "too_slow":
-        return None
+        hangs = f"{less}, it meets the target, but a single frame or a stall hangs the design."
+        return Reason(kind="reconvergence", text=hangs) if was_deepened else None
     if goal and (below.interval_cycles or 0) > float(goal):
         return Reason(
             kind="burst", text=f"{less}, a frame takes {below.interval_cycles:,.10g} cycles."
