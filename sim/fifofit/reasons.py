@@ -15,7 +15,7 @@ from fifofit.branches import Branches, Bypass, Intake
 from fifofit.curves import Curve, Curves
 from fifofit.options import Options
 from fifofit.profiles import Profile, find_profile
-from fifofit.report import EdgeReport, Reason, Report
+from fifofit.report import EdgeReport, Reason, Report, SettingReport
 
 _NAMED_NODES = 4  # in one sentence
 _LIT_NODES = 200  # in `Reason.nodes`
@@ -28,11 +28,18 @@ def with_reasons(report: Report, options: Options) -> Report:
     if report.curves is None:
         return report
     evidence = _Evidence(report, report.curves, options)
-    edges = [
-        edge if edge.reason else edge.model_copy(update={"reason": evidence.reason(index)})
-        for index, edge in enumerate(report.edges)
+    settings = [
+        each.model_copy(update={"reason": evidence.setting_reason(each)})
+        for each in report.settings
     ]
-    return report.model_copy(update={"edges": edges})
+    # An edge whose FIFO was sized through a parameter need not behave as the profile's would.
+    of_fifo = {fifo: each.reason for each in settings for fifo in each.fifos if each.reason}
+    edges = []
+    for index, edge in enumerate(report.edges):
+        known = (edge.reason, *map(of_fifo.get, edge.current_fifos))
+        reason = next(filter(None, known), None) or evidence.reason(index)
+        edges.append(edge.model_copy(update={"reason": reason}))
+    return report.model_copy(update={"edges": edges, "settings": settings})
 
 
 class _Evidence:
@@ -40,6 +47,9 @@ class _Evidence:
         self._report, self._curves, self._options = report, curves.edges, options
         self._graph = Branches(report, curves)
         self._family = find_profile(report.fifo, options.profiles)
+        self._edges_of_fifo = {
+            fifo: [i] for i, e in enumerate(report.edges) for fifo in e.current_fifos
+        }
         self._intervals = {node.name: node.interval_cycles for node in report.nodes}
         self._branch = functools.cache(self._describe)
         self._unevenness = functools.cache(self._measure)
@@ -47,7 +57,7 @@ class _Evidence:
     def reason(self, index: int) -> Reason:
         edge, method = self._report.edges[index], self._report.method
         if method == "check":
-            return self._reconvergence(index) or self._loop(index) or self._given(index)
+            return self._reconvergence(index, edge.depth) or self._loop(index) or self._given(index)
         if edge.pinned:
             return Reason(kind="pinned", text="Fixed, so it was not sized.")
         if least := self._least(index):
@@ -63,6 +73,19 @@ class _Evidence:
             return found.model_copy(update={"text": text})
         return found
 
+    def setting_reason(self, setting: SettingReport) -> Reason | None:
+        """Add the branch that a setting's FIFO waits for, where the graph shows that FIFO."""
+        own = setting.reason
+        if len(setting.fifos) != 1 or (own and own.kind not in ("burst", "reconvergence")):
+            return own
+        edges = self._edges_of_fifo.get(setting.fifos[0]) or self._graph.outputs[setting.fifos[0]]
+        if len(edges) != 1:
+            return own
+        words = setting.bits // max(self._report.edges[edges[0]].width_bits, 1)
+        if not (found := self._reconvergence(edges[0], words)):
+            return own
+        return found.model_copy(update={"text": f"{found.text} {own.text}"}) if own else found
+
     def _need(self, index: int) -> Reason:
         edge = self._report.edges[index]
         if edge.depth == self._profile(index).min_depth:
@@ -70,7 +93,7 @@ class _Evidence:
             return self._latency(edge) or self._loop(index) or fallback
         return (
             self._latency(edge)
-            or self._reconvergence(index)
+            or self._reconvergence(index, edge.depth)
             or self._loop(index)
             or self._burst(index)
             or self._round_trip(index)
@@ -122,11 +145,11 @@ class _Evidence:
             f"cycles, above the {latency:,} allowed.",
         )
 
-    def _reconvergence(self, index: int) -> Reason | None:
+    def _reconvergence(self, index: int, held_words: int) -> Reason | None:
         if not (bypass := self._graph.bypasses.get(index)):
             return None
         edge = self._report.edges[index]
-        if bypass.lead_frames * edge.words_per_frame < max(1.5, _SHARE * edge.depth):
+        if bypass.lead_frames * edge.words_per_frame < max(1.5, _SHARE * held_words):
             return None
         branch = self._branch(bypass)
         text = f"{self._meeting(bypass, index)} {branch.text}{self._peak(index)}"

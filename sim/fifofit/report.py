@@ -195,6 +195,8 @@ class Report(_Value):
     """The least change found that ends a `deadlock`, or makes `too_slow` meet the target."""
     cure_settings: list[SettingValue] = []
     """The settings that are part of that change."""
+    cure_interval_cycles: Interval | None = None
+    """The interval with that change made."""
     frontier: list[FrontierPoint] = []
 
     curves: Curves | None = Field(default=None, exclude=True, repr=False)

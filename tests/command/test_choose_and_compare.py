@@ -62,7 +62,9 @@ def test_the_exported_cure_ends_the_deadlock(tmp_path):
     noted = run("check", DESIGN, *FLAGS, *cured, status=1)
 
     assert "end the deadlock, but may miss the target" in noted.stderr
-    assert fifofit.check(patched(tmp_path / "new"), **OPTIONS).verdict == "too_slow"
+    built = fifofit.check(patched(tmp_path / "new"), **OPTIONS)
+    assert built.verdict == "too_slow"
+    assert f"an interval of {built.interval_cycles} cycles, not the best of 154" in noted.stdout
 
 
 @pytest.mark.parametrize(

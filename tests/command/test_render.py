@@ -41,6 +41,7 @@ def test_a_deadlock_shows_its_cycle_its_ring_and_its_cure():
         latency_cycles=None,
         deadlock=Deadlock(cycle=1234, ring=ring),
         cure=[EdgeDepth(source="a.out", target="b.in", depth=37)],
+        cure_interval_cycles=2000,
     )
 
     lines = lines_of(report)
@@ -48,7 +49,9 @@ def test_a_deadlock_shows_its_cycle_its_ring_and_its_cure():
     assert "Stuck from cycle 1,234, each waiting for the next:" in lines
     assert lines.index("full a.out b.in 3") + 1 == lines.index("empty s_axis a.in 2")
     assert lines[-4] == "a.out b.in 3 37"
-    assert "best interval, of 990 cycles: `fifofit size` finds" in lines[-2]
+    assert (
+        "an interval of 2,000 cycles, not the best of 990, which `fifofit size` finds" in lines[-2]
+    )
     assert "--point cure" in lines[-1]
     assert not [line for line in lines if line.startswith(("Interval", "Latency"))]
 
@@ -107,6 +110,15 @@ def test_a_reason_is_told_unless_the_edge_is_at_its_minimum():
         "Because of the burst.",
         "",
     ]
+
+
+def test_a_cure_may_be_a_setting():
+    cure = [{"parameter": "core.skip.DEPTH", "value": 64}]
+
+    lines = lines_of(settings_report(verdict="deadlock", cure_settings=cure))
+
+    at = lines.index("The smallest change found that ends the deadlock:")
+    assert (lines[at + 1], lines[at + 3]) == ("Parameter Has Needs", "core.skip.DEPTH 60 64")
 
 
 def test_settings_lead_and_wires_beside_them_are_left_out():

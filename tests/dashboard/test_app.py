@@ -12,6 +12,7 @@ from fifofit import EdgeDepth
 from support.browsing import assert_fits, button, column, download, figure, press, unfold
 from support.first_release import upgraded_service
 from support.service import CASES, Service, zipped
+from support.written import written_case
 
 TOKEN, OTHER_TOKEN = "a-token-for-this-test", "a-token-of-somebody-else"
 RESIDUAL = {"top": "residual", "words": {"s_axis": 120}}
@@ -192,6 +193,7 @@ def test_a_deadlock_offers_its_cure_and_a_full_sizing(screen, home, submit):
     deadlock = submit("check")
     visit(home, deadlock)
 
+    expect(home.get_by_text("It leaves the interval at 326 cycles.")).to_be_visible()
     cure = home.get_by_role("list", name="Exports of the cure")
     name, patched = download(home, button(cure, "Patched top"))
     assert name == "residual-cure.v" and re.search(rb"DEPTH\w*\(33\)", patched)
@@ -251,6 +253,24 @@ def test_a_depth_is_changed_and_checked_or_pinned(screen, home, submit):
     start(home, "Pin them, and size the rest")
     assert ended(home) == "Proven"
     assert "64 pinned" in column(home, "Depth")
+
+
+def test_a_parameter_is_sized_from_the_form_and_another_value_is_checked(home, tmp_path):
+    design = written_case("holds_one_less", tmp_path / "design")
+    (design / "fifofit.toml").write_text('top = "top"\nwords.s_axis = 200\nlatency_slack = 100')
+    home.locator("[webkitdirectory]").set_input_files(design)
+    unfold(home, "What to size")
+    fill(home, {"Parameters to size 1, parameter": "skip.DEPTH", "Parameters to size 1, max": "99"})
+    start(home)
+
+    assert ended(home) == "Proven"
+    assert figure(home, "Value") == "60 was 16"
+    assert b"(60)" in download(home, button(home, re.compile("^patch")))[1]
+    expect(home.get_by_role("figure", name="Words that win takes")).to_be_visible()
+    expect(home.get_by_text("busiest: win")).to_be_visible()
+    home.get_by_label("Try another value of skip.DEPTH").fill("59")
+    start(home, "Check these depths")
+    assert (ended(home), figure(home, "Value")) == ("Too slow", "59 was 16")
 
 
 def test_two_runs_are_told_apart_and_compared(screen, home, submit):

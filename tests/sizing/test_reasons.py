@@ -8,6 +8,7 @@ from fifofit.reasons import with_reasons
 from fifofit.report import Consequence
 from support.graphs import Graph, chain, skip
 from support.reports import chain_report, graph_report
+from support.written import written_case
 
 
 def reasons(report):
@@ -38,6 +39,13 @@ def test_a_check_explains_the_skip_that_hangs_and_names_the_options_that_it_igno
         "A check takes the depths as they are. Not applied to them: pin, margin, min_depth.",
         "Only a cosimulation uses these options: stalls.",
     ]
+
+
+def test_a_parameter_of_a_skips_fifo_names_the_branch_and_what_less_would_do(tmp_path):
+    (setting,) = fifofit.size(written_case("holds_one_less", tmp_path)).settings
+
+    assert (setting.reason.kind, setting.reason.nodes) == ("reconvergence", ["win"])
+    assert f"before it gives one. With {setting.value - 1}, a frame takes" in setting.reason.text
 
 
 def test_a_pin_that_cannot_be_built_is_announced(skipping):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -56,7 +56,7 @@ def _sections(report: Report, out: Console) -> Iterator[RenderableType]:
     yield summary_table(report)
     if report.deadlock:
         yield _ring(report.deadlock, names)
-    if report.cure:
+    if report.cure or report.cure_settings:
         yield _cure(report, names)
         yield Text(_after_cure(report))
     if report.warnings:
@@ -185,20 +185,27 @@ def _cure(report: Report, names: _EndNames) -> Table:
         table.add_row(
             *names(*ends(change)), depth_text(now[ends(change)]), depth_text(change.depth)
         )
-    if report.verdict == "deadlock":
-        return _titled("The smallest change found that ends the deadlock:", table)
-    return _titled("The edges that cost throughput:", table)
+    has = {setting.parameter: setting.value for setting in report.settings}
+    settings = new_table(["Parameter"], ["Has", "Needs"])
+    for each in report.cure_settings:
+        settings.add_row(printable(each.parameter), number(has[each.parameter]), number(each.value))
+    body = Group(*(each for each in (settings, table) if each.rows))
+    if report.verdict == "too_slow":
+        return _titled(f"The {'edges' if report.cure else 'FIFOs'} that cost throughput:", body)
+    return _titled(f"The smallest change found that ends the {report.verdict}:", body)
 
 
 def _after_cure(report: Report) -> str:
     offer = "To write it, add --point cure to --export."
+    cured, best = report.cure_interval_cycles, report.best_interval_cycles
     if report.verdict == "too_slow":
         return f"{offer} `fifofit size` may meet the target with less."
-    best = number(report.best_interval_cycles)
-    return (
-        f"That change need not reach the best interval, of {best} cycles: `fifofit size` finds "
-        f"depths that do.\n{offer}"
+    if cured is not None and cured == best:
+        return f"That change also gives the best interval, of {number(best)} cycles.\n{offer}"
+    gives = (
+        "need not give" if cured is None else f"gives an interval of {number(cured)} cycles, not"
     )
+    return f"That change {gives} the best of {number(best)}, which `fifofit size` finds.\n{offer}"
 
 
 def _frontier(report: Report) -> Table:

@@ -31,7 +31,7 @@ def result_page(
     """Return the page, with every export that can be made of the report and its design."""
     imports = json.dumps({"imports": {f"fifofit/{name}": _module(name) for name in _imported()}})
     points: list[Point | None] = [None, *range(len(report.frontier))]
-    if report.cure:
+    if report.cure or report.cure_settings:
         points.append("cure")
     data = {
         "report": report.model_dump(mode="json"),

@@ -37,7 +37,7 @@ def at_point(report: Report, point: Point, options: Options) -> Report:
         # The cure of a deadlock was not judged by the target.
         verdict = "simulated" if report.verdict == "too_slow" else "inconclusive"
         values = report.cure_settings
-        changes = {"verdict": verdict, "interval_cycles": None, "latency_cycles": None}
+        changes = {"verdict": verdict, "interval_cycles": report.cure_interval_cycles}
     else:
         chosen = report.frontier[point]
         depths, values = chosen.depths, chosen.settings
@@ -83,7 +83,8 @@ def caution(report: Report, point: Point | None) -> str | None:
     if point == "cure" or (point is None and report.met):
         return None
     if point is None:
-        offer = " The report's cure can be exported in their place." if report.cure else ""
+        has_cure = report.cure or report.cure_settings
+        offer = " The report's cure can be exported in their place." if has_cure else ""
         return f"These depths miss the target: the verdict is {report.verdict}.{offer}"
     chosen = report.frontier[point]
     return (

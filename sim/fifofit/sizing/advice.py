@@ -34,8 +34,8 @@ def consequence(bench: Testbench, outcome: Outcome, target: Target, depth: int) 
 
 def find_cure(
     problem: Problem, built: Sequence[Built], values: Values, target: Target
-) -> tuple[list[EdgeDepth], list[SettingValue]]:
-    """Return the cheapest deepening found that meets a target."""
+) -> tuple[list[EdgeDepth], list[SettingValue], Interval | None]:
+    """Return the cheapest deepening found that meets a target, and the interval that it gives."""
     edges = problem.survey.bench.design.edges
     choices = [
         own if edge.is_fixed and own.kept else own.from_built(now)
@@ -43,13 +43,14 @@ def find_cure(
     ]
     sizing = problem.cheapest(choices, target, values, robust=False)
     if not sizing or not sizing.outcome or not sizing.outcome.meets(target):
-        return [], []
+        return [], [], None
     deepened = [
         EdgeDepth(source=str(edge.source), target=str(edge.target), depth=depth)
         for edge, own, depth in zip(edges, choices, sizing.depths, strict=True)
         if depth != own.floor
     ]
-    return deepened, _listed({p: n for p, n in sizing.values.items() if n != values[p]})
+    raised = _listed({p: n for p, n in sizing.values.items() if n != values[p]})
+    return deepened, raised, plain(sizing.outcome.interval_cycles)
 
 
 def one_step_less(

@@ -67,10 +67,10 @@ def conclude(
     robustness = sizing.robustness
     if robustness is None and outcome.interval_cycles:
         robustness = try_robustness(bench, timings)
-    cure, cure_settings = list[EdgeDepth](), list[SettingValue]()
+    cure, cure_settings, cure_interval = list[EdgeDepth](), list[SettingValue](), None
     if verdict in ("deadlock", "too_slow") and survey.best and method != "search":
         goal = survey.target if verdict == "too_slow" else Target()
-        cure, cure_settings = advice.find_cure(problem, built, values, goal)
+        cure, cure_settings, cure_interval = advice.find_cure(problem, built, values, goal)
     steps = (
         advice.one_step_less(bench, survey.choices, built, survey.target) if extras.explain else {}
     )
@@ -164,6 +164,7 @@ def conclude(
         deadlock=_deadlock(bench, built, trace) if trace and verdict == "deadlock" else None,
         cure=cure,
         cure_settings=cure_settings,
+        cure_interval_cycles=cure_interval,
         frontier=advice.frontier(problem) if extras.frontier else [],
         curves=_with_trace(bench, survey.curves, trace) if trace else survey.curves,
         stats=bench.meter.stats,

@@ -9,9 +9,15 @@ import { Problem, saveFile, useAction } from "./widgets.js";
 
 export const keyOf = (entry) => entry.parameter ?? edgeKey(entry);
 
+/** The setting, if any, through which an edge's FIFO is sized. */
+export const settingOf = (report, { current_fifos: own }) =>
+  report.settings?.find(({ fifos }) => fifos.some((fifo) => own.some((name) => `${fifo}.`.startsWith(`${name}.`))));
+
 /** Every depth and setting of a report as a check takes them, with `changes`, a Map by `keyOf`. */
 export const givenOf = (report, changes = new Map()) => [
-  ...report.edges.map(({ source, target, depth: words }) => ({ source, target, depth: changes.get(edgeKey({ source, target })) ?? words })),
+  ...report.edges
+    .filter((edge) => !settingOf(report, edge))
+    .map((edge) => ({ source: edge.source, target: edge.target, depth: changes.get(edgeKey(edge)) ?? edge.depth })),
   ...(report.settings ?? []).map(({ parameter, value }) => ({ parameter, value: changes.get(parameter) ?? value })),
 ];
 

@@ -3,7 +3,7 @@
 import { html, useEffect, useMemo, useRef, useState } from "./vendor/preact.min.js";
 import { Branch } from "./branch.js";
 import { Chart, stepped } from "./chart.js";
-import { TrialInput } from "./choices.js";
+import { TrialInput, settingOf } from "./choices.js";
 import { Why } from "./findings.js";
 import { count, depth, edgeName, number, verdictOf } from "./format.js";
 import { Problem, useLoaded } from "./widgets.js";
@@ -13,7 +13,7 @@ const NARROWEST_CYCLES = 8;
 /** The most words that the edge's FIFOs hold. */
 const roomOf = (edge) => edge.capacity_words || edge.depth;
 
-function Figures({ edge, trial }) {
+function Figures({ edge, setting, trial }) {
   const less = edge.one_step_less;
   const figures = [
     ["Depth", depth(edge.depth), edge.depth !== edge.current_depth && `was ${depth(edge.current_depth)}`],
@@ -35,7 +35,9 @@ function Figures({ edge, trial }) {
           <div><dt>${name}</dt><dd>${value}${note && html` <small>${note}</small>`}</dd></div>
         `,
       )}
-      <div><dt>Try another depth</dt><dd><${TrialInput} entry=${edge} label="Try another depth" trial=${trial} /></dd></div>
+      ${setting
+        ? html`<div><dt>Set by</dt><dd class="name">${setting.parameter}</dd></div>`
+        : html`<div><dt>Try another depth</dt><dd><${TrialInput} entry=${edge} label="Try another depth" trial=${trial} /></dd></div>`}
     </dl>
   `;
 }
@@ -175,7 +177,7 @@ export function EdgeDetail({ report, chosen, link, isLinked, trial, onChoose, lo
         <a href=${link} aria-label="Link to this edge">Link</a>
       </header>
       <${Why} reason=${edge.reason} />
-      <${Figures} key="${chosen} ${trial.round}" edge=${edge} trial=${trial} />
+      <${Figures} key="${chosen} ${trial.round}" edge=${edge} setting=${settingOf(report, edge)} trial=${trial} />
       ${loadPlot
         ? html`<${Plots} key=${chosen} report=${report} edge=${edge} index=${chosen} loadPlot=${loadPlot} />`
         : html`<p class="muted">This result has no curves.</p>`}

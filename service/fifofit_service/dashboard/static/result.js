@@ -1,6 +1,7 @@
 // The view of one report, shared by the dashboard and the page that `--html` writes.
 
 import { html, useMemo, useState } from "./vendor/preact.min.js";
+import { Branch } from "./branch.js";
 import { Frontier, Trial, TrialInput } from "./choices.js";
 import { EdgeDetail } from "./edge.js";
 import { Exports, Files } from "./exports.js";
@@ -66,7 +67,7 @@ function useChosenEdge(report) {
   return { chosen, choose, linkTo, isLinked: linked() != null };
 }
 
-const Settings = ({ settings, trial }) => html`
+const Settings = ({ report, settings, trial, loadPlot }) => html`
   <section class="card">
     <header><h2>${count(settings.length, "parameter")}</h2></header>
     <ul class="settings" aria-label="Parameters">
@@ -81,6 +82,8 @@ const Settings = ({ settings, trial }) => html`
             </dl>
             <${Why} reason=${setting.reason} />
             ${setting.fifos.length > 0 && html`<p><small>Sets <span class="name">${setting.fifos.join(", ")}</span></small></p>`}
+            ${loadPlot && setting.reason?.ahead_words.length > 0 &&
+            html`<div class="plots"><${Branch} report=${report} reason=${setting.reason} loadPlot=${loadPlot} /></div>`}
           </li>
         `,
       )}
@@ -124,7 +127,7 @@ export function Result({ report, source }) {
     <${Headline} report=${report} />
     <${Trouble} report=${report} source=${source} onChoose=${reveal} />
     <${Warnings} warnings=${report.warnings} />
-    ${settings.length > 0 && html`<${Settings} key=${round} settings=${settings} trial=${trial} />`}
+    ${settings.length > 0 && html`<${Settings} key=${round} report=${report} settings=${settings} trial=${trial} loadPlot=${source.plot} />`}
     ${!hasDepths && html`<${Facts} report=${report} />${timeline}`}
     ${edges.length > 0 &&
     html`

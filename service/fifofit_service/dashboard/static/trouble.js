@@ -50,25 +50,31 @@ const Ring = ({ deadlock, link }) => html`
   </div>
 `;
 
-function Cure({ report, source, link }) {
+function outlook({ verdict, cure_interval_cycles: cured, best_interval_cycles: best }) {
+  if (verdict === "too_slow") return "A full sizing may meet the target with less.";
+  if (cured === best) return `It also gives the best interval, of ${count(best, "cycle")}. A full sizing may need less.`;
+  const left = cured == null ? "" : `It leaves the interval at ${count(cured, "cycle")}. `;
+  return `${left}A full sizing reaches the best interval, of ${count(best, "cycle")}.`;
+}
+
+function Cure({ report, cure, source, link }) {
   const slow = report.verdict === "too_slow";
-  const has = new Map(givenOf(report).map((each) => [keyOf(each), each.value ?? each.depth]));
-  const cured = givenOf(report, new Map(report.cure.map((each) => [keyOf(each), each.value ?? each.depth])));
+  const valuesOf = (entries) => new Map(entries.map((each) => [keyOf(each), each.value ?? each.depth]));
+  const has = valuesOf([...report.edges, ...(report.settings ?? [])]);
+  const cured = givenOf(report, valuesOf(cure));
   const offers = [["Size the whole design", () => source.size()], ["Check this cure", () => source.check(cured)]];
   return html`
     <div>
-      <h2>${slow ? "The edges that cost throughput" : "The smallest change found that ends it"}</h2>
+      <h2>${slow ? "What costs throughput" : "The smallest change found that ends it"}</h2>
       <ul aria-label="Cure">
-        ${report.cure.map(
+        ${cure.map(
           (change) => html`
             <li>${link(change)} <span>needs <strong>${depth(change.value ?? change.depth)}</strong>, has ${depth(has.get(keyOf(change)))}</span></li>
           `,
         )}
       </ul>
       <p>
-        ${slow
-          ? "A full sizing may meet the target with less."
-          : `A full sizing also reaches the best interval, of ${count(report.best_interval_cycles, "cycle")}.`}
+        ${outlook(report)}
         ${!source.size && html` Run <code>fifofit size</code> for it.`}
       </p>
       ${source.size && html`<${Offers} offers=${offers} />`}
@@ -78,7 +84,8 @@ function Cure({ report, source, link }) {
 }
 
 export function Trouble({ report, source, onChoose }) {
-  const { deadlock, cure, edges } = report;
+  const { deadlock, edges } = report;
+  const cure = [...(report.cure_settings ?? []), ...report.cure];
   const missed = missedTargets(report);
   if (!deadlock && !cure.length && !missed.length) return null;
   function link(ends) {
@@ -90,7 +97,7 @@ export function Trouble({ report, source, onChoose }) {
     <section class="notice trouble ${verdictOf(report.verdict).tone}">
       ${missed.length > 0 && html`<${Missed} targets=${missed} source=${source} />`}
       ${deadlock && html`<${Ring} deadlock=${deadlock} link=${link} />`}
-      ${cure.length > 0 && html`<${Cure} report=${report} source=${source} link=${link} />`}
+      ${cure.length > 0 && html`<${Cure} report=${report} cure=${cure} source=${source} link=${link} />`}
     </section>
   `;
 }
