@@ -127,6 +127,7 @@ class Node:
     memories: tuple[MemoryLoad, ...] = ()
     signals: tuple[Signal, ...] = ()
     overrides: dict[str, str] = field(default_factory=dict)  # by path below the node, as `defparam`
+    black_boxes: tuple[str, ...] = ()  # the modules in it that no source defines
     is_glue: bool = False
     place: str = ""  # file and line of the instance
     complaint: str = ""  # the parser's first error inside the node, which another tool may accept

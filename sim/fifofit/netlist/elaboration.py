@@ -26,6 +26,7 @@ class Elaborator:
         self._instance = sources.elaborate(self.top, options.parameters)
         self._path = self._instance.hierarchicalPath
         self._complaints = {each.place for each in sources.complaints}
+        self._missing = sources.missing  # as the design stands
         self._unaddressable: dict[tuple[str, ...], set[str]] = {}
         known = [p.name for p in self._instance.body.parameters if not p.isLocalParam]
         for name in options.parameters.keys() - known:
@@ -68,7 +69,11 @@ class Elaborator:
             ),
             *(str(each.fault.cause) for each in surveys if each.fault),
             *map(_text, (c for c in self.sources.complaints if c.place not in self._complaints)),
-            *(f"No source defines {module}." for each in surveys for module in each.missing),
+            *(
+                f"No source defines {module}."
+                for each in surveys
+                for module in sorted({*each.missing, *(each.black_boxes.keys() - self._missing)})
+            ),
             *(
                 f"The index of {path} is too narrow to reach all its rows."
                 for path in sorted(reach.unaddressable - self._unaddressable[key])

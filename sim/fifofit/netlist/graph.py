@@ -7,6 +7,7 @@ from typing import Any
 from fifofit.design import Design, Edge, End, Fifo, Node, Stream, Variant
 from fifofit.errors import DesignError
 from fifofit.netlist import fifos
+from fifofit.netlist.black_boxes import black_box_warning
 from fifofit.netlist.channels import may_be_control, merge_channels
 from fifofit.netlist.controls import top_drives
 from fifofit.netlist.edges import EdgeMaker, dataflow_order, find_routes
@@ -35,6 +36,7 @@ class Reader:
             for name, each in instances.items()
             if (found := fifos.recognise(each, self.options.fifo_modules, self.places[name]))
         }
+        self._black_boxes: set[str] = set()
         self._check_elaborated([name for name in instances if name not in self.fifos])
         self.links = self._link()
         self.streaming = Streaming()
@@ -51,6 +53,8 @@ class Reader:
                 self.sources.require_readable(module, name)
             for module in contents.missing:
                 needed_by[module].append(name)
+        for contents in (own, *surveys.values()):
+            self._black_boxes |= contents.black_boxes.keys()
         if needed_by:
             raise self.sources.missing_modules(needed_by, self.top)
         for complaint in self.sources.complaints:
@@ -137,6 +141,7 @@ class Reader:
     def _warnings(self, nodes: list[Node], maker: NodeMaker) -> list[str]:
         unsized = (n for n in nodes if "fifo" in n.module.lower() and len(n.streams) == 2)
         return [
+            *black_box_warning(self._black_boxes),
             *(
                 f"Reset passes through {logic}. It is taken to be released at once, so latency "
                 "leaves out that delay."

@@ -1,5 +1,6 @@
 """Follows each bit of a module's nets, through assignments, to what drives it."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -50,6 +51,7 @@ class _Net(NamedTuple):
 Source = Const | Driver | Logic
 _Term = Source | _Net
 _ZERO = Const(0)
+_UNDRIVEN = Const(0)  # told from a zero by its identity
 _NAMES = (ExpressionKind.NamedValue, ExpressionKind.HierarchicalValue)
 _WIRES = (SymbolKind.Net, SymbolKind.Variable)
 _EQUALITIES = {BinaryOperator.Equality: 1, BinaryOperator.Inequality: 0}  # x op this is x
@@ -65,6 +67,16 @@ class Port:
     connection: Any = None  # the expression outside, where there is one
     ascending: bool = False  # its first dimension is declared [0:N]
     in_interface: bool = False
+
+
+@dataclass(frozen=True)
+class LoosePin:
+    """A pin of a module that no source defines."""
+
+    name: str  # empty where it is connected by position
+    is_wired: bool = False  # to more than a constant
+    undriven: frozenset[Any] = frozenset()  # the bits at it that nothing known drives
+    may_be_output: bool = False
 
 
 def members(scope: Any) -> Iterator[Any]:
@@ -146,6 +158,21 @@ def _driven_below(body: Any) -> set[Any]:
     return driven
 
 
+def _wires_at(missing: Any) -> list[Any] | None:
+    """Return what each pin of a missing module is connected to, if all are plain vectors."""
+    written = list(missing.syntax.connections)[::2]
+    if len(written) != len(missing.portConnections):  # as with `.*`
+        return None
+    wires = []
+    for syntax, connection in zip(written, missing.portConnections, strict=True):
+        wire = getattr(connection, "expr", None)
+        is_open = getattr(syntax, "expr", None) is None and getattr(syntax, "openParen", True)
+        if not is_open and (wire is None or not wire.type.isIntegral):
+            return None
+        wires.append(None if is_open else wire)
+    return wires
+
+
 def _invert(term: _Term) -> _Term:
     if isinstance(term, Const):
         return Const(1 - term.value)
@@ -166,8 +193,11 @@ class Nets:
         for port in self.ports:
             if port.pin.is_input and port.inner is not None:
                 self._drive(self._whole(port.inner), self._pin_bits(None, port.pin))
+        # The pins of each instance of a missing module, or None where they cannot be told.
+        self.missing: dict[Any, list[LoosePin] | None] = {}
         for member in members(instance.body):
             self._add(member)
+        self._add_missing()
 
     def name_of(self, member: Any) -> str:
         return str(member.hierarchicalPath[self._prefix :])
@@ -184,6 +214,8 @@ class Nets:
             output, *inputs = member.portConnections
             reads = frozenset().union(*map(symbols_in, inputs))
             self._drive_logic(symbols_in(output), Logic(reads, member.location))
+        elif member.kind == SymbolKind.UninstantiatedDef:
+            self.missing[member] = None
         elif member.kind == SymbolKind.Instance:
             ports = ports_of(member)
             if member.isModule:
@@ -195,6 +227,45 @@ class Nets:
                     self._drive(self._whole(port.inner), outside)
                 elif member.isModule and not port.pin.is_input:
                     self._drive(outside, self._pin_bits(self.name_of(member), port.pin))
+
+    def _add_missing(self) -> None:
+        """What a missing module may drive is the result of logic, which reads all its pins."""
+        driven = []
+        for member in self.missing:
+            if (wires := _wires_at(member)) is not None:
+                pins = self.missing[member] = list(map(self._loose_pin, member.portNames, wires))
+                reads = frozenset().union(*(symbols_in(each) for each in wires if each))
+                logic = Logic(reads, member.location)
+                driven += [(bit, logic) for p in pins if p.may_be_output for bit in p.undriven]
+        self._drive([bit for bit, _ in driven], [logic for _, logic in driven])
+
+    def _loose_pin(self, name: str, wire: Any) -> LoosePin:
+        if wire is None or not symbols_in(wire):
+            return LoosePin(name)
+        terms = self._terms(wire)
+        nets = [each for each in terms if isinstance(each, _Net) and not each.inverted]
+        undriven = frozenset(filter(self._is_undriven, nets))
+        return LoosePin(name, True, undriven, may_be_output=len(undriven) == len(terms))
+
+    def _is_undriven(self, net: _Net) -> bool:
+        driver = self._drivers[net.symbol][net.bit] if net.symbol in self._drivers else _UNDRIVEN
+        return driver is _UNDRIVEN or net in self._left_by_processes
+
+    @functools.cached_property
+    def _left_by_processes(self) -> set[_Term]:
+        """The bits that no process assigns, of the variables that some assign only in part."""
+        assignments: list[Any] = []
+        for process in self.processes:
+            process.visit(lookup_table={ExpressionKind.Assignment: assignments.append})
+        whole, parts = set[Any](), set[_Term]()
+        for assignment in assignments:
+            terms = self._terms(assignment.left)
+            if all(isinstance(term, _Net) for term in terms):
+                parts.update(terms)
+            else:
+                whole |= _driven_below(assignment)
+        symbols = {term.symbol for term in parts if isinstance(term, _Net)} - whole
+        return {bit for symbol in symbols for bit in self._whole(symbol)} - parts
 
     def _add_process(self, process: Any) -> None:
         assignments = _plain_assignments(process.body)
@@ -217,7 +288,7 @@ class Nets:
         for target, term in zip(targets, terms, strict=False):
             if isinstance(target, _Net):
                 if target.symbol not in self._drivers:
-                    self._drivers[target.symbol] = [_ZERO] * target.symbol.type.bitstreamWidth
+                    self._drivers[target.symbol] = [_UNDRIVEN] * target.symbol.type.bitstreamWidth
                 self._drivers[target.symbol][target.bit] = term
             elif isinstance(target, Logic):
                 self._drive_logic(target.reads, target)

@@ -241,6 +241,7 @@ class NodeMaker:
             memories=tuple(contents.loads),
             signals=tuple(self._signals(name, signals)),
             overrides=overrides,
+            black_boxes=tuple(contents.black_boxes),
             is_glue=contents.is_glue,
             place=place,
             complaint=next((f"{c.place}: {c.message}" for c in inside), ""),

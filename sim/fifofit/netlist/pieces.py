@@ -6,6 +6,7 @@ A node's files then hold all that it is made of and nothing else, so their text 
 import hashlib
 import re
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,13 @@ from pyslang.syntax import SyntaxKind, SyntaxPrinter
 from fifofit.design import MemoryLoad
 from fifofit.errors import DesignError
 from fifofit.netlist import memories
+from fifofit.netlist.black_boxes import (
+    UNKNOWN_FILE,
+    Outputs,
+    black_boxes,
+    site_of,
+    with_black_boxes,
+)
 from fifofit.netlist.blocking import with_blocking_assignments
 from fifofit.netlist.initial import initial_fault
 from fifofit.netlist.instrument import LOADERS, instrumented
@@ -29,6 +37,8 @@ class Contents:
 
     modules: dict[str, None] = field(default_factory=dict)  # as an ordered set
     missing: dict[str, list[str]] = field(default_factory=dict)  # each with its instances
+    black_boxes: dict[str, list[str]] = field(default_factory=dict)  # missing too, but passed over
+    boxed: dict[str, dict[int, Outputs]] = field(default_factory=dict)  # by the module around them
     loads: list[MemoryLoad] = field(default_factory=list)
     fault: DesignError | None = None  # of an initial block
     is_glue: bool = False
@@ -52,6 +62,7 @@ class Pieces:
     def survey(self, instance: Any, *, as_glue: bool = False) -> Contents:
         """Survey every instance before asking for any files."""
         contents = Contents(is_glue=as_glue)
+        boxes_in: dict[Any, dict[int, Outputs | None]] = {}
 
         def on_call(call: Any, inner: Any) -> None:
             if call.subroutineName in LOADERS:
@@ -69,7 +80,13 @@ class Pieces:
 
         def on_missing(inner: Any) -> None:
             path = inner.hierarchicalPath.removeprefix(f"{instance.hierarchicalPath}.")
-            contents.missing.setdefault(inner.definitionName, []).append(path)
+            body, site = inner.parentScope.containingInstance, site_of(inner)
+            if body not in boxes_in:
+                boxes_in[body] = black_boxes(body.parentInstance)
+            outputs, boxed = boxes_in[body].get(site), contents.boxed.setdefault(body.name, {})
+            is_boxed = outputs is not None and boxed.setdefault(site, outputs) == outputs
+            table = contents.black_boxes if is_boxed else contents.missing
+            table.setdefault(inner.definitionName, []).append(path)
 
         def on_process(process: Any) -> VisitAction:
             if process.procedureKind == ProceduralBlockKind.Initial and not contents.fault:
@@ -130,7 +147,8 @@ class Pieces:
     def files(self, contents: Contents, mentions: str = "") -> tuple[str, ...]:
         """Return files in compile order, with the packages that the text `mentions` names."""
         names = [*self._packages_in(mentions), *contents.modules]
-        paths = [path for name in names for path in self._files(name)]
+        paths = [self._write(UNKNOWN_FILE.read_text("utf-8"))] if contents.black_boxes else []
+        paths += [path for name in names for path in self._files(name, contents.boxed.get(name))]
         paths += [path for name in contents.stubs for path in self._files(name, is_stub=True)]
         return tuple(dict.fromkeys(paths))
 
@@ -139,10 +157,12 @@ class Pieces:
             self._packages.intersection(re.findall(r"(\w+)\s*::", text) if "::" in text else ())
         )
 
-    def _files(self, name: str, *, is_stub: bool = False) -> list[str]:
+    def _files(
+        self, name: str, boxes: Mapping[int, Outputs] | None = None, *, is_stub: bool = False
+    ) -> list[str]:
         sites = {memory: site for (owner, memory), site in self._sites.items() if owner == name}
         sized = sorted(array for owner, array in self.sized if owner == name)
-        key = (name,) if is_stub else (name, tuple(sites), tuple(sized))
+        key = (name,) if is_stub else (name, tuple(sites), tuple(sized), str(boxes))
         if key not in self._written:
             self._written[key] = []  # ends a ring of mentions
             definition = self.definition(name)
@@ -155,7 +175,8 @@ class Pieces:
                 text = with_blocking_assignments(definition.syntax, self._print)
             if self._sources.uses_old_keywords(definition.path):
                 text = f"{OLD_KEYWORDS}\n{text}\n`end_keywords"
-            text = text if is_stub else instrumented(text, sites, sized)
+            if not is_stub:
+                text = instrumented(with_black_boxes(text, boxes or {}), sites, sized)
             needs = [path for each in self._packages_in(unit + text) for path in self._files(each)]
             parts = [text] if name in self._packages else [unit, text]
             self._written[key] = needs + [self._write(part) for part in parts if part.strip("; \n")]

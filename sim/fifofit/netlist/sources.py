@@ -27,6 +27,7 @@ _ENTITY = re.compile(r"^\s*entity\s+(\w+)\s+is\b", re.IGNORECASE | re.MULTILINE)
 _PROTECTED = re.compile(r"`(pragma\s+)?protect\s+begin_protected|`protected")
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _MOST_COMPLAINTS = 1000
+_NO_COMPLAINT = (Diags.DirectiveInsideDesignElement, Diags.UnknownModule)
 DEFINITIONS = (
     SyntaxKind.ModuleDeclaration,
     SyntaxKind.InterfaceDeclaration,
@@ -192,7 +193,8 @@ class Sources:
             if not rounds_left or not self._repair(errors):
                 break
             self._parse()
-        errors = [each for each in errors if each.code != Diags.DirectiveInsideDesignElement]
+        self.missing = {str(each.args[0]) for each in errors if each.code == Diags.UnknownModule}
+        errors = [each for each in errors if each.code not in _NO_COMPLAINT]
         self.complaints = [self._complaint(error) for error in errors[:_MOST_COMPLAINTS]]
         return next(iter(self._compilation.getRoot().topInstances), None)
 

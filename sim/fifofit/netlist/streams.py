@@ -1,11 +1,12 @@
 """Groups a module's pins into valid/ready streams, by their names."""
 
+import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from fifofit.design import Design, Edge, Field, PinBit, Stream
+from fifofit.design import Design, Edge, Field, Pin, PinBit, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.nets import Port
 from fifofit.options import StreamPins
@@ -85,6 +86,20 @@ def _handshakes(ports: Sequence[Port]) -> Iterator[tuple[tuple[str, ...], bool, 
                 valids.remove((stem, valid))
                 readies.remove(matches[0])
                 yield stem, loose, valid, matches[0][1]
+
+
+def has_handshake(names: Sequence[str], outputs: Collection[str]) -> bool:
+    """Whether pins, of which some may be `outputs`, have a valid and a ready that one drives."""
+    ports = [Port(Pin(name=name, is_input=True, width_bits=1), None) for name in names]
+    rest = set(names) - memory_mapped_pins(ports)
+    valids, readies = (
+        {name: _key(stem, loose=True) for name in rest if (stem := _stem(name, role)) is not None}
+        for role in (_VALID, _READY)
+    )
+    return any(
+        valids[valid] == readies[ready] and (valid in outputs or ready in outputs)
+        for valid, ready in itertools.product(valids, readies)
+    )
 
 
 def _belongs(port: Port, stem: tuple[str, ...], loose: bool) -> int:

@@ -11,7 +11,7 @@ from fifofit.design import UNTRACED, Design, Drive, Edge, End, NeedsRtl, Node, P
 from fifofit.errors import DesignError
 from fifofit.netlist.shell import other_bits
 from fifofit.slices.slice import Slice
-from fifofit.slices.slicer import Slicer, Wanted, missing_memory, second_clock
+from fifofit.slices.slicer import Slicer, Wanted, missing_memory, missing_modules, second_clock
 
 FRAMING = ("last", "keep")
 _RANDOM = re.compile(r"\$(u?random|dist_)")
@@ -212,6 +212,9 @@ def _unsliced_warning(plan: NodePlan) -> str:
     from fifofit.netlist.controls import is_clock_name  # which loads the parser
 
     node, reason = plan.node, plan.slice.unreadable
+    if node.black_boxes:
+        why = f"Yosys cannot slice the node ({reason}), so they may matter."
+        raise missing_modules(node, node.black_boxes, why)
     for load in node.memories:
         if not load.found:
             why = f"Yosys cannot slice the node ({reason}), so this memory may matter"

@@ -38,6 +38,7 @@ class Slice:
     # Each of these means that there is no program.
     unreadable: str = ""  # why the node could not be sliced
     other_clocks: list[int] = field(default_factory=list)  # the bits of `other` that clock it
+    black_boxes: list[str] = field(default_factory=list)  # the missing modules that it would read
     # The site and name of each skipped memory that it would read.
     unloaded: list[tuple[int, str]] = field(default_factory=list)
 

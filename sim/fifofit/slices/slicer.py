@@ -74,6 +74,15 @@ def missing_memory(node: Node, load: MemoryLoad, why: str) -> DesignError:
     )
 
 
+def missing_modules(node: Node, modules: Sequence[str], why: str) -> DesignError:
+    return DesignError(
+        code="missing-module",
+        place=f"{node.name} ({node.place})",
+        cause=f"No source defines these modules: {', '.join(modules)} (in {node.name}). {why}",
+        remedy="Add their files to the design's folder, or models with the same timing.",
+    )
+
+
 class Slicer:
     def __init__(self, launcher: Launcher, folder: Path, reads: Path, stats: Stats) -> None:
         self._launcher, self._folder, self._reads, self._stats = launcher, folder, reads, stats
@@ -117,6 +126,8 @@ class Slicer:
                         why = "The design's timing depends on what this memory holds"
                         raise missing_memory(node, load, why)
             skipped = skipped - {site for site, _ in result.unloaded}
+        if result.black_boxes:
+            raise missing_modules(node, result.black_boxes, "The design's timing depends on them.")
         if result.other_clocks:
             raise second_clock(node, other_bits(node)[result.other_clocks[0]].pin)
         return result

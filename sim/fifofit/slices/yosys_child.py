@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pyosys import libyosys
 
-from fifofit.netlist.marks import SLICING_MACRO, STOP
+from fifofit.netlist.marks import SLICING_MACRO, STOP, UNKNOWN
 from fifofit.netlist.memories import MARK, skip_macro
 from fifofit.slices.cone import MEMORY, Bit, Cone, Netlist
 from fifofit.slices.lower import lower
@@ -33,6 +33,7 @@ _PASSES = (
     "setattr -unset keep",
     # A loaded array that is no memory becomes an input, or it would be taken for zero.
     f"expose -input w:* a:{MARK}* %i a:init %d",
+    f"expose -input w:* a:{UNKNOWN} %i",
     "opt_clean -purge",
     "memory_collect",
     # From here on, X and unreset registers mean zero, as they do in the unsliced node.
@@ -68,6 +69,7 @@ def slice_node(request: SliceRequest) -> Slice:
     outputs += [netlist.stops] * bool(netlist.stops)
     cone = netlist.cone(bit for bits in outputs for bit in bits)
     blocked = Slice(
+        black_boxes=_black_boxes(netlist, cone),
         other_clocks=_live(ports["other"], netlist.cone(cone.clocks, through_time=False)),
         unloaded=[m for m in _loaded_memories(netlist, cone) if m[0] in request.skipped_sites],
     )
@@ -94,6 +96,15 @@ def slice_node(request: SliceRequest) -> Slice:
 
 def _live(bits: list[Bit], cone: Cone) -> list[int]:
     return [index for index, bit in enumerate(bits) if bit in cone.leaves]
+
+
+def _black_boxes(netlist: Netlist, cone: Cone) -> list[str]:
+    """Return the missing modules that drive a cone, or its clocks."""
+    marks = {name: netlist.nets[name]["attributes"].get(UNKNOWN) for name in netlist.ports}
+    cones = [cone, netlist.cone(cone.clocks)] if any(marks.values()) else []
+    live = (name for name, bits in netlist.ports.items() if any(_live(bits, c) for c in cones))
+    spelled = {marks[name] for name in live if marks[name]}  # in bits, eight to a letter
+    return sorted(int(bits, 2).to_bytes(len(bits) // 8).decode() for bits in spelled)
 
 
 def _loaded_memories(netlist: Netlist, cone: Cone) -> list[tuple[int, str]]:
