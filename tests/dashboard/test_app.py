@@ -197,7 +197,7 @@ def test_a_deadlock_offers_its_cure_and_a_full_sizing(screen, home, submit):
     cure = home.get_by_role("list", name="Exports of the cure")
     name, patched = download(home, button(cure, "Patched top"))
     assert name == "residual-cure.v" and re.search(rb"DEPTH\w*\(33\)", patched)
-    expect(home.get_by_text("The design already has the depths")).to_be_visible()
+    expect(home.get_by_text("No rtl export: The design already has")).to_be_visible()
     expect(button(home, "Patched top")).to_have_count(1)
     assert_fits(home)
     start(home, "Check this cure")
@@ -267,6 +267,7 @@ def test_a_parameter_is_sized_from_the_form_and_another_value_is_checked(home, t
     assert figure(home, "Value") == "60 was 16"
     assert b"(60)" in download(home, button(home, re.compile("^patch")))[1]
     expect(home.get_by_role("figure", name="Words that win takes")).to_be_visible()
+    expect(home.locator(".box.lit title")).to_have_text("win")
     expect(home.get_by_text("busiest: win")).to_be_visible()
     home.get_by_label("Try another value of skip.DEPTH").fill("59")
     start(home, "Check these depths")

@@ -107,9 +107,9 @@ export function Result({ report, source }) {
   const { settings = [], fifos = [], edges, nodes } = report;
   const { chosen, choose, linkTo, isLinked } = useChosenEdge(report);
   const [{ changes, round }, setTrial] = useState({ changes: new Map(), round: 0 });
-  const lit = useMemo(() => new Set(edges[chosen]?.reason?.nodes), [chosen]);
   const columns = useMemo(() => (edges.some((edge) => edge.reason) ? [...EDGE_COLUMNS, WHY] : EDGE_COLUMNS), []);
   const hasDepths = !settings.length || edges.some((edge) => edge.depth || edge.current_depth);
+  const lit = useMemo(() => new Set((hasDepths ? [edges[chosen]] : settings).flatMap((each) => each?.reason?.nodes ?? [])), [chosen]);
 
   function change(key, value) {
     const next = new Map(changes).set(key, value);
