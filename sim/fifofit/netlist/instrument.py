@@ -50,11 +50,27 @@ def _statement_inserts(root: Any, sized: Collection[str]) -> Iterator[_Insert]:
         elif left.kind == SyntaxKind.IdentifierSelectName and left.identifier.valueText in sized:
             array, select = left.identifier.rawText, left.selectors[0].selector
             if select.kind == SyntaxKind.BitSelect:
-                can_pass = f"$bits({select}) >= $clog2($high({array} ) + 2)"
+                last = _last_index(root, left.identifier)
+                can_pass = f"$bits({select}) >= $clog2({last} + 2)"
                 stop = _stop(f"writes past the end of {array}")
-                guard = f"if ({can_pass} && ({select}) > $high({array} )) {stop}"
+                guard = f"if ({can_pass} && ({select}) > {last}) {stop}"
                 yield start, f"begin\n`ifdef {SLICING_MACRO}\n{guard}\n`endif\n"
                 yield end, " end "
+
+
+def _last_index(root: Any, array: Any) -> str:
+    """Take it from the declaration, as Yosys makes no memory of an array that is named whole."""
+    declared = (
+        d for d in find_nodes(root, SyntaxKind.Declarator) if d.name.valueText == array.valueText
+    )
+    dimensions = [
+        each.dimensions[0].specifier.selector for each in declared if len(each.dimensions)
+    ]
+    if len(dimensions) != 1:
+        return f"$high({array.rawText} )"
+    if (span := dimensions[0]).kind == SyntaxKind.BitSelect:
+        return f"(({span}) - 1)"
+    return f"(({span.left}) > ({span.right}) ? ({span.left}) : ({span.right}))"
 
 
 def _load_inserts(root: Any, sites: Mapping[str, int]) -> Iterator[_Insert]:
