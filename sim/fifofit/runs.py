@@ -45,6 +45,7 @@ class Limits:
     patience_cycles: int | None = None
     settle_laps: int = 1
     replay_steps: int = 0  # that may be spent on showing recurrence node by node
+    may_leap: bool = True  # over steady stretches, which changes nothing but the time taken
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +86,7 @@ class Result:
 
     stop: Literal["recurred", "steady", "late", "quiet", "budget", "unsettled", "stopped"]
     cycles: int
+    leapt_cycles: int  # of those, that did not have to be stepped
     period_cycles: int
     latency_cycles: int | None
     stopped: tuple[str, str] | None  # the node whose RTL ended the run, and what it did

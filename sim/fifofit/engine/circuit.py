@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from fifofit.design import Design, Edge, End, PinBit
 from fifofit.engine.messages import (
@@ -142,6 +143,7 @@ class Circuit:
         return Result(
             stop=reply.stop,  # type: ignore[arg-type]
             cycles=reply.cycles,
+            leapt_cycles=reply.leapt_cycles,
             period_cycles=reply.period_cycles,
             latency_cycles=None if reply.latency_cycles < 0 else reply.latency_cycles,
             stopped=None if reply.stopped_node < 0 else self._stop(names[reply.stopped_node]),
@@ -177,7 +179,7 @@ def _end(boundary: Boundary, tape: str, tape_bits: int) -> EndSpec:
 
 
 def _limits(limits: Limits, places: Mapping[int, int]) -> LimitsSpec:
-    bounded = {
+    bounded: dict[str, Any] = {
         name: NEVER if value is None else min(value, NEVER)
         for name, value in vars(limits).items()
         if name not in ("anchor", "outputs")

@@ -89,6 +89,7 @@ class LimitsSpec(NamedTuple):
     patience_cycles: int
     settle_laps: int
     replay_steps: int
+    may_leap: bool
 
 
 class RunSpec(NamedTuple):
@@ -143,6 +144,7 @@ class RunReply(NamedTuple):
     ticket: int
     stop: str
     cycles: int
+    leapt_cycles: int
     period_cycles: int
     latency_cycles: int  # -1 for none
     stopped_node: int  # whose RTL ended the run, or -1

@@ -46,7 +46,10 @@ def check_declared(design: Design, rules: FifoRules, engine: Engine) -> None:
 
 def start_cycles_by_kind(design: Design, engine: Engine) -> dict[str, int]:
     """Return for how long after reset each kind of FIFO is not ready, from one instance."""
-    cores = {_kind(core): core for core in reversed(design.cores)}
+    fifos = (fifo for edge in design.edges for fifo in edge.fifos)
+    # The shallowest is taken, as Yosys reads a long shift register in quadratic time.
+    by_depth = sorted(((f.depth, f.core) for f in fifos if f.core is not None), reverse=True)
+    cores = {_kind(design.cores[core]): design.cores[core] for _, core in by_depth}
     findings = engine.as_counters(list(cores.values()), prove=False)
     return {name: each.start_cycles for name, each in zip(cores, findings, strict=True)}
 

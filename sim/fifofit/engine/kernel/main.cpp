@@ -100,6 +100,7 @@ void simulate(const Request& request, const std::atomic<bool>& abandoned) {
     reply.stop = "unsettled";
   }
   reply.cycles = network.now;
+  reply.leapt_cycles = runner.leapt_cycles();
   reply.period_cycles = runner.period_cycles;
   reply.latency_cycles = runner.latency();
   reply.stopped_node = network.stopped ? int64_t{network.stopped->index} : -1;

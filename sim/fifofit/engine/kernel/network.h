@@ -58,6 +58,23 @@ class Network : public Assembly {
       }
   }
 
+  // Moves the clock on, with the tokens that are on their way. No node may be coasting.
+  void pass(int64_t cycles) {
+    std::vector<std::pair<Port*, int>> underway;
+    for (int slot = 0; slot < kHorizon; ++slot)
+      while (tokens_end_[slot] != tokens_begin(slot))
+        underway.emplace_back(*--tokens_end_[slot], (slot + cycles) % kHorizon);
+    std::fill(due_nodes_.begin(), due_nodes_.end(), 0);
+    busy_slots_ = 0;
+    now += cycles;
+    for (auto each = underway.rbegin(); each != underway.rend(); ++each) {
+      *tokens_end_[each->second]++ = each->first;
+      busy_slots_ |= uint64_t{1} << each->second;
+    }
+    for (const Node& node : nodes)
+      if (node.model || node.ports->edge) wake(node, now);
+  }
+
   // Starts to record a node's inputs and outputs.
   void trace(Node& node) {
     node.trace = std::make_unique<std::vector<PinChange>>();
@@ -69,6 +86,11 @@ class Network : public Assembly {
   void append_fifos(Words& to) const {
     for (const Port& port : ports)
       if (port.peer) to.push_back(port.tokens);
+    append_underway(to);
+  }
+
+  // Appends the part of that which is not a count of tokens.
+  void append_underway(Words& to) const {
     for (int ahead = 0; ahead < kHorizon; ++ahead) {
       const int slot = (now + ahead) % kHorizon;
       for (Port* const* port = tokens_begin(slot); port != tokens_end_[slot]; ++port)
@@ -155,10 +177,7 @@ class Network : public Assembly {
         node.rows = node.held.get();
         return look(node);
       }
-      auto machine = std::make_unique<Machine>(*node.model->logic);
-      machine->load(node.state().data());
-      node.stepper = std::move(machine);
-      node.rows = nullptr;
+      node.leave_table(node.state());
     }
     node.eval();
   }

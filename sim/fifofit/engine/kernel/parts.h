@@ -80,6 +80,23 @@ struct Node {
   Words state() const {
     return stepper ? stepper->saved() : model ? model->state_of(row) : Words();
   }
+
+  void load(const Words& state) {
+    if (stepper)
+      std::copy(state.begin(), state.end(), stepper->state);
+    else if ((row = model->row_of(state.data(), held)))
+      rows = held.get();
+    else
+      leave_table(state);
+  }
+
+  // For when the table has no room.
+  void leave_table(const Words& state) {
+    auto machine = std::make_unique<Machine>(*model->logic);
+    machine->load(state.data());
+    stepper = std::move(machine);
+    rows = nullptr;
+  }
 };
 
 struct Edge {

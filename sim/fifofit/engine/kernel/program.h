@@ -17,6 +17,9 @@ struct Stepper {
   virtual void eval() = 0;
   // Ends the cycle that was last evaluated. Returns whether the state may have changed.
   virtual bool commit(uint64_t moved_ports) = 0;
+  // A period of `cycles` has led here from another state. Returns how many more, with the same
+  // inputs, are sure to give the same outputs and to add the same to each word of the state.
+  virtual int64_t periods_alike(const Words& before, int64_t cycles) const { return 0; }
   virtual ~Stepper() = default;
 
   bool is_in(const Words& other) const { return std::equal(other.begin(), other.end(), state); }

@@ -3,13 +3,18 @@
 
 #include <functional>
 
+#include "leaps.h"
 #include "recurrence.h"
 
 class Runner {
  public:
   // `go_on` is asked now and then, and may end the run.
   Runner(Network& network, const LimitsSpec& limits, std::function<bool()> go_on)
-      : net_(network), limits_(limits), go_on_(std::move(go_on)), by_parts_(limits.replay_steps) {
+      : net_(network),
+        limits_(limits),
+        go_on_(std::move(go_on)),
+        by_parts_(limits.replay_steps),
+        leaps_(network, limits.may_leap) {
     if (limits.anchor >= 0) net_.anchor = &net_.edges[limits.anchor];
     for (const Node& node : net_.nodes) provable_ &= !(node.stepper && node.stepper->hidden);
   }
@@ -27,7 +32,7 @@ class Runner {
       } else if (provable_ && !net_.anchor && net_.now >= spot_check_at_) {
         if (spot_check(end)) return "recurred";
       } else {
-        net_.run(std::min(end, watch_from));
+        leaps_.run(std::min(end, watch_from));
       }
       if (net_.stopped) return "stopped";
       if (std::exchange(net_.interrupt, false))
@@ -49,6 +54,8 @@ class Runner {
     }
     return last;
   }
+
+  int64_t leapt_cycles() const { return leaps_.leapt_cycles; }
 
   int64_t period_cycles = 0;
   std::vector<int64_t> period_words;
@@ -168,6 +175,7 @@ class Runner {
   const LimitsSpec& limits_;
   const std::function<bool()> go_on_;
   RecurrenceByParts by_parts_;
+  Leaps leaps_;
   bool provable_ = true;
   Snapshot last_lap_, older_lap_, watched_;
   int64_t watch_span_ = 0, laps_on_time_ = 0, spot_check_at_ = 1 << 18;

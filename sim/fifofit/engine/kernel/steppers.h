@@ -75,6 +75,20 @@ class EndStepper final : public Stepper {
     state[kIdle] += stall();
     return true;
   }
+  int64_t periods_alike(const Words& before, int64_t cycles) const override {
+    int64_t periods = kNever;
+    for (int field = 0; field < kFields; ++field) {
+      const int64_t value = state[field], gain = value - before[field];
+      if (!gain) continue;
+      if (field == kLeft || (field == kIdle && gain == -cycles))
+        periods = std::min(periods, (value - 1) / -gain);
+      else if (field == kInBurst && gain > 0 && cycles < spec_.burst_words)
+        periods = std::min(periods, (spec_.burst_words - 1 - value) / gain);
+      else
+        return 0;
+    }
+    return periods;
+  }
 
  private:
   enum { kIdle, kLeft, kInBurst, kTapeAt, kRandom, kFields };

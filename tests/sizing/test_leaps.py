@@ -1,0 +1,122 @@
+"""Leaping over a steady stretch gives just what stepping through it does."""
+
+import contextlib
+import random
+from dataclasses import replace
+
+import fifofit
+from fifofit.design import End
+from fifofit.job import start_job
+from fifofit.options import parse_options
+from fifofit.profiles import Timing
+from fifofit.readers import open_design
+from fifofit.runs import WIRE, Boundary, Limits, Run
+from fifofit.toolchain.launch import Launcher
+from support.graphs import Graph, chain, skip
+
+WORDS = 20_000
+# Each passes words unless `shut`, while its counters cross limits, wrap round and carry.
+GATES = {
+    "crossing": ("a <= a + 3 * took; b <= b - 1;", "a > b && a - b < 900 && odd"),
+    "equal": ("a <= a + took; b <= a == 7001 ? 300 : b - (b != 0);", "b != 0"),
+    "carry": ("a <= a + 5; b <= b + took;", "(a[15:13] == 5 || b[12]) && odd"),
+    "negative": ("a <= a - 7; b <= b + took;", "$signed(a) <= $signed(b) && odd"),
+    "product": ("a <= a + took; b <= ~a * 3;", "b < 20000 && odd"),
+    "square": ("a <= a + took; b <= a * a >> 14;", "b > 9000 && odd"),
+    "mixed": ("a <= a + took; b <= (a ^ 16'h1400) | 1;", "b >= 6000 && odd"),
+    "joined": ("{a, b} <= {a, b} + 11;", "a[0] && odd"),
+    "memory": ("a <= a + 1; if (a == 9000) ram[odd] <= 1;", "ram[a[14]] && odd"),
+    "swapped": ("a <= b + 1; b <= a + took;", "a + b > 30000 && odd"),
+}
+GATE = """
+module {0} #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+  reg [15:0] a, b;
+  reg odd, ram [0:1];
+  wire shut = {2}, took = s0_tvalid && s0_tready;
+  assign m0_tvalid = s0_tvalid && !shut, s0_tready = m0_tready && !shut, m0_tdata = s0_tdata;
+  always @(posedge clk) if (rst) {{a, b, odd}} <= 0; else begin odd <= !odd; {1} end
+endmodule
+"""
+
+
+@contextlib.contextmanager
+def simulator(folder):
+    launcher = Launcher()
+    with open_design(folder, parse_options({}), launcher) as opened:  # noqa: SIM117
+        with start_job(opened, launcher) as job, job.engine.simulator(opened.design) as made:
+            yield opened.design, made
+
+
+def leapt_cycles(made, run):
+    """Return how much of a run is leapt over, having held it against one that steps."""
+    stepping = replace(run, limits=replace(run.limits, may_leap=False))
+    leapt, stepped = (made.result(made.start(each)) for each in (run, stepping))
+    assert replace(leapt, cpu_seconds=0, leapt_cycles=0) == replace(stepped, cpu_seconds=0)
+    return leapt.leapt_cycles
+
+
+def test_counters_are_followed_only_as_far_as_they_keep_their_course(tmp_path):
+    extra = "".join(GATE.format(name, *parts) for name, parts in GATES.items())
+    graph = chain(WORDS, *((name, {"name": f"the_{name}"}) for name in GATES))
+    with simulator(graph.write(tmp_path, extra)) as (_, made):
+        leapt = {}
+        for index, name in enumerate(GATES):
+            run = Run(
+                nodes=[f"the_{name}"],
+                timings={index: Timing(2, 1, 1), index + 1: WIRE},
+                limits=Limits(max_cycles=150_000),
+                words=[1009] * (len(GATES) + 1),
+                lap_frames=20,
+            )
+            leapt[name] = leapt_cycles(made, run)
+    assert {"crossing", "equal", "carry", "negative", "product"} <= {n for n in leapt if leapt[n]}
+    assert not leapt["square"]
+
+
+def two_skips():
+    graph = Graph()
+    end = graph.input(WORDS)
+    for lag, idle in ((33, 0), (700, 2)):
+        long, short = graph.add("fork2", end)
+        long = graph.add("burst", graph.add("window", long, LAG=lag, FRAME=WORDS), IDLE=idle)
+        end = graph.add("join2", long, short)
+    return graph.output(end)
+
+
+def test_fifos_that_fill_and_drain_and_ends_that_rest_end_as_if_stepped(tmp_path):
+    rng, leapt = random.Random(0), []
+
+    def timing():
+        return Timing(rng.choice([1, 2, 40, 720, 3000, 1 << 20]), rng.choice([0, 1, 1, 3]), 1)
+
+    def boundary():
+        rests = rng.choice([(1, 0), (1, 0), (1, 4), (5, 9), (6000, 5000)])
+        limit = rng.choice([None, None, 31_000])
+        return Boundary(burst_words=rests[0], idle_cycles=rests[1], limit_words=limit)
+
+    with simulator(two_skips().write(tmp_path)) as (design, made):
+        edges = range(len(design.edges))
+        skips = [i for i in edges if design.edges[i].source.stream == "m1"]
+        for _ in range(40):
+            anchor = rng.choice([None, edges[-1]])
+            run = Run(
+                timings={i: timing() for i in edges}
+                | {i: Timing(rng.choice([705, 720, 9000]), 1, 2) for i in skips},
+                limits=Limits(anchor=anchor, max_cycles=200_000, watch_cycles=150_000),
+                boundaries={End(None, port.name): boundary() for port in design.ports},
+                words=[WORDS] * len(edges),
+                curves=rng.random() < 0.1,
+                traced=rng.random() < 0.3,
+            )
+            leapt.append(leapt_cycles(made, run))
+    assert sum(cycles > 100_000 for cycles in leapt) > 15
+
+
+def test_a_long_frame_is_proven_at_the_interval_that_icarus_sees(tmp_path):
+    graph = skip(words=5000, lag=40)
+    report = fifofit.size(graph.write(tmp_path), min_depth=2)
+    assert report.verdict == "proven"
+    assert graph.measure(tmp_path, report, frames=5) == (
+        report.interval_cycles,
+        report.latency_cycles,
+    )
