@@ -28,7 +28,7 @@ class PinBit(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Pin:
-    """A port of a module. A signal of an interface port is named `port.signal`."""
+    """A port of a module. A signal of an interface port is `port.signal`, or `port[i].signal`."""
 
     name: str
     is_input: bool
@@ -41,6 +41,9 @@ class Pin:
     is_inner: bool = False
 
 
+FieldKind = Literal["data", "first", "last", "keep", "side"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Field:
     """Adjacent bits of one pin that belong to a stream's payload."""
@@ -48,7 +51,7 @@ class Field:
     pin: str
     lsb: int
     width_bits: int
-    kind: Literal["data", "last", "keep", "side"]
+    kind: FieldKind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +91,7 @@ class Interface:
     module: str
     parameters: dict[str, str]
     own_ports: tuple[str, ...]  # signals that are ports of the interface, such as its clock
+    ranges: tuple[tuple[int, int], ...] = ()  # of an array of interfaces: (left, right) of each
 
 
 @dataclass(frozen=True, kw_only=True)

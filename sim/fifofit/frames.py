@@ -38,6 +38,7 @@ class Frames:
         bits = np.zeros((*self.data.shape[:2], kinds.size), np.uint8)
         bits[..., kinds == "data"] = self.data
         bits[..., kinds == "keep"] = 1
+        bits[:, 0, kinds == "first"] = 1
         bits[:, -1, kinds == "last"] = 1
         words = bits.shape[0] * bits.shape[1]
         return np.packbits(bits.reshape(words, kinds.size), axis=-1, bitorder="little")

@@ -30,6 +30,7 @@ _Whole = Annotated[int, BeforeValidator(_not_bool)]
 _Positive = Annotated[float, BeforeValidator(_not_bool), Field(gt=0, le=1e15)]
 _Percent = Annotated[float, BeforeValidator(_not_bool), Field(ge=0, le=1e9)]
 Depth = Annotated[_Whole, Field(ge=0, le=MAX_DEPTH)]
+_Parameter = Annotated[str, Field(pattern=r"^([A-Za-z_][A-Za-z0-9_$]*\.)?[A-Za-z_][A-Za-z0-9_$]*$")]
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_$]*$")]
 _Path = Annotated[str, Field(pattern=r"^[^;=`\"\n]+$", max_length=1000)]
 
@@ -166,8 +167,8 @@ class Options(_Strict):
     """Folders to search for included files, relative to the design."""
     defines: dict[Identifier, str | int] = {}
     """Preprocessor macros."""
-    parameters: dict[Identifier, str | int] = {}
-    """Values for the top module's parameters."""
+    parameters: dict[_Parameter, str | int] = {}
+    """Values for the top module's parameters, and as `port.NAME` for those of its interfaces."""
     clock: str | None = None
     """The top's clock input."""
     reset: str | None = None

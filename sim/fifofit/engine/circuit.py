@@ -45,7 +45,9 @@ class Circuit:
         bits = (
             pair for port in design.ports for pair in zip(port.payload, port.kinds, strict=True)
         )
-        self.reads_framing = any(kind == "last" and bit in plan.port_bits for bit, kind in bits)
+        self.reads_framing = any(
+            kind in ("first", "last") and bit in plan.port_bits for bit, kind in bits
+        )
         self._started: dict[int, tuple[list[str], dict[int, tuple[int, int]]]] = {}
         self._port_of = {
             End(name, stream.name): index

@@ -6,6 +6,7 @@ from typing import Any
 
 from fifofit.design import Storage
 from fifofit.errors import DesignError
+from fifofit.netlist.nets import interfaces_at
 from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.pieces import Pieces
 from fifofit.netlist.settings import find_setting, reach_of
@@ -29,6 +30,13 @@ class Elaborator:
         self._missing = sources.missing  # as the design stands
         self._unaddressable: dict[tuple[str, ...], set[str]] = {}
         known = [p.name for p in self._instance.body.parameters if not p.isLocalParam]
+        known += [
+            f"{port.name}.{each.name}"
+            for port in self._instance.body.portList
+            for interface in list(interfaces_at(port).values())[:1]
+            for each in interface.body.parameters
+            if not each.isLocalParam
+        ]
         for name in options.parameters.keys() - known:
             raise DesignError(
                 code="bad-option",

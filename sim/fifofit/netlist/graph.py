@@ -18,6 +18,7 @@ from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import find_setting, outermost, path_of, reach_of
 from fifofit.netlist.streams import CONTROL_STREAMS, find_streams
+from fifofit.netlist.wired_streams import with_wired_streams
 
 
 class Reader:
@@ -71,12 +72,14 @@ class Reader:
 
     def _link(self) -> Links:
         named = self.options.streams
-        own = find_streams(self.top, self.nets.ports, named.get(self.top, {}))
+        own = find_streams(self.top, self.nets.ports, named.get(self.top, {}), self.options.tie)
         own = [stream for stream in own if stream.name not in CONTROL_STREAMS]
         streams: dict[str | None, list[Stream]] = {None: own}
         for name, instance in self.nets.instances.items():
             streams[name] = self._streams(instance, self.nets.instance_ports[name], name)
-        used = {pin for stream in own for pin in stream.pins}
+        wiring = Scope(self.sources, self.instance, self.nets, "", {})
+        streams, self._guesses = with_wired_streams(wiring, streams, self.options.tie)
+        used = {pin for stream in streams[None] for pin in stream.pins}
         drives = top_drives(self.top, self.nets, used, self.options)
         self.scope = Scope(self.sources, self.instance, self.nets, "", drives)
         return Links(self.scope, streams)
@@ -141,6 +144,7 @@ class Reader:
     def _warnings(self, nodes: list[Node], maker: NodeMaker) -> list[str]:
         unsized = (n for n in nodes if "fifo" in n.module.lower() and len(n.streams) == 2)
         return [
+            *self._guesses,
             *black_box_warning(self._black_boxes),
             *(
                 f"Reset passes through {logic}. It is taken to be released at once, so latency "

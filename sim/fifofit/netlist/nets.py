@@ -19,7 +19,7 @@ from pyslang.ast import (
     UnaryOperator,
 )
 
-from fifofit.design import Pin
+from fifofit.design import Pin, PinBit
 
 
 class Const(NamedTuple):
@@ -67,6 +67,11 @@ class Port:
     connection: Any = None  # the expression outside, where there is one
     ascending: bool = False  # its first dimension is declared [0:N]
     in_interface: bool = False
+    part_of: PinBit | None = None  # of a struct's member: where it starts in the real pin
+
+    def bit(self, index: int) -> PinBit:
+        pin, lsb = self.part_of or (self.pin.name, 0)
+        return PinBit(pin, lsb + index)
 
 
 @dataclass(frozen=True)
@@ -114,10 +119,27 @@ def _port(name: str, is_input: bool, kind: Any, **rest: Any) -> Port:
 
 def ports_of(instance: Any) -> list[Port]:
     """Return an instance's ports. An `inout` counts as an output, which nothing reads."""
-    ports = []
-    for connection in instance.portConnections if instance.portConnections else ():
-        ports += _ports(connection.port, connection.expression)
-    return ports or [each for port in instance.body.portList for each in _ports(port, None)]
+    # Of a top, only the interface ports have connections.
+    connected = {each.port: each.expression for each in instance.portConnections or ()}
+    return [each for port in instance.body.portList for each in _ports(port, connected.get(port))]
+
+
+def interfaces_at(port: Any) -> dict[str, Any]:
+    """Return the instances behind an interface port, by `port` or `port[i]`, from the left."""
+
+    def elements(name: str, symbol: Any, ranges: list[Any]) -> Iterator[tuple[str, Any]]:
+        if symbol.kind == SymbolKind.Instance:
+            yield name, symbol
+        elif symbol.kind == SymbolKind.InstanceArray and ranges:
+            own, *rest = ranges
+            inner = list(symbol.elements)[:: -1 if symbol.range.left > symbol.range.right else 1]
+            step = -1 if own.left > own.right else 1
+            for index, each in zip(range(own.left, own.right + step, step), inner, strict=False):
+                yield from elements(f"{name}[{index}]", each, rest)
+
+    if port.kind != SymbolKind.InterfacePort or port.connection[0] is None:
+        return {}
+    return dict(elements(port.name, port.connection[0], list(port.declaredRange or ())))
 
 
 def _ports(port: Any, expression: Any) -> list[Port]:
@@ -125,23 +147,22 @@ def _ports(port: Any, expression: Any) -> list[Port]:
         is_input = port.direction == ArgumentDirection.In
         inner = port.internalSymbol
         return [_port(port.name, is_input, port.type, inner=inner, connection=expression)]
-    if port.kind != SymbolKind.InterfacePort or port.connection[0] is None:
-        return []
-    interface, modport = port.connection
-    if modport is not None:
-        signals = [
-            (signal.internalSymbol, signal.direction == ArgumentDirection.In)
-            for signal in modport
-            if signal.kind == SymbolKind.ModportPort and signal.internalSymbol is not None
-        ]
-    elif interface.kind == SymbolKind.Instance:
-        driven = _driven_below(port.parentScope.containingInstance)
-        signals = [(s, s not in driven) for s in interface.body if s.kind in _WIRES]
-    else:
-        return []
     return [
-        _port(f"{port.name}.{signal.name}", is_input, signal.type, inner=signal, in_interface=True)
-        for signal, is_input in signals
+        _port(f"{name}.{signal.name}", is_input, signal.type, inner=signal, in_interface=True)
+        for name, interface in interfaces_at(port).items()
+        for signal, is_input in _signals(port, interface)
+    ]
+
+
+def _signals(port: Any, interface: Any) -> list[tuple[Any, bool]]:
+    """Return the signals of an interface that a port has, and whether each is an input."""
+    if (modport := port.connection[1]) is None:
+        driven = _driven_below(port.parentScope.containingInstance)
+        return [(each, each not in driven) for each in interface.body if each.kind in _WIRES]
+    return [
+        (signal.internalSymbol, signal.direction == ArgumentDirection.In)
+        for signal in interface.body.find(modport.name)
+        if signal.kind == SymbolKind.ModportPort and signal.internalSymbol is not None
     ]
 
 

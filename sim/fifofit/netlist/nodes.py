@@ -11,7 +11,7 @@ from pyslang.ast import SymbolKind
 from fifofit.design import Drive, Interface, Node, Pin, PinBit, Signal, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.controls import reset_by_name
-from fifofit.netlist.nets import Nets, members, ports_of
+from fifofit.netlist.nets import Nets, interfaces_at, members, ports_of
 from fifofit.netlist.parameters import overridden_parameters, value_text
 from fifofit.netlist.pieces import Contents, Pieces
 from fifofit.netlist.scopes import Origin, Scope
@@ -218,12 +218,13 @@ class NodeMaker:
         interfaces = tuple(
             Interface(
                 port=port.name,
-                module=port.connection[0].definition.name,
-                parameters=overridden_parameters(port.connection[0]),
-                own_ports=tuple(each.name for each in port.connection[0].body.portList),
+                module=first.definition.name,
+                parameters=overridden_parameters(first),
+                own_ports=tuple(each.name for each in first.body.portList),
+                ranges=tuple((each.left, each.right) for each in port.declaredRange or ()),
             )
             for port in instance.body.portList
-            if port.kind == SymbolKind.InterfacePort and hasattr(port.connection[0], "body")
+            for first in list(interfaces_at(port).values())[:1]
         )
         overrides = self._overrides(instance, contents)
         parameters = overridden_parameters(instance)

@@ -27,6 +27,7 @@ from fifofit.netlist.black_boxes import (
 from fifofit.netlist.blocking import with_blocking_assignments
 from fifofit.netlist.initial import initial_fault
 from fifofit.netlist.instrument import LOADERS, instrumented
+from fifofit.netlist.nets import interfaces_at
 from fifofit.netlist.sources import DEFINITIONS, OLD_KEYWORDS, Definition, Sources
 from fifofit.netlist.stubs import stub_of
 
@@ -74,8 +75,8 @@ class Pieces:
                 return VisitAction.Skip
             contents.modules[inner.definition.name] = None
             for port in inner.body.portList:
-                if port.kind == SymbolKind.InterfacePort and hasattr(port.connection[0], "body"):
-                    contents.modules[port.connection[0].definition.name] = None
+                for interface in interfaces_at(port).values():
+                    contents.modules[interface.definition.name] = None
             return VisitAction.Advance
 
         def on_missing(inner: Any) -> None:

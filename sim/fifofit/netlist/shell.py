@@ -74,18 +74,19 @@ def write_shell(node: Node, name: str, dout: Sequence[PinBit]) -> str:
 def _instance(node: Node, wires: Mapping[str, str]) -> list[str]:
     lines, connections = [], {}
     buses = {each.port: f"bus{index}" for index, each in enumerate(node.interfaces)}
-    bus_ports: dict[str, dict[str, str]] = {port: {} for port in buses}
+    bus_ports: dict[str, dict[str, list[str]]] = {port: {} for port in buses}
     own_ports = {f"{each.port}.{name}" for each in node.interfaces for name in each.own_ports}
     for pin in node.pins:
         wire = wires[pin.name]
-        port, _, signal = pin.name.partition(".")
-        if pin.name in own_ports:
-            bus_ports[port][signal] = wire
+        element, _, signal = pin.name.partition(".")
+        port = element.partition("[")[0]
+        if f"{port}.{signal}" in own_ports:
+            bus_ports[port].setdefault(signal, []).append(wire)
             continue
         if pin.is_inner:
             outer = f"node.{pin.name}"
         elif port in buses:
-            outer = f"{buses[port]}.{_escaped(signal)}"
+            outer = f"{buses[port]}{element.removeprefix(port)}.{_escaped(signal)}"
         elif pin.shape:
             outer = connections[pin.name] = f"{wire}_array"
         else:
@@ -96,14 +97,19 @@ def _instance(node: Node, wires: Mapping[str, str]) -> list[str]:
         if port not in buses and not pin.is_inner:
             dimensions = "".join(f"[{size - 1}:0]" for size in pin.shape)
             lines.append(f"  wire [{width - 1}:0] {outer} {dimensions};")
-        for number, element in enumerate(elements):
+        for number, indices in enumerate(elements):
             sides = [
-                outer + "".join(f"[{i}]" for i in element),
+                outer + "".join(f"[{i}]" for i in indices),
                 f"{wire}[{number * width} +: {width}]",
             ]
             lines.append("  assign {} = {};".format(*sides[:: 1 if pin.is_input else -1]))
     declared = [
-        _instantiate(each.module, each.parameters, buses[each.port], bus_ports[each.port])
+        _instantiate(
+            each.module,
+            each.parameters,
+            buses[each.port] + "".join(f"[{left}:{right}]" for left, right in each.ranges),
+            {name: f"{{{', '.join(parts)}}}" for name, parts in bus_ports[each.port].items()},
+        )
         for each in node.interfaces
     ]
     return [

@@ -14,6 +14,7 @@ from pyslang.syntax import CommentHandler, SyntaxKind, SyntaxTree
 
 from fifofit.errors import DesignError
 from fifofit.netlist import budget, dialect, hierarchy
+from fifofit.netlist.interface_ports import AROUND_TOP, around_top, port_parameters
 from fifofit.netlist.macros import shared_macros
 
 HEADER_SUFFIXES = (".vh", ".svh", ".h", ".inc")
@@ -167,7 +168,13 @@ class Sources:
     def _compile(self, top: str, parameters: Mapping[str, str | int]) -> None:
         options = CompilationOptions()
         # A dot in a bare name would end a library's. slang does not copy the string, so we keep it.
-        self._top_in_library = f"work.{top}"
+        of_ports = port_parameters(self.definitions[top][0].syntax, parameters)
+        self._top_in_library = f"work.{AROUND_TOP if of_ports else top}"
+        if of_ports:
+            parameters = {n: value for n, value in parameters.items() if n not in of_ports}
+            parameters |= {
+                f"{AROUND_TOP}.top.{n}": v for n, v in parameters.items() if "." not in n
+            }
         options.topModules = {self._top_in_library}
         options.maxGenerateSteps = budget.scale() * hierarchy.MAX_ITERATIONS
         options.maxInstanceDepth = hierarchy.MAX_LEVELS
@@ -178,6 +185,9 @@ class Sources:
         self._compilation = Compilation(Bag([options]))
         for tree in self.trees.values():
             self._compilation.addSyntaxTree(tree)
+        if of_ports:
+            text = around_top(self.definitions[top][0].syntax, of_ports)
+            self._compilation.addSyntaxTree(SyntaxTree.fromText(text, self.manager))
 
     def outline(self, top: str) -> Any:
         """Return the top's instance unchecked: only what is then asked of it is elaborated."""
@@ -196,7 +206,8 @@ class Sources:
         self.missing = {str(each.args[0]) for each in errors if each.code == Diags.UnknownModule}
         errors = [each for each in errors if each.code not in _NO_COMPLAINT]
         self.complaints = [self._complaint(error) for error in errors[:_MOST_COMPLAINTS]]
-        return next(iter(self._compilation.getRoot().topInstances), None)
+        root = next(iter(self._compilation.getRoot().topInstances), None)
+        return root.body.find("top") if root and root.name == AROUND_TOP else root
 
     def _errors(self) -> list[Any]:
         """Elaborate everything, and return slang's errors. Raises DesignError at a limit."""

@@ -160,7 +160,7 @@ def _roles(stream: Stream, wires: Mapping[str, str]) -> dict[str, tuple[str, int
     }
     for each in stream.fields:
         named = [m[1] or m[2] for m in _ROLE.finditer(each.pin.lower())]
-        role = "data" if each.kind == "data" else named[-1]
+        role = named[-1] if named and each.kind not in ("data", "first") else each.kind
         text = f"{wires[each.pin]}[{each.lsb} +: {each.width_bits}]"
         slices.setdefault(role, []).insert(0, (text, each.width_bits))
     return {

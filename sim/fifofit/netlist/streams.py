@@ -4,21 +4,36 @@ import itertools
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
 
-from fifofit.design import Design, Edge, Field, Pin, PinBit, Stream
+from fifofit.design import Design, Edge, Field, FieldKind, Pin, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.nets import Port
+from fifofit.netlist.structs import members_of, taken_apart
 from fifofit.options import StreamPins
 
 _VALID = re.compile(r"t?valid|vld|(?<![a-z])val(?![a-z])")
-_READY = re.compile(r"t?ready|rdy")
-_PAYLOAD = re.compile(r"t?(data|last|keep|strb|user|dest)|(?<![a-z])t?id$|dat|bits|payload|msg")
+_READY = re.compile(r"t?ready|rdy|(?<![a-z])accept(?![a-z])")
+_AVALON_START = re.compile(r"startofpacket|(?<![a-z])sop(?![a-z])")
+_AVALON_END = re.compile(r"endofpacket|(?<![a-z])eop(?![a-z])")
+_AVALON_SIDE = re.compile(r"(empty|error|channel)(_[io])?$")
+_PAYLOAD = re.compile(
+    r"t?(data|last|keep|strb|user|dest)|(?<![a-z])t?id$|dat|bits|payload|msg"
+    rf"|{_AVALON_START.pattern}|{_AVALON_END.pattern}"
+)
+_FIRST = re.compile(r"(?<![a-z])first(_[io])?$")
+_CONTROL = re.compile(r"clk|clock|rst(?<!first)|reset")
+_HEADERS = {"hdr", "header", "frame", "meta", "desc", "cmd", "req", "request", "response"}
+# Amaranth's FIFOs. Where words leave, `rdy` is the valid.
+_AMARANTH = {
+    "w": StreamPins(valid="w_en", ready="w_rdy", data=["w_data"]),
+    "r": StreamPins(valid="r_rdy", ready="r_en", data=["r_data"]),
+}
 _DIRECTIONS = {"i", "o", "in", "out"}
 # HLS names the two ends of a FIFO after its flags: (valid, ready, data) for each direction.
 _HLS = {True: ("_empty_n", "_read", "_dout"), False: ("_write", "_full_n", "_din")}
 # The start and the end of a call of an HLS process are handshakes too: valid, and ready.
 CONTROL_STREAMS = {"ap_start": "ap_ready", "ap_done": "ap_continue"}
+_ADDRESS_MEMBER = re.compile(r"\.a[wr]_?(valid|ready)$")
 _MEMORY_MAPPED = re.compile(
     r"(aw|ar|w|r|b)_?(valid|ready|addr|prot|data|strb|resp|id|len|size|burst|last|lock|cache|qos"
     r"|region|user)(_[io])?"
@@ -30,7 +45,8 @@ def memory_mapped_pins(ports: Sequence[Port]) -> set[str]:
     names = {port.pin.name: port.pin.name.lower() for port in ports}
     address = (re.fullmatch(r"(.*?)a[wr]_?addr(_[io])?", name) for name in names.values())
     prefixes = {match[1] for match in address if match}
-    return {
+    structs = (p for p in ports if any(_ADDRESS_MEMBER.search(m.pin.name) for m in members_of(p)))
+    return {port.pin.name for port in structs} | {
         pin
         for pin, name in names.items()
         if any(name.startswith(p) and _MEMORY_MAPPED.fullmatch(name[len(p) :]) for p in prefixes)
@@ -59,11 +75,13 @@ def _key(words: Sequence[str], loose: bool = False) -> tuple[str, ...]:
     return tuple(lowered)
 
 
-def _kind(name: str) -> Literal["data", "last", "keep", "side"]:
+def _kind(name: str) -> FieldKind:
     role = [match[0] for match in _PAYLOAD.finditer(name.lower())][-1:]
     word = role[0].removeprefix("t") if role else "data"
-    if word == "last":
+    if word == "last" or _AVALON_END.match(word):
         return "last"
+    if _AVALON_START.match(word) or _FIRST.search(name.lower()):
+        return "first"
     if word in ("keep", "strb"):
         return "keep"
     return "side" if word in ("user", "dest", "id") else "data"
@@ -109,28 +127,43 @@ def _belongs(port: Port, stem: tuple[str, ...], loose: bool) -> int:
     if around is not None and _key(around, loose) == key:
         return 1000
     words = _key(_words(port.pin.name), loose)
-    is_control = re.search(r"clk|clock|rst|reset", port.pin.name.lower())
+    is_control = not port.part_of and _CONTROL.search(port.pin.name.lower())
     return len(key) if key and words[: len(key)] == key and not is_control else 0
 
 
 def _lanes(name: str, valid: Port, ready: Port, payload: Sequence[Port]) -> Iterator[Stream]:
     """Yield one stream, or one per bit where valid and ready are vectors."""
     count = valid.pin.width_bits
-    ordered = sorted(payload, key=lambda port: _kind(port.pin.name) != "data")
+    parts = [each for port in payload for each in (_with_framing(port) if count == 1 else [port])]
+    is_avalon = any(_AVALON_END.search(port.pin.name.lower()) for port in parts)
+    kinds: list[tuple[Port, FieldKind]] = [
+        (port, "side" if is_avalon and _AVALON_SIDE.search(text.lower()) else _kind(text))
+        for port in parts
+        for text in [port.pin.name.rpartition(".")[2] if port.part_of else port.pin.name]
+    ]
+    kinds.sort(key=lambda each: each[1] != "data")
     for index in range(count):
         lane = count - 1 - index if valid.ascending else index
         fields = []
-        for pin in (port.pin for port in ordered):
-            width, shared = divmod(pin.width_bits, count)
-            lsb, width = (0, pin.width_bits) if shared else (lane * width, width)
-            fields.append(Field(pin=pin.name, lsb=lsb, width_bits=width, kind=_kind(pin.name)))
+        for port, kind in kinds:
+            width, shared = divmod(port.pin.width_bits, count)
+            lsb, width = (0, port.pin.width_bits) if shared else (lane * width, width)
+            pin, lsb = port.bit(lsb)
+            fields.append(Field(pin=pin, lsb=lsb, width_bits=width, kind=kind))
         yield Stream(
             name=name if count == 1 else f"{name}[{index}]",
             is_input=valid.pin.is_input,
-            valid=PinBit(valid.pin.name, lane),
-            ready=PinBit(ready.pin.name, lane),
+            valid=valid.bit(lane),
+            ready=ready.bit(lane),
             fields=tuple(fields),
         )
+
+
+def _with_framing(port: Port) -> list[Port]:
+    """A struct is one field, unless a member of it ends packets."""
+    members = members_of(port)
+    ends = (m for m in members if _kind(m.pin.name.rpartition(".")[2]) == "last")
+    return members if any(each.pin.width_bits == 1 for each in ends) else [port]
 
 
 def _hls_streams(ports: Mapping[str, Port]) -> dict[str, StreamPins]:
@@ -149,12 +182,14 @@ def _hls_streams(ports: Mapping[str, Port]) -> dict[str, StreamPins]:
 
 
 def find_streams(
-    module: str, ports: Sequence[Port], named: Mapping[str, StreamPins]
+    module: str, ports: Sequence[Port], named: Mapping[str, StreamPins], tied: Collection[str] = ()
 ) -> list[Stream]:
     """Return a module's streams: the `named` ones, and those that the other pins' names tell."""
     by_name = {port.pin.name: port for port in ports}
     taken = memory_mapped_pins(ports)
     streams: list[Stream] = []
+    if not named and all({p.valid, p.ready, *p.data} <= by_name.keys() for p in _AMARANTH.values()):
+        named = _AMARANTH
     for name, pins in (named or _hls_streams(by_name)).items():
         wanted = [pins.valid, pins.ready, *pins.data]
         if unknown := [pin for pin in wanted if pin not in by_name]:
@@ -167,25 +202,74 @@ def find_streams(
         valid, ready, *payload = (by_name[pin] for pin in wanted)
         streams += _lanes(name, valid, ready, payload)
         taken.update(wanted)
+    streams += _by_names([port for port in ports if port.pin.name not in taken], tied)
+    taken.update(pin for stream in streams for pin in stream.pins)
     rest = [port for port in ports if port.pin.name not in taken]
-    pairs = list(_handshakes(rest))
-    taken.update(port.pin.name for *_, valid, ready in pairs for port in (valid, ready))
+    if any(map(members_of, rest)):
+        streams += _by_names(taken_apart(rest), tied)
+    return sorted(streams, key=lambda stream: (not stream.is_input, stream.name))
+
+
+def _by_names(ports: Sequence[Port], tied: Collection[str]) -> Iterator[Stream]:
+    pairs = list(_handshakes(ports))
+    taken = {port.pin.name for *_, valid, ready in pairs for port in (valid, ready)}
     payloads: list[list[Port]] = [[] for _ in pairs]
-    for port in rest if pairs else ():
+    spare = []
+    for port in (each for each in ports if pairs and each.pin.name not in taken):
         scores = [
             _belongs(port, stem, loose) * (valid.pin.is_input == port.pin.is_input)
             for stem, loose, valid, _ in pairs
         ]
-        if port.pin.name not in taken and max(scores):
+        if max(scores):
             payloads[scores.index(max(scores))].append(port)
+        elif port.pin.name not in tied:
+            spare.append(port)
+    bare = [(pair, payload) for pair, payload in zip(pairs, payloads, strict=True) if not payload]
+    for port in spare if bare else ():
+        scores = [_shared_words(port, stem, valid) for (stem, _, valid, _), _ in bare]
+        if max(scores) and scores.count(max(scores)) == 1:
+            bare[scores.index(max(scores))][1].append(port)
     loose_stems = [_key(stem, loose) for stem, loose, *_ in pairs]
     for (stem, loose, valid, ready), payload in zip(pairs, payloads, strict=True):
         key = _key(stem, loose)
         if loose and loose_stems.count(key) == 1:
             stem = tuple(word for word in stem if word.lower() in key)
         name = "_".join(stem) or ("in" if valid.pin.is_input else "out")
-        streams += _lanes(name, valid, ready, payload)
-    return sorted(streams, key=lambda stream: (not stream.is_input, stream.name))
+        yield from _lanes(name, valid, ready, payload)
+
+
+def _shared_words(port: Port, stem: Sequence[str], valid: Port) -> int:
+    """Score a pin as a field of a header, as `s_ip_ttl` is of the stream `s_udp_hdr`."""
+    name, key = port.pin.name.lower(), _key(stem)
+    is_other = any(role.search(name) for role in (_CONTROL, _VALID, _READY))
+    if is_other or port.pin.is_input != valid.pin.is_input or not _HEADERS.intersection(key[1:]):
+        return 0
+    pairs = zip(_words(name), key, strict=False)
+    return len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def unmatched_handshakes(
+    ports: Sequence[Port], streams: Sequence[Stream], tied: Collection[str]
+) -> list[Stream]:
+    """Return each way to make a stream of a valid and a ready that are in none."""
+    taken = {*tied, *memory_mapped_pins(ports), *(pin for each in streams for pin in each.pins)}
+    rest = [
+        p for p in ports if p.pin.name not in taken and not re.search(r"\bap_|_ap_", p.pin.name)
+    ]
+    valids, readies = (
+        [(stem, p) for p in rest if p.pin.width_bits == 1 and (stem := _stem(p.pin.name, role))]
+        for role in (_VALID, _READY)
+    )
+    handshakes = [port for _, port in (*valids, *readies)]
+    found: list[Stream] = []
+    for (stem, valid), (_, ready) in itertools.product(valids, readies):
+        if valid.pin.is_input != ready.pin.is_input:
+            along = (
+                p for p in rest if p.pin.is_input == valid.pin.is_input and p not in handshakes
+            )
+            payload = [port for port in along if _belongs(port, stem, loose=False)]
+            found += _lanes("_".join(stem), valid, ready, payload)
+    return found
 
 
 def with_dataless_edges_flagged(design: Design) -> Design:

@@ -13,7 +13,7 @@ from fifofit.netlist.shell import other_bits
 from fifofit.slices.slice import Slice
 from fifofit.slices.slicer import Slicer, Wanted, missing_memory, missing_modules, second_clock
 
-FRAMING = ("last", "keep")
+FRAMING = ("first", "last", "keep")
 _RANDOM = re.compile(r"\$(u?random|dist_)")
 
 
