@@ -198,6 +198,32 @@ class Edge:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """An instance that may be a FIFO, with a parameter of its own that may set the depth."""
+
+    instance: str  # its path from the top
+    parameter: str
+    setting: str  # the outermost parameter that is passed to that one, and used for nothing else
+    kind: str  # the same for instances that differ only in that parameter
+    has_flags: bool  # pins enough for a clock and two handshakes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Store:
+    """An instance on no edge that holds arrays of its own, or is named like a FIFO."""
+
+    path: str  # from the top
+    module: str
+    place: str
+    rows: int = 0  # of its longest array
+    bits: int = 0
+    is_notable: bool = True  # it is to be listed if it is not sized
+    is_generated: bool = False  # by FINN or HLS, with all that is in it
+    # For each parameter that its rows follow: itself, and then the instances round it.
+    chains: tuple[tuple[Candidate, ...], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Design:
     """A top module, read. Nodes and edges are in dataflow order as far as loops allow."""
 
@@ -215,6 +241,7 @@ class Design:
     parts: tuple[Node, ...] = ()
     source_digest: str = ""  # of all source files, where other values may bring in other modules
     cores: tuple[Node, ...] = ()  # see Fifo.core
+    stores: tuple[Store, ...] = ()  # only in the design as it stands
     # Logic that is taken to pass the top's reset on, and so to release it at once.
     synchronisers: tuple[tuple[str, PinBit], ...] = ()
 

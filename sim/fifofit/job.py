@@ -3,12 +3,14 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fifofit.design import Design, Edge, NeedsRtl, Variant
+from fifofit.discovery.fifos import Finder, not_named
 from fifofit.engine.simulator import open_engine
 from fifofit.engine.tapes import Samples
+from fifofit.errors import DesignError
 from fifofit.options import Span
 from fifofit.readers import OpenDesign
 from fifofit.readers.depths import Given, by_edge, resolve_depths
@@ -21,7 +23,8 @@ from fifofit.sizing.conclude import Extras, conclude
 from fifofit.sizing.inputs import Aim, FifoRules, Traffic, factor_of
 from fifofit.sizing.methods import Sizing
 from fifofit.sizing.problem import Problem
-from fifofit.sizing.roomy import roomy_survey
+from fifofit.sizing.roomy import is_stuck, roomy_survey
+from fifofit.sizing.safeguards import ChangesResults
 from fifofit.sizing.settings import Setting
 from fifofit.sizing.survey import Recorder, Survey, check_ports, survey
 from fifofit.sizing.testbench import Meter
@@ -34,7 +37,9 @@ class Job:
     opened: OpenDesign
     engine: Engine
     meter: Meter
+    finder: Finder
     as_written: tuple[str, ...] = ()  # see Variant
+    left_alone: Mapping[str, str] = field(default_factory=dict)  # found settings, each with why
 
 
 @contextlib.contextmanager
@@ -51,7 +56,7 @@ def start_job(opened: OpenDesign, launcher: Launcher, *, heeds_stops: bool = Tru
     samples = Samples(files=files, element_bits=options.element_bits, seed=options.seed)
     with open_engine(launcher, opened.sources, samples, meter.stats) as engine:
         engine.heeds_stops = heeds_stops
-        yield Job(opened=opened, engine=engine, meter=meter)
+        yield Job(opened=opened, engine=engine, meter=meter, finder=Finder(opened, engine))
 
 
 def size_design(opened: OpenDesign, launcher: Launcher, recorder: Recorder | None = None) -> Report:
@@ -70,6 +75,7 @@ def check_design(
 def _until_as_built(job: Job, work: Callable[[Job], Report]) -> Report:
     """Start again whenever a shortcut proves unlike the RTL, with that part as it is written."""
     warnings: list[str] = []
+    causes: list[DesignError] = []
     while True:
         try:
             report = work(job)
@@ -77,6 +83,11 @@ def _until_as_built(job: Job, work: Callable[[Job], Report]) -> Report:
             assert not set(need.names) <= set(job.as_written)
             job = replace(job, as_written=(*job.as_written, *need.names))
             warnings += need.warnings
+        except ChangesResults as change:
+            job = replace(job, left_alone={**job.left_alone, **change.reasons})
+            causes += [change.__cause__] if isinstance(change.__cause__, DesignError) else []
+        except DesignError as error:
+            raise [*causes, error][0] from None  # the first was met with FIFOs too large to blame
         else:
             return report.model_copy(update={"warnings": [*warnings, *report.warnings]})
 
@@ -151,11 +162,16 @@ def pose(
         spans |= {name: Span(min=value, max=value) for name, value in pinned.items()}
     if options.vary:
         spans, fixed = dict(options.vary), "all"
-    if given and (named := given.values.keys() - spans.keys()):
+    stores = opened.design.stores
+    found = None if options.vary else job.finder.discover(stores, job.left_alone)
+    if given and (named := given.values.keys() - spans.keys() - set(found.fifos if found else ())):
+        found = None
         spans |= {name: Span() for name in given.values if name in named}
         depths = resolve_depths(base, given.edges) or []
         inserts = any(n and not e.fifos for e, n in zip(base.edges, depths, strict=True))
         fixed = fixed if inserts else "all"
+    settings = [Setting(name, span, opened.storage) for name, span in spans.items()]
+    settings += job.finder.settings(found, options.min_depth) if found else []
     variants = Variants(
         sources=opened,
         engine=job.engine,
@@ -163,7 +179,7 @@ def pose(
         as_written=job.as_written,
         base=base,
         start_cycles=start_cycles,
-        settings=[Setting(name, span, opened.storage) for name, span in spans.items()],
+        settings=settings,
         fixed=fixed,
     )
 
@@ -172,9 +188,21 @@ def pose(
         aim, period = Aim.of(options), options.period
         return survey(design, simulator, choices, traffic, aim, job.meter, period, recorder)
 
-    with roomy_survey(variants, surveyed) as roomy:
+    with contextlib.ExitStack() as stack:
+        try:
+            roomy = stack.enter_context(roomy_survey(variants, surveyed))
+        except DesignError as error:
+            if not found or not found.fifos or not is_stuck(error):
+                raise
+            reason = "With the FIFOs that were found made larger, frames no longer pass."
+            raise ChangesResults(dict.fromkeys(found.fifos, reason)) from error
         yield Problem(
-            survey=roomy.survey, variants=variants, highest=roomy.highest, effort=options.effort
+            survey=roomy.survey,
+            variants=variants,
+            roomy=roomy.values,
+            highest=roomy.highest,
+            effort=options.effort,
+            unsized=found.unsized if found else not_named(stores, settings),
         )
 
 

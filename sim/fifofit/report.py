@@ -73,6 +73,19 @@ class FifoReport(_Value):
     """Its own logic; a counter that was shown to equal that; or, for want of RTL, its profile."""
 
 
+class UnsizedStorage(_Value):
+    """An instance that stores words, and was left as it is."""
+
+    name: str
+    module: str
+    place: str
+    bits: int
+    """Of the arrays that it declares itself."""
+    reason: str
+    parameter: str | None = None
+    """What seems to set its size, named as for `vary`."""
+
+
 class EdgeReport(EdgeDepth):
     width_bits: int
     words_per_frame: int
@@ -159,6 +172,8 @@ class Report(_Value):
     settings: list[SettingReport] = []
     """The parameters that were sized, or whose values were given to be checked."""
     fifos: list[FifoReport] = []
+    unsized: list[UnsizedStorage] = []
+    """Storage that was seen and not sized. The totals and the lower bound leave it out."""
 
     simulated: bool = True
     """False where there was no RTL to run, as for a FINN checkpoint."""

@@ -148,7 +148,21 @@ class CounterFinding(NamedTuple):
     start_cycles: int = 0  # after reset, for which it is not ready
 
 
+class PinModel(Protocol):
+    """A module alone, with its reset and its one clock driven for it."""
+
+    def power_on(self) -> None: ...
+    def evaluate(self, inputs: Mapping[str, int], *, in_reset: bool = False) -> dict[str, int]:
+        """Return the value of each output pin. An input that is not given is zero."""
+
+    def clock(self) -> None:
+        """End the cycle that was last evaluated."""
+
+
 class Engine(Protocol):
+    def alone(self, node: Node) -> PinModel | str:
+        """Return a node with its data and all its outputs, or why it cannot be run so."""
+
     def simulator(self, design: Design) -> AbstractContextManager[Simulator]: ...
     def as_counters(self, fifos: Sequence[Node], *, prove: bool = True) -> list[CounterFinding]:
         """Without `prove`, only measure."""

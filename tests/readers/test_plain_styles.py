@@ -223,7 +223,7 @@ def test_a_fifo_of_the_users_own_is_a_node_until_it_is_named(design_of):
         "my_fifo #(12) q (PINS);"
     )
 
-    assert "fifo_modules" in design_of(text).warnings[0]
+    assert [store.path for store in design_of(text).stores] == ["q"]
     assert edges(design_of(text, fifo_modules={"my_fifo": {"depth": "SLOTS"}}))["a.m>out"] == (
         8,
         12,

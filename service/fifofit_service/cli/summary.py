@@ -18,6 +18,7 @@ from fifofit_service.cli.figures import (
 )
 from fifofit_service.cli.terminal import printable
 
+_MOST_UNSIZED = 8
 _SIMULATED_AS = {
     "rtl": "as their own RTL",
     "checked-counter": "as counters shown to equal their RTL",
@@ -69,6 +70,12 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Data-dependent", ", ".join(data_dependent)
     if kinds := Counter(fifo.simulated_as for fifo in report.fifos):
         yield "FIFOs run", "; ".join(f"{n:,} {_SIMULATED_AS[kind]}" for kind, n in kinds.items())
+    for left in report.unsized[:_MOST_UNSIZED]:
+        size = f", {number(in_bytes(left.bits))} bytes" if left.bits else ""
+        option = f" To size it all the same: --vary {left.parameter}" if left.parameter else ""
+        yield "Not sized", f"{left.name} ({left.module}{size}). {left.reason}{option}"
+    if (more := len(report.unsized) - _MOST_UNSIZED) > 0:
+        yield "Not sized", f"{more:,} more, which the JSON report lists under `unsized`."
 
 
 def _missed(report: Report) -> Iterator[str]:
@@ -111,6 +118,7 @@ def _bound(report: Report, bound: int, gap: float) -> str:
     least = f"{number(bound)} LUT equivalents"
     if report.objective == "bits":
         least = f"{number(in_bytes(bound))} bytes"
+    scope = ", apart from what was not sized" if report.unsized else ""
     if gap <= 0:
-        return f"{least}: these depths are the cheapest"
+        return f"{least}: these depths are the cheapest{scope}"
     return f"{least}: at most {max(gap, 0.001):.1%} is left to save"

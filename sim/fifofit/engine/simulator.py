@@ -6,16 +6,18 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fifofit.design import Design, Drive, Node
+from fifofit.design import Design, Drive, Node, PinBit
 from fifofit.engine.circuit import Circuit
 from fifofit.engine.messages import CounterQuery, CounterReply, ModelSpec
 from fifofit.engine.process import Kernel, start_kernel
 from fifofit.engine.tapes import Samples, write_tapes
 from fifofit.engine.unsliced import build_unsliced, input_bits
 from fifofit.errors import DesignError
+from fifofit.netlist.shell import other_bits
 from fifofit.profiles import Timing
 from fifofit.report import Stats
 from fifofit.runs import CounterFinding
+from fifofit.slices.machine import Machine
 from fifofit.slices.plan import NodePlan, make_plan
 from fifofit.slices.slice import Slice
 from fifofit.slices.slicer import Slicer, Wanted
@@ -68,6 +70,16 @@ class Engine:
             double_clock=any(Drive.DOUBLE_CLOCK in pin.drive for pin in plan.node.pins),
             library=build_unsliced(plan, self._launcher, self._folder, self._stats),
         )
+
+    def alone(self, node: Node) -> Machine | str:
+        pins = (pin for pin in node.pins if not pin.is_input)
+        outputs = [PinBit(pin.name, bit) for pin in pins for bit in range(pin.width_bits)]
+        try:
+            (made,) = self._slicer.slice_all([Wanted(node, outputs, handshakes=False)])
+        except DesignError as error:
+            return error.cause.removesuffix(".")
+        free = other_bits(node)
+        return made.unreadable or Machine(made.program, [free[i] for i in made.other], outputs)
 
     def as_counters(self, fifos: Sequence[Node], *, prove: bool = True) -> list[CounterFinding]:
         try:

@@ -123,7 +123,7 @@ class Reader:
             edges=tuple(edges),
             profile=fifos.suggested_profile(edges),
             top_file=str(self.pieces.definition(self.top).path),
-            warnings=tuple(dict.fromkeys(self._warnings(nodes, maker))),
+            warnings=tuple(dict.fromkeys(self._warnings(maker))),
             parts=tuple(node for name, node in maker.nodes.items() if name not in rank),
             values=self.variant.values,
             cores=tuple(self._cores),
@@ -141,8 +141,7 @@ class Reader:
         edges += map(edge_maker.glue_edge, self.links.ports_at_logic())
         return merge_channels(edges, self.links.streams)
 
-    def _warnings(self, nodes: list[Node], maker: NodeMaker) -> list[str]:
-        unsized = (n for n in nodes if "fifo" in n.module.lower() and len(n.streams) == 2)
+    def _warnings(self, maker: NodeMaker) -> list[str]:
         return [
             *self._guesses,
             *black_box_warning(self._black_boxes),
@@ -150,12 +149,6 @@ class Reader:
                 f"Reset passes through {logic}. It is taken to be released at once, so latency "
                 "leaves out that delay."
                 for logic in maker.synchronisers.values()
-            ),
-            *(
-                f"{node.module} is taken for a node and is not sized. If it is a FIFO, give its "
-                "parameter to --vary, or name it under `fifo_modules` in fifofit.toml."
-                for node in unsized
-                if not self.options.vary
             ),
         ]
 

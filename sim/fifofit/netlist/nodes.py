@@ -98,6 +98,10 @@ class NodeMaker:
             pins.append(replace(pin, drive="".join(own)))
         return replace(self._node(module, core, contents, pins, streams, {}), place="")
 
+    def alone(self, name: str, instance: Any, pins: Sequence[Pin]) -> Node:
+        """Return any instance as a node without streams."""
+        return self._node(name, instance, self._pieces.survey(instance), pins, [], {})
+
     def _instance(self, scope: Scope, part: str) -> Node:
         name, instance = scope.node_name(part), scope.nets.instances[part]
         streams = self._streaming.streams.get(name, [])

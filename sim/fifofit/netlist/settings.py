@@ -54,7 +54,7 @@ def find_setting(top: Any, path: str) -> Any:
         cause = f"{top.name} has no such parameter."
         remedy = f"Did you mean {' or '.join(close)}?" if close else "Name it as defparam would."
     elif found.isLocalParam:
-        fed = (p for p in _parameters(owner_of(found)) if found in _mentioned(p.initializer))
+        fed = (p for p in _parameters(owner_of(found)) if found in mentioned(p.initializer))
         cause = "This is a local parameter, which cannot be set from outside."
         others = " or ".join(path_of(each, top) for each in fed if not each.isLocalParam)
         remedy = f"Name {others or 'a parameter that it is computed from'}."
@@ -65,7 +65,7 @@ def find_setting(top: Any, path: str) -> Any:
     raise DesignError(code="unknown-setting", place=path, cause=cause, remedy=remedy)
 
 
-def _mentioned(expression: Any) -> list[Any]:
+def mentioned(expression: Any) -> list[Any]:
     names: list[Any] = []
     if expression is not None:
         expression.visit(lookup_table={ExpressionKind.NamedValue: names.append})
@@ -109,7 +109,7 @@ def reach_of(top: Any, settings: Iterable[Any]) -> Reach:
 
     def follow(parameters: Iterable[Any]) -> set[str]:
         for each in (own := [p for p in parameters if p.kind == SymbolKind.Parameter]):
-            if follows.intersection(_mentioned(each.initializer)):
+            if follows.intersection(mentioned(each.initializer)):
                 follows.add(each)
         return {each.name for each in own if each in follows}
 
@@ -126,9 +126,10 @@ def reach_of(top: Any, settings: Iterable[Any]) -> Reach:
     return reach
 
 
-def _add_storage(reach: Reach, top: Any, instance: Any, setting_names: set[str]) -> None:
+def _stored(instance: Any) -> tuple[list[Any], dict[tuple[Any, bool], int]]:
+    """Return what an instance's processes store, and the widest index of its reads and writes."""
     stored: dict[Any, None] = {}
-    index_bits: dict[tuple[Any, bool], int] = {}  # the widest, of an array's writes or its reads
+    index_bits: dict[tuple[Any, bool], int] = {}
     written = set()
 
     def on_assignment(assignment: Any) -> None:
@@ -151,19 +152,34 @@ def _add_storage(reach: Reach, top: Any, instance: Any, setting_names: set[str])
     for member in members(instance.body):
         if member.kind in (SymbolKind.ProceduralBlock, SymbolKind.ContinuousAssign, SymbolKind.Net):
             member.visit(lookup_table=table)
+    return list(stored), index_bits
+
+
+def _as_array(symbol: Any) -> Array | None:
+    kind = symbol.type.canonicalType
+    rows = kind.fixedRange.width if kind.isArray and kind.hasFixedRange else 1
+    array = Array(rows, kind.bitstreamWidth // rows)
+    return array if kind.isUnpackedArray or (kind.isArray and array.width_bits > 1) else None
+
+
+def own_arrays(instance: Any) -> dict[Any, Array]:
+    """Return the arrays that an instance's own processes write, by symbol."""
+    return {each: array for each in _stored(instance)[0] if (array := _as_array(each))}
+
+
+def _add_storage(reach: Reach, top: Any, instance: Any, setting_names: set[str]) -> None:
+    stored, index_bits = _stored(instance)
     for symbol in stored:
-        kind, path = symbol.type.canonicalType, path_of(symbol, top)
-        rows = kind.fixedRange.width if kind.isArray and kind.hasFixedRange else 1
-        array = Array(rows, kind.bitstreamWidth // rows)
-        if not (kind.isUnpackedArray or (kind.isArray and array.width_bits > 1)):
-            reach.registers[path] = Array(1, kind.bitstreamWidth)
+        path = path_of(symbol, top)
+        if (array := _as_array(symbol)) is None:
+            reach.registers[path] = Array(1, symbol.type.bitstreamWidth)
             continue
         reach.arrays[path] = array
         declaration = f"{symbol.syntax} {getattr(symbol.syntax.parent, 'type', '')}"
         if setting_names.intersection(_WORD.findall(declaration)):
             reach.sized.add((instance.definition.name, symbol.name))
             widths = (bits for (each, _), bits in index_bits.items() if each == symbol)
-            if any(2**bits + 1 < rows for bits in widths):
+            if any(2**bits + 1 < array.rows for bits in widths):
                 reach.unaddressable.add(path)
 
 

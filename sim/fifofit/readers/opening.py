@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from fifofit.design import Design, Storage, Variant
+from fifofit.design import Design, Node, Storage, Variant
 from fifofit.errors import DesignError, FifofitError, ToolError
 from fifofit.options import Options, overlay
 from fifofit.readers.archive import unpack
@@ -17,7 +17,7 @@ from fifofit.readers.child import Ask, conversation
 from fifofit.readers.config_file import FILE_NAME, read_settings
 from fifofit.toolchain.launch import Launcher
 
-_STORAGE = TypeAdapter(Storage)
+_STORAGE, _NODE = TypeAdapter(Storage), TypeAdapter(Node)
 _ONE_FILE = (
     ".v",
     ".sv",
@@ -45,7 +45,7 @@ class OpenDesign:
     def design(self) -> Design:
         """The design as it stands."""
         design = self._read(Variant())
-        if not self.options.vary:
+        if not self.options.vary and not any(each.chains for each in design.stores):
             self.close()  # the parser holds much memory, and is seldom needed again
         return design
 
@@ -55,6 +55,12 @@ class OpenDesign:
     def storage(self, paths: Sequence[str], values: Mapping[str, int]) -> Storage:
         """Return what the settings at `paths` build. One with no value keeps the design's own."""
         return _STORAGE.validate_json(self._request({"paths": paths, "values": values}))
+
+    def specimen(self, path: str, values: Mapping[str, int]) -> Node:
+        """Return an instance at any level, to run alone. See netlist.stores."""
+        node = _NODE.validate_json(self._request({"path": path, "values": values}))
+        self._check_files([node])
+        return node
 
     def close(self) -> None:
         self._ask = None
@@ -73,13 +79,16 @@ class OpenDesign:
 
     def _read(self, variant: Variant) -> Design:
         design = design_reader().validate_json(self._request(variant))
-        # This process copies the files that the parser names, and must not be led elsewhere.
-        for node in (*design.nodes, *design.parts, *design.cores):
+        self._check_files([*design.nodes, *design.parts, *design.cores])
+        return design
+
+    def _check_files(self, nodes: Sequence[Node]) -> None:
+        """This process copies the files that the parser names, and must not be led elsewhere."""
+        for node in nodes:
             for name in node.files:
                 self._launcher.permitted(Path(name), self.sources)
             for load in node.memories:
                 self._launcher.permitted(Path(load.found or self.root), self.root)
-        return design
 
 
 @functools.cache

@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fifofit.design import Design, Storage, Variant
+from fifofit.design import Design, Node, Storage, Store, Variant
 from fifofit.errors import DesignError
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
 from fifofit.netlist.sources import HEADER_SUFFIXES, Sources, SourceSet
+from fifofit.netlist.stores import find_stores, specimen
 from fifofit.netlist.streams import with_dataless_edges_flagged
 from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
@@ -45,6 +46,7 @@ class Parser:
             hls.separate_control(sources, choose_top(sources, options.top))
             frontend = Frontend(options.top, lambda design: hls.finished(design, sources, options))
         self._root, self._stitched, self._annotate = root, stitched, frontend.annotate
+        self._is_handwritten = not (stitched or listed or config)
         options = options.model_copy(update={"top": frontend.top})
         self.elaborator = Elaborator(sources, options, folder)
 
@@ -58,16 +60,38 @@ class Parser:
             if not words.keys() >= set(inputs) and stitched != self._root:
                 words = finn.frame_words(stitched.parent, inputs) | words
             design = replace(design, profile="finn") if design.profile == "generic" else design
-        if options.vary and not variant.values:
+        if not variant.values:
+            design = replace(design, stores=self._stores(design))
+        if (options.vary or any(s.chains for s in design.stores)) and not variant.values:
             design = replace(design, source_digest=key_of(*self.elaborator.sources.texts.values()))
         warnings = (*design.warnings, *self._warnings)
         return replace(design, words=_checked_words(words, inputs), warnings=warnings)
 
+    def _stores(self, design: Design) -> tuple[Store, ...]:
+        """FINN's and HLS's flows can set only the FIFOs on edges, so no others are looked for."""
+        sources, top = self.elaborator.sources, self.elaborator.elaborate({})
 
-def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Design | Storage]:
+        def is_hls(instance: Any) -> bool:
+            path = sources.definitions[instance.definition.name][0].path
+            return hls.tool_of(sources.texts.get(path, "")) is not None
+
+        is_finn = design.profile in ("finn", "finn-split", "finn-0.9")
+        if is_finn or not self._is_handwritten or is_hls(top):
+            return tuple(
+                Store(path=node.name, module=node.module, place=node.place, is_generated=True)
+                for node in design.nodes
+                if "fifo" in node.module.lower() and len(node.streams) == 2
+            )
+        sized = {fifo.name for edge in design.edges for fifo in edge.fifos}
+        return tuple(find_stores(sources, top, sized, is_hls))
+
+
+def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Design | Storage | Node]:
     parser = Parser(root, options, folder)
 
-    def reply(request: Any) -> Design | Storage:
+    def reply(request: Any) -> Design | Storage | Node:
+        if "path" in request:
+            return specimen(parser.elaborator, **request)
         if "paths" in request:
             return parser.elaborator.storage(**request)
         return parser.design(Variant(**request))

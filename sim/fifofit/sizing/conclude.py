@@ -26,6 +26,7 @@ from fifofit.sizing.methods import Sizing
 from fifofit.sizing.problem import Problem
 from fifofit.sizing.ring import find_ring
 from fifofit.sizing.robust import Robustness, try_robustness
+from fifofit.sizing.safeguards import require_same_words
 from fifofit.sizing.setting_reports import setting_reports
 from fifofit.sizing.survey import Survey
 from fifofit.sizing.testbench import Outcome, Target, Testbench
@@ -76,6 +77,13 @@ def conclude(
     )
     was_sized = method != "check" and outcome.meets(survey.reachable)
     search = problem.search(survey.choices, sizing, survey.reachable)
+    require_same_words(search, values, problem.roomy)
+    garbled = (
+        f"With {each.parameter} = {values[each.parameter]}, that FIFO was not seen to give out the "
+        "words that it takes. Many work only at powers of two."
+        for each in variants.settings
+        if not each.confirm(values[each.parameter])
+    )
     capacities = {
         index: measured_capacity(design, edge, variants.engine)
         for index, edge in enumerate(design.edges)
@@ -136,9 +144,11 @@ def conclude(
             *_run_warnings(survey, bench, timings, outcome, verdict),
             *_robustness_warnings(robustness),
             *caveats,
+            *garbled,
         ],
         settings=setting_reports(search, values, was_sized=was_sized),
         fifos=fifos,
+        unsized=list(problem.unsized),
         top=design.top,
         fifo=chosen_profile(design, rules).name,
         slowest_node=survey.slowest_node,

@@ -19,6 +19,7 @@ class Robustness:
     node_holds_words: bool  # no FIFO makes a single frame drain
     survives_stalls: bool
     can_be_cured: bool  # roomy FIFOs let more words out in one of the runs
+    gives_more_words: bool = False  # than with roomy FIFOs, in one of the runs
 
 
 def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
@@ -35,9 +36,10 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
             )
         )
     tickets = [(frames, bench.simulator.start(run)) for frames, run in runs]
-    complete = []
+    complete, surplus = [], False
     for frames, ticket in tickets:
         edges = bench.collect(ticket).edges
+        surplus |= sum(edges[i].moved_words - counts.drained[frames][i] for i in bench.outputs) > 0
         complete.append(
             all(edges[i].moved_words >= counts.drained[frames][i] for i in bench.outputs)
         )
@@ -47,6 +49,7 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
         node_holds_words=holds,
         survives_stalls=all(complete[1:]),
         can_be_cured=not all(complete),
+        gives_more_words=surplus,
     )
 
 

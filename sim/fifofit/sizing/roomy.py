@@ -45,7 +45,7 @@ def roomy_survey(
                 design = variants.design(values)
                 made = survey(design, stack.enter_context(variants.engine.simulator(design)))
             except DesignError as error:
-                if error.code not in _STUCK and not isinstance(error, IllegalValues):
+                if not is_stuck(error):
                     raise
                 errors.append(error)
                 continue
@@ -57,6 +57,11 @@ def roomy_survey(
         made, values = found
         highest = {p: n if (most := limits[p]) is None else min(n, most) for p, n in values.items()}
         yield Roomy(made, values, highest)
+
+
+def is_stuck(error: DesignError) -> bool:
+    """Whether other values might let the design run."""
+    return error.code in _STUCK or isinstance(error, IllegalValues)
 
 
 def _interval(survey: Survey) -> float:

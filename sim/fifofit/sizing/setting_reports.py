@@ -6,6 +6,10 @@ from fifofit.sizing.setting_search import SettingSearch
 from fifofit.sizing.settings import Setting, Values, bits_of, resources_of
 from fifofit.sizing.variants import IllegalValues
 
+_UNEXERCISED = Reason(
+    kind="pinned", text="Nothing waits for it under this traffic, so it keeps its depth."
+)
+
 
 def setting_reports(
     search: SettingSearch, values: Values, *, was_sized: bool
@@ -19,6 +23,7 @@ def setting_reports(
         deepened = bool(
             below and meets and not search.is_robust(values | {setting.parameter: below.depth})
         )
+        reason = _reason(search, below, was_deepened=deepened)
         reports.append(
             SettingReport(
                 parameter=setting.parameter,
@@ -28,7 +33,7 @@ def setting_reports(
                 bits=bits_of(arrays.values()),
                 current_bits=bits_of(setting.arrays(setting.current).values()),
                 resources=resources_of(arrays.values()),
-                reason=_reason(search, below, was_deepened=deepened) if was_sized else None,
+                reason=(_UNEXERCISED if setting.is_unexercised else reason) if was_sized else None,
                 one_step_less=below,
             )
         )
@@ -38,6 +43,8 @@ def setting_reports(
 def _one_step_less(search: SettingSearch, setting: Setting, values: Values) -> Consequence | None:
     value = values[setting.parameter]
     for below in setting.legal_between(setting.floor - 1, value, value - 1):
+        if not setting.confirm(below):
+            continue
         try:
             outcome = search.outcome(values | {setting.parameter: below})
         except IllegalValues:

@@ -71,6 +71,9 @@ class SettingSearch:
             )
             orders = (by_cost, by_cost[::-1])
             values = min((self._in_turn(order, lows, highest) for order in orders), key=self.cost)
+        garbled = [s.parameter for s in settings if not s.confirm(values[s.parameter])]
+        if any(values[name] != highest[name] for name in garbled):
+            return self.least(floors, highest)
         outcome = self.outcome(values)
         if not outcome.meets(self.target) and self.settle_laps is not None:
             self.settle_laps, self._answers = None, {}

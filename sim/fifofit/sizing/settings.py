@@ -27,8 +27,18 @@ def resources_of(arrays: Iterable[Array]) -> Resources:
 class Setting:
     """One parameter, with all others as the design has them. Raises DesignError."""
 
-    def __init__(self, parameter: str, span: Span, probe: Probe) -> None:
-        self.parameter, self.span = parameter, span
+    def __init__(
+        self,
+        parameter: str,
+        span: Span,
+        probe: Probe,
+        keeps_words: Callable[[int], bool] | None = None,
+    ) -> None:
+        """`keeps_words` tries, at a value, a FIFO that was found and not named."""
+        self.parameter, self.span, self._keeps_words = parameter, span, keeps_words
+        self.is_found = keeps_words is not None
+        self.is_unexercised = False  # so it is not to shrink
+        self._garbling: set[int] = set()
         present = probe([parameter], {})
         self.current = present.values[parameter]
         self._storage = functools.cache(lambda value: probe([parameter], {parameter: value}))
@@ -59,7 +69,20 @@ class Setting:
         return set((storage.arrays if self._has_arrays else storage.registers).items())
 
     def refusal(self, value: int) -> str:
+        if value in self._garbling or (
+            any(self._is_uneven(each) for each in self._garbling) and self._is_uneven(value)
+        ):
+            return "The FIFO then does not give out the words that it took."
         return self._storage(value).refusal
+
+    def _is_uneven(self, value: int) -> bool:
+        return value.bit_count() != 1 and self.rows(value).bit_count() != 1
+
+    def confirm(self, value: int) -> bool:
+        """Try a value with data. If it fails it is not legal, nor any other that is as uneven."""
+        if self._keeps_words and not self._keeps_words(value):
+            self._garbling.add(value)
+        return value not in self._garbling
 
     def is_legal(self, value: int) -> bool:
         return not self.refusal(value)

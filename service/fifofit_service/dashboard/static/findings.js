@@ -50,11 +50,12 @@ export function Headline({ report }) {
   `;
 }
 
-function lowerBound({ objective, cost_lower_bound: bound, cost_gap: gap }) {
+function lowerBound({ objective, cost_lower_bound: bound, cost_gap: gap, unsized }) {
   if (bound == null) return null;
   const least = objective === "bits" ? count(bytes(bound), "byte") : count(bound, "LUT equivalent");
   const left = number(Math.max(0.1, Math.round(gap * 1000) / 10));
-  return gap > 0 ? `${least}: at most ${left}% left to save` : `${least}: these are the cheapest`;
+  const scope = unsized?.length ? ", apart from what was not sized" : "";
+  return gap > 0 ? `${least}: at most ${left}% left to save` : `${least}: these are the cheapest${scope}`;
 }
 
 export function Facts({ report }) {
@@ -67,6 +68,7 @@ export function Facts({ report }) {
     ["Device, estimated", device !== "none" && (was === "none" || was === device ? device : `${device} (was ${was})`)],
     ["Single frame", either(report.single_frame_drains, "Drains", "Does not drain")],
     ["Random stalls", either(report.survives_stalls, "No hang", "Hang")],
+    ["Not sized", report.unsized?.length > 0 && report.unsized.map((left) => html`<p>${left.name} <span class="muted">${left.reason}</span></p>`)],
     ["FIFO profile", report.fifo],
     ["Method", report.method],
   ];

@@ -1,0 +1,257 @@
+"""Finds out, by driving its pins, whether a module only stores words in order.
+
+Names order the guesses and decide nothing. Each guess gives every pin a role, and stands only if
+random words then come out as they went in: one at a time, to the brim and back, and under stalls.
+"""
+
+import itertools
+import random
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fifofit.design import Drive, Node, Pin
+from fifofit.runs import PinModel
+
+_RESET_CYCLES = 16
+_WAIT_CYCLES = 24  # for a flag to follow, across clock domains too
+_MOST_FLAGS = 10  # free inputs of one bit
+_MOST_GUESSES = 24
+_MOST_RATIO = 64  # between the widths of the two sides
+_READ_DELAYS = (0, 1, 2)  # from a pop to its word
+_STALLED_WORDS = 96
+_LAST = re.compile(r"last|eo[pf]|end_?of", re.I)
+_FIRST = re.compile(r"first|so[pf]|start_?of", re.I)
+_KEEP = re.compile(r"keep|strb", re.I)
+_RESTS_HIGH = re.compile(r"(_n|_ni|_n_i|_b)$|(^|_)n_?(wr|rd)", re.I)
+_HANDSHAKE = re.compile(r"valid|vld|ready|rdy|push|pop|wr|rd|read|enq|deq|full|empty", re.I)
+_SECONDARY = re.compile(r"almost|prog|half|alm|afull|aempty|over|under|err|status", re.I)
+
+
+class NoFifo(Exception):
+    """Its text says what the module does that a FIFO does not."""
+
+
+class Flag(NamedTuple):
+    pin: str
+    level: int  # at which it is set
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roles:
+    push: str
+    pop: str
+    room: Flag
+    has_word: Flag
+    data_in: str
+    data_out: str
+    resting: Mapping[str, int]  # each free input, while nothing is pushed or popped
+
+
+class Conduct(NamedTuple):
+    capacity_words: int  # that it takes before it refuses one
+    latency_cycles: int  # of a word that is alone
+
+
+def _free(node: Node) -> list[Pin]:
+    return [pin for pin in node.pins if Drive.OTHER in pin.drive]
+
+
+def _likeliest(pins: Sequence[str]) -> list[str]:
+    return sorted(pins, key=lambda p: (bool(_SECONDARY.search(p)), not _HANDSHAKE.search(p)))
+
+
+def _widest(pins: Sequence[Pin], taken: Sequence[str]) -> list[Pin]:
+    """Return the pins that may carry the data. A count can be wider than a narrow word."""
+    rest = [pin for pin in pins if pin.name not in taken]
+    named = [pin for pin in rest if re.search(r"dat|din|dout|payload", pin.name, re.I)] or rest
+    return [pin for pin in named if pin.width_bits == max(p.width_bits for p in named)][:2]
+
+
+def find_roles(node: Node, model: PinModel, rows: int) -> tuple[Roles, Conduct]:
+    """`rows` is about what it holds. Raises NoFifo with the fault of the likeliest guess."""
+    faults = []
+    for roles in itertools.islice(_guesses(node, model, rows), _MOST_GUESSES):
+        try:
+            return roles, conduct(node, model, roles, rows)
+        except NoFifo as fault:
+            faults.append(fault)
+    raise (faults[0] if faults else NoFifo("no pins in use push, pop, and tell full and empty"))
+
+
+def _guesses(node: Node, model: PinModel, rows: int) -> Iterator[Roles]:
+    free, outputs = _free(node), [pin for pin in node.pins if not pin.is_input]
+    flags = _likeliest([pin.name for pin in free if pin.width_bits == 1])[:_MOST_FLAGS]
+    told = _likeliest([pin.name for pin in outputs if pin.width_bits == 1])
+    resting = {
+        pin.name: (1 << pin.width_bits) - 1
+        for pin in free
+        if _KEEP.search(pin.name) or (pin.width_bits == 1 and _RESTS_HIGH.search(pin.name))
+    }
+    framed = {name: 1 for name in flags if _LAST.search(name) or _FIRST.search(name)}
+
+    def trace(*phases: tuple[Mapping[str, int], int]) -> list[dict[str, int]]:
+        _reset(model, resting)
+        seen = []
+        for inputs, cycles in phases:
+            for _ in range(cycles):
+                seen.append(model.evaluate({**resting, **framed, **inputs}))
+                model.clock()
+        return seen
+
+    idle = trace(({}, 1))[0]
+    for push in (name for name in flags if name not in framed):
+        pushing = {push: 1 - resting.get(push, 0)}
+        filling = trace((pushing, 4 * rows + 2 * _MOST_RATIO))
+        changes = {
+            pin: at
+            for pin in told
+            if (at := next((t for t, now in enumerate(filling) if now[pin] != idle[pin]), None))
+            is not None
+        }
+        words = [pin for pin in changes if changes[pin] < max(changes.values())]
+        words.sort(key=lambda pin: (not _HANDSHAKE.search(pin), changes[pin]))
+        for has_word, room, pop in itertools.product(words[:2], changes, flags):
+            if changes[room] <= changes[has_word] or pop == push or pop in framed:
+                continue
+            popping = {pop: 1 - resting.get(pop, 0)}
+            drained = trace((pushing, 1), ({}, _WAIT_CYCLES), (popping, _MOST_RATIO + 2))
+            if all(now[has_word] != idle[has_word] for now in drained[-_MOST_RATIO - 2 :]):
+                continue
+            sides = _widest(free, [push, pop]), _widest(outputs, [room, has_word])
+            for data_in, data_out in itertools.product(*sides):
+                yield Roles(
+                    push=push,
+                    pop=pop,
+                    room=Flag(room, idle[room]),
+                    has_word=Flag(has_word, 1 - idle[has_word]),
+                    data_in=data_in.name,
+                    data_out=data_out.name,
+                    resting=resting,
+                )
+
+
+def _reset(model: PinModel, resting: Mapping[str, int]) -> None:
+    model.power_on()
+    for cycle in range(_RESET_CYCLES + _WAIT_CYCLES):
+        model.evaluate(resting, in_reset=cycle < _RESET_CYCLES)
+        model.clock()
+
+
+@dataclass
+class _Bench:
+    """Pushes only where there is room, and pops only where there is a word, as any FIFO allows."""
+
+    model: PinModel
+    roles: Roles
+    in_bits: int
+    packet_words: int
+    lasts: Sequence[str]
+    firsts: Sequence[str]
+    chance: random.Random = field(default_factory=lambda: random.Random(0))
+    sent: list[int] = field(default_factory=list)
+    pops: list[int] = field(default_factory=list)  # the cycle of each
+    seen: list[dict[str, int]] = field(default_factory=list)  # in each cycle
+
+    def step(self, *, push: bool, pop: bool) -> bool:
+        """Return whether a word moved."""
+        roles, word = self.roles, self.chance.getrandbits(self.in_bits)
+        place = len(self.sent) % self.packet_words
+        inputs = {**roles.resting, roles.data_in: word}
+        inputs |= dict.fromkeys(self.lasts, int(place == self.packet_words - 1))
+        inputs |= dict.fromkeys(self.firsts, int(place == 0))
+        while True:
+            inputs[roles.push] = roles.resting.get(roles.push, 0) ^ push
+            inputs[roles.pop] = roles.resting.get(roles.pop, 0) ^ pop
+            now = self.model.evaluate(inputs)
+            may = (now[flag.pin] == flag.level for flag in (roles.room, roles.has_word))
+            allowed = tuple(a and b for a, b in zip((push, pop), may, strict=True))
+            if allowed == (push, pop):
+                break
+            push, pop = allowed
+        self.model.clock()
+        self.sent += [word] * push
+        self.pops += [len(self.seen)] * pop
+        self.seen.append(now)
+        return push or pop
+
+    def until(self, done: Callable[[], bool], patience: int, push: float, pop: float) -> bool:
+        """Push and pop, each with its chance. Return False if nothing moves for too long."""
+        still = 0
+        while not done() and still < patience:
+            moved = self.step(push=self.chance.random() < push, pop=self.chance.random() < pop)
+            still = 0 if moved else still + 1
+        return done()
+
+
+def conduct(node: Node, model: PinModel, roles: Roles, rows: int) -> Conduct:
+    """Raises NoFifo."""
+    widths = {pin.name: pin.width_bits for pin in node.pins}
+    in_bits, out_bits = widths[roles.data_in], widths[roles.data_out]
+    narrow, wide = sorted((in_bits, out_bits))
+    if wide % narrow or wide > _MOST_RATIO * narrow:
+        raise NoFifo("its output is not as wide as its input, nor a whole part or multiple of it")
+    marks = [p.name for p in _free(node) if p.width_bits == 1 and p.name != roles.data_in]
+    lasts, firsts = (list(filter(name.search, marks)) for name in (_LAST, _FIRST))
+    packet_in, packet_out = wide // in_bits, wide // out_bits
+    bench = _Bench(model, roles, in_bits, packet_in, lasts, firsts)
+    most_words = (4 * rows + _MOST_RATIO) * packet_in
+    _reset(model, roles.resting)
+
+    def send(words: int, push: float, pop: float) -> bool:
+        goal = len(bench.sent) + words
+        return bench.until(lambda: len(bench.sent) >= goal, 2 * _WAIT_CYCLES, push, pop)
+
+    def drain() -> None:
+        goal = len(bench.sent) // packet_in * packet_out
+        if not bench.until(lambda: len(bench.pops) >= goal, most_words, 0, 1):
+            raise NoFifo("it keeps words back until more have come, or loses them")
+
+    send(packet_in, 1, 0)
+    start = len(bench.seen)
+    drain()
+    latency = bench.pops[0] - start if bench.pops else 0
+    for _ in range(min(rows, _STALLED_WORDS) + 2):
+        bench.until(lambda: False, 3, 0, 0)
+        send(packet_in, 1, 0)
+        drain()
+    alone, before = list(bench.pops), len(bench.sent)
+    if send(most_words, 1, 0):
+        raise NoFifo("it never refuses a word")
+    capacity = len(bench.sent) - before
+    for words, push, pop in (
+        (capacity, 1, 1),
+        (_STALLED_WORDS, 0.9, 0.4),
+        (_STALLED_WORDS, 0.4, 0.9),
+    ):
+        if not send(words + -(len(bench.sent) + words) % packet_in, push, pop):
+            raise NoFifo("it stops taking words")
+    drain()
+    count = len(bench.pops)
+    for _ in range(_WAIT_CYCLES):
+        bench.step(push=False, pop=True)
+    if len(bench.pops) > count or not capacity:
+        raise NoFifo("it gives more words than it takes")
+    delay = _read_delay(bench, in_bits, out_bits)
+    # A mark on every so many words, for instance, would move with the depth.
+    for pin in bench.seen[0].keys() - {roles.data_out, roles.room.pin, roles.has_word.pin}:
+        marked = [bench.seen[cycle + delay][pin] for cycle in alone[packet_out:]]
+        if marked[packet_out:] != marked[:-packet_out]:
+            raise NoFifo(f"it adds something of its own to the words, on {pin}")
+    return Conduct(capacity, latency)
+
+
+def _read_delay(bench: _Bench, in_bits: int, out_bits: int) -> int:
+    """Return how long after a pop its word is out. Raises NoFifo if it never is."""
+    narrow = min(in_bits, out_bits)
+
+    def parts(words: Sequence[int], bits: int, order: int) -> list[int]:
+        shifts = range(0, bits, narrow)[::order]
+        return [word >> shift & (1 << narrow) - 1 for word in words for shift in shifts]
+
+    for delay, order in itertools.product(_READ_DELAYS, (1, -1)):
+        got = [bench.seen[cycle + delay][bench.roles.data_out] for cycle in bench.pops]
+        if parts(got, out_bits, order) == parts(bench.sent, in_bits, order):
+            return delay
+    raise NoFifo("the words that come out are not those that went in, in their order")

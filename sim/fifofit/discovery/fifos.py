@@ -1,0 +1,204 @@
+"""Chooses the parameters that are sized unasked, and says why each other store is left alone."""
+
+import contextlib
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from fifofit.design import Candidate, Node, Storage, Store
+from fifofit.discovery.behaviour import NoFifo, Roles, conduct, find_roles
+from fifofit.errors import DesignError
+from fifofit.options import Span
+from fifofit.report import UnsizedStorage
+from fifofit.runs import Engine, PinModel
+from fifofit.sizing.settings import Setting
+
+_LOGARITHMS, _DEPTHS = (4, 5), (16, 32)  # the values that are tried first
+_LARGEST_LOGARITHM = 20
+_MOST_ROWS = 1 << 15  # that are run word by word
+_TRUSTED_ROWS = 256  # a power of two above this works as the smaller ones did
+
+
+class Sources(Protocol):
+    def storage(self, paths: Sequence[str], values: Mapping[str, int]) -> Storage: ...
+    def specimen(self, path: str, values: Mapping[str, int]) -> Node: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Discovery:
+    fifos: dict[str, Candidate]  # by setting
+    unsized: list[UnsizedStorage]
+
+
+def left_alone(store: Store, reason: str, setting: str | None = None) -> UnsizedStorage:
+    return UnsizedStorage(
+        name=store.path or store.module,
+        module=store.module,
+        place=store.place,
+        bits=store.bits,
+        reason=reason,
+        parameter=setting or (store.chains[0][0].setting if store.chains else None),
+    )
+
+
+def not_named(stores: Sequence[Store], settings: Sequence[Setting]) -> list[UnsizedStorage]:
+    """Return what a job that was given its parameters leaves alone."""
+    paths = {path for each in settings for path in each.arrays(each.current)}
+    names = {each.parameter for each in settings}
+    return [
+        left_alone(store, "Only the parameters that were named are sized.")
+        for store in stores
+        if store.is_notable
+        and (store.bits or store.is_generated)
+        and not any(path.rpartition(".")[0] == store.path for path in paths)
+        and not any({c.setting, c.parameter} & names for chain in store.chains for c in chain)
+    ]
+
+
+def _is_within(path: str, instance: str) -> bool:
+    return not instance or f"{path}.".startswith(f"{instance}.")
+
+
+class Finder:
+    """Tries each kind of instance once, however many there are of it."""
+
+    def __init__(self, sources: Sources, engine: Engine) -> None:
+        self._sources, self._engine = sources, engine
+        self._kinds: dict[str, Roles | NoFifo] = {}
+        self._works: dict[tuple[str, int], bool] = {}
+        self._rows = functools.cache(self._count_rows)
+
+    def discover(self, stores: Sequence[Store], refused: Mapping[str, str]) -> Discovery:
+        """`refused` are settings that the whole design has spoken against, each with why."""
+        fifos, unsized = dict[str, Candidate](), list[UnsizedStorage]()
+
+        def is_sized(name: str) -> bool:
+            return any(_is_within(name, each.instance) for each in fifos.values())
+
+        for store in (each for each in stores if not is_sized(each.path)):
+            try:
+                candidate = self._choose(store)
+                if reason := refused.get(candidate.setting):
+                    unsized.append(left_alone(store, reason, candidate.setting))
+                else:
+                    fifos[candidate.setting] = candidate
+            except NoFifo as fault:
+                unsized += [left_alone(store, str(fault))] * store.is_notable
+        # A wrapper, as of a choice between kinds of FIFO, has no arrays: what it holds is listed.
+        names = [*(each.name for each in unsized), *(f.instance for f in fifos.values())]
+        told = (
+            each
+            for each in unsized
+            if each.bits or not any(n != each.name and _is_within(n, each.name) for n in names)
+        )
+        return Discovery(fifos=fifos, unsized=[each for each in told if not is_sized(each.name)])
+
+    def settings(self, found: Discovery, least_words: int | None) -> list[Setting]:
+        settings = []
+        for name, candidate in found.fifos.items():
+            keeps_words = functools.partial(self.keeps_words, candidate)
+            settings.append(each := Setting(name, Span(), self._sources.storage, keeps_words))
+            each.floor = each.holding(least_words, each.floor) if least_words else each.floor
+        return settings
+
+    def _choose(self, store: Store) -> Candidate:
+        """Return the outermost FIFO of the innermost that there are. Raises NoFifo."""
+        if store.is_generated:
+            raise NoFifo("In what FINN or HLS wrote, only the FIFOs on the top's edges are sized.")
+        if not store.chains:
+            raise NoFifo("No parameter that can be set from outside gives its size.")
+        faults: list[NoFifo] = []
+        for chain in store.chains:
+            chosen: Candidate | None = None
+            for candidate in (each for each in chain if each.has_flags):
+                if chosen and chosen.setting == candidate.setting:
+                    continue
+                if isinstance(verdict := self._verdict(candidate), Roles):
+                    chosen = candidate
+                    continue
+                faults.append(verdict)
+                break
+            if chosen:
+                return chosen
+        why = faults[0] if faults else "it has no pins that say that it is full and empty"
+        raise NoFifo(f"It was not shown to be a FIFO: {why}.")
+
+    def _verdict(self, candidate: Candidate) -> Roles | NoFifo:
+        if candidate.kind not in self._kinds:
+            try:
+                self._kinds[candidate.kind] = self._examine(candidate)
+            except NoFifo as fault:
+                self._kinds[candidate.kind] = fault
+        return self._kinds[candidate.kind]
+
+    def _examine(self, candidate: Candidate) -> Roles:
+        """A FIFO is one at two values, of which the larger holds more and does nothing else."""
+        name = candidate.parameter.rpartition(".")[2]
+        fault = NoFifo(f"no other value of {name} is legal, unless another parameter changes too")
+        for low, high in self._pairs(candidate):
+            small, model, rows = self._alone(candidate, low)
+            roles, less = find_roles(small, model, rows)
+            large, model, rows = self._alone(candidate, high)
+            if [p for p in small.pins if p.name == roles.data_in] != [
+                p for p in large.pins if p.name == roles.data_in
+            ]:
+                raise NoFifo(f"{name} sets the width of its words")
+            more = conduct(large, model, roles, rows)
+            gained = more.capacity_words - less.capacity_words
+            if gained <= 0:
+                fault = NoFifo(f"it holds no more with a larger {name}")
+            elif 2 * (more.latency_cycles - less.latency_cycles) >= gained:
+                raise NoFifo(f"{name} sets a delay")
+            else:
+                return roles
+        raise fault
+
+    def _pairs(self, candidate: Candidate) -> Iterator[tuple[int, int]]:
+        """Yield two legal values at a time: small ones, which are quick, and then the design's."""
+        present = self._sources.storage([candidate.parameter], {})
+        value, rows = present.values[candidate.parameter], _longest(present)
+        if value <= _LARGEST_LOGARITHM and (rows >= 1 << max(value, 0) or not rows):
+            pairs = [_LOGARITHMS, (value, value + 1), (value - 1, value), (value, 2 * value)]
+            pairs = pairs[: 3 if rows else 4]
+        else:
+            scale = 1 << max(value // (rows or value) - 1, 0).bit_length()  # as for bytes
+            low, high = (scale * each for each in _DEPTHS)
+            pairs = [(low, high), (value, 2 * value), (value // 2, value)]
+        for pair in dict.fromkeys(pairs):
+            counts = (self._rows(candidate.parameter, each) if each > 0 else None for each in pair)
+            if all(each is not None and each <= _MOST_ROWS for each in counts):
+                yield pair
+
+    def _count_rows(self, parameter: str, value: int) -> int | None:
+        """Return about how many words a value builds, or None if it is not legal."""
+        storage = self._sources.storage([parameter], {parameter: value})
+        return None if storage.refusal else _longest(storage) or max(value, _DEPTHS[1])
+
+    def _alone(self, candidate: Candidate, value: int) -> tuple[Node, PinModel, int]:
+        rows = self._rows(candidate.parameter, value) or value
+        try:
+            node = self._sources.specimen(candidate.instance, {candidate.parameter: value})
+        except DesignError as error:
+            raise NoFifo(f"it cannot be run alone ({error.cause})") from None
+        if isinstance(model := self._engine.alone(node), str):
+            raise NoFifo(f"it cannot be run alone ({model})")
+        return node, model, rows
+
+    def keeps_words(self, candidate: Candidate, value: int) -> bool:
+        """Whether a FIFO that was found is one at this value too.
+
+        Many work only at powers of two, and garble words at other depths with no other sign.
+        """
+        if (key := (candidate.kind, value)) not in self._works:
+            rows, roles = self._rows(candidate.parameter, value) or 0, self._kinds[candidate.kind]
+            self._works[key] = rows > _TRUSTED_ROWS and rows.bit_count() == 1
+            if not self._works[key] and rows <= _MOST_ROWS and isinstance(roles, Roles):
+                with contextlib.suppress(NoFifo):
+                    node, model, rows = self._alone(candidate, value)
+                    self._works[key] = bool(conduct(node, model, roles, rows))
+        return self._works[key]
+
+
+def _longest(storage: Storage) -> int:
+    return max((array.rows for array in storage.arrays.values()), default=0)

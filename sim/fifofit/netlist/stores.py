@@ -1,0 +1,183 @@
+"""Finds the instances that hold arrays, and the parameters that may set how many rows those have.
+
+Nothing here says that one is a FIFO: `fifofit.discovery` tries each, alone, as a `specimen`.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pyslang.ast import EvalContext, SymbolKind
+
+from fifofit.design import Array, Candidate, Drive, Node, Store
+from fifofit.netlist.controls import _uses as control_uses
+from fifofit.netlist.controls import is_clock_name, reset_by_name
+from fifofit.netlist.elaboration import Elaborator
+from fifofit.netlist.nets import Nets, members, ports_of
+from fifofit.netlist.nodes import NodeMaker, Streaming
+from fifofit.netlist.parameters import overridden_parameters, whole_number
+from fifofit.netlist.scopes import Scope
+from fifofit.netlist.settings import (
+    children,
+    find_setting,
+    mentioned,
+    outermost,
+    own_arrays,
+    owner_of,
+    path_of,
+    reach_of,
+)
+from fifofit.netlist.sources import Sources
+
+_LEAST_ROWS, _LEAST_BITS = 8, 64  # of an array that is worth a mention, whatever it is
+_MOST_LEVELS = 4  # through which a parameter is followed outwards
+_FIFO_NAME = re.compile(r"fifo|queue", re.I)
+_DEPTH_NAME = re.compile(
+    r"depth|size|len(gth)?($|_)|words|entries|els|(?<![a-z])a(ddr)?_?(w|bits)|log", re.I
+)
+_WORD = re.compile(r"[\w$]+")
+
+
+def find_stores(
+    sources: Sources, top: Any, skipped: Collection[str], is_generated: Callable[[Any], bool]
+) -> Iterator[Store]:
+    """Yield the stores in and below the top, each before those that it holds.
+
+    `skipped` are paths that are sized already. A generated instance is one store, left as it is.
+    """
+    todo, arrays_of = [top], dict[str, dict[Any, Array]]()
+    while todo:
+        instance = todo.pop()
+        if (path := path_of(instance, top)) in skipped:
+            continue
+        module = instance.definition.name
+        store = Store(path=path, module=module, place=sources.place(instance.location))
+        if is_generated(instance):
+            yield replace(store, is_generated=True)
+            continue
+        todo += children(instance)[::-1]
+        kind = f"{module}{overridden_parameters(instance)}"
+        if arrays_of.get(kind) == {} and not _FIFO_NAME.search(module):
+            continue
+        arrays = arrays_of[kind] = own_arrays(instance)
+        parameters = _depth_parameters(instance, arrays)
+        bits = sum(rows * width_bits for rows, width_bits in arrays.values())
+        rows = max((array.rows for array in arrays.values()), default=0)
+        is_notable = bool(_FIFO_NAME.search(module)) or (
+            rows >= _LEAST_ROWS and bits >= _LEAST_BITS
+        )
+        if parameters or is_notable:
+            chains = tuple(tuple(_outwards(each, top)) for each in parameters)
+            yield replace(store, rows=rows, bits=bits, is_notable=is_notable, chains=chains)
+
+
+def _depth_parameters(instance: Any, arrays: Mapping[Any, Array]) -> list[Any]:
+    """Return those that the arrays' rows follow, the likeliest first.
+
+    A FIFO of registers or of a vendor's cells has no array, and only names give it away.
+    """
+    own = {m.name: m for m in members(instance.body) if m.kind == SymbolKind.Parameter}
+    found: list[Any] = []
+    for symbol in sorted(arrays, key=lambda each: -arrays[each].rows):
+        declared = "".join(map(str, symbol.syntax.dimensions))
+        declared = declared or str(getattr(symbol.syntax.parent, "type", ""))
+        found += [p for word in _WORD.findall(declared) if word in own for p in _roots(own[word])]
+    if not found and _FIFO_NAME.search(instance.definition.name):
+        found = [p for p in own.values() if _DEPTH_NAME.search(p.name) and _roots(p) == [p]]
+    named = [each for each in found if _DEPTH_NAME.search(each.name)]
+    return list(dict.fromkeys(named or found))
+
+
+def _roots(parameter: Any) -> list[Any]:
+    """Return the whole numbers, of the same module and open to change, that it comes from."""
+    own = [] if parameter.isOverridden else _sources_in(parameter, owner_of(parameter))
+    if own or parameter.isLocalParam:
+        return own
+    return [parameter] if whole_number(parameter.value) is not None else []
+
+
+def _sources_in(parameter: Any, instance: Any) -> list[Any]:
+    named = (each for each in mentioned(parameter.initializer) if each.kind == SymbolKind.Parameter)
+    inside = (each for each in named if each.parentScope.containingInstance == instance.body)
+    return list(dict.fromkeys(root for each in inside for root in _roots(each)))
+
+
+def _outwards(parameter: Any, top: Any) -> Iterator[Candidate]:
+    """Yield a parameter, and then each of an instance round it that it is computed from."""
+    for _ in range(_MOST_LEVELS):
+        instance = owner_of(parameter)
+        others = overridden_parameters(instance)
+        others.pop(parameter.name, None)
+        ports = ports_of(instance)
+        wiring = [(p.pin.name, p.connection is None) for p in ports], _tied(instance, top)
+        flags = [port.pin.is_input for port in ports if port.pin.width_bits == 1]
+        yield Candidate(
+            instance=path_of(instance, top),
+            parameter=path_of(parameter, top),
+            setting=path_of(outermost(parameter), top),
+            kind=f"{instance.definition.name}.{parameter.name}{others}{wiring}",
+            has_flags=flags.count(True) >= 3 and flags.count(False) >= 2,
+        )
+        if instance == top or not parameter.isOverridden:
+            return
+        outer = _sources_in(parameter, owner_of(instance))
+        outer = [each for each in outer if _DEPTH_NAME.search(each.name)] or outer
+        if not outer:
+            return
+        parameter = outer[0]
+
+
+def _tied(instance: Any, top: Any) -> dict[str, str]:
+    """Return the drives of the inputs that are given a constant where it is instantiated."""
+    tied, context = {}, EvalContext(instance)
+    for port in ports_of(instance) if instance != top else ():
+        if port.pin.is_input and not port.in_interface:
+            value = 0 if port.connection is None else whole_number(port.connection.eval(context))
+            if value is not None:
+                tied[port.pin.name] = "".join(
+                    str(value >> i & 1) for i in range(port.pin.width_bits)
+                )
+    return tied
+
+
+def _clocks_and_resets(instance: Any) -> dict[str, str]:
+    """A pin that merely clears a register is a reset only where no pin is named as one."""
+    nets, uses = Nets(instance), defaultdict(set)
+    for name, drive in control_uses(nets):
+        uses[name].add(drive)
+    flags = [p.pin.name for p in nets.ports if p.pin.is_input and p.pin.width_bits == 1]
+    clocks = [name for name in flags if Drive.CLOCK in uses[name]]
+    resets = {name: level for name in flags if (level := reset_by_name(name))}
+    clocks = clocks or [name for name in flags if is_clock_name(name) and name not in resets]
+    for name in list(resets) or [name for name in flags if name not in clocks]:
+        if len(levels := uses[name] - {Drive.CLOCK}) == 1:
+            resets[name] = levels.pop()
+    return {**resets, **dict.fromkeys(clocks, Drive.CLOCK)}
+
+
+def specimen(elaborator: Elaborator, path: str, values: Mapping[str, int]) -> Node:
+    """Return an instance to run alone: with one clock, its constants, and its other inputs free.
+
+    The outputs that nothing is connected to are left out.
+    """
+    top = instance = elaborator.elaborate(values)
+    while path_of(instance, top) != path:
+        below = children(instance)
+        instance = next(c for c in below if f"{path}.".startswith(f"{path_of(c, top)}."))
+    drives = _clocks_and_resets(instance) | _tied(instance, top)
+    pins = [
+        replace(pin, drive=drives.get(pin.name, Drive.OTHER * pin.width_bits * pin.is_input))
+        for port in ports_of(instance)
+        for pin in [port.pin]
+        if pin.is_input or port.connection is not None or port.in_interface or instance == top
+    ]
+    settings = [find_setting(top, each) for each in values]
+    reach = reach_of(top, settings)
+    elaborator.pieces.sized = reach.sized
+    scope = Scope(elaborator.sources, top, Nets(top), "", {})
+    maker = NodeMaker(
+        elaborator.sources, elaborator.pieces, scope, Streaming(), settings, reach, ()
+    )
+    return maker.alone(path or elaborator.top, instance, pins)

@@ -1,0 +1,149 @@
+"""FIFOs that nothing names are found by what they do, and nothing else is sized unasked."""
+
+from pathlib import Path
+
+import pytest
+
+import fifofit
+from fifofit.discovery.fifos import Finder
+from fifofit.job import start_job
+from fifofit.options import parse_options
+from fifofit.progress import Monitor
+from fifofit.readers import open_design
+from fifofit.toolchain.launch import Launcher
+from support.plain_bench import Port, measure
+from support.written import CASES, expected, written_case
+
+STORES = Path(__file__).parents[1] / "cases/stores.v"
+TOP = """module top #(parameter LINE = 8) (
+  input clk, input rst_n,
+  input [31:0] s_axis_tdata, input s_axis_tvalid, output s_axis_tready,
+  output [31:0] m_axis_tdata, output m_axis_tvalid, input m_axis_tready
+);
+  wire [31:0] kept; wire full, empty;
+  wire took = s_axis_tvalid && s_axis_tready;
+  %s
+endmodule
+"""
+THROUGH = "assign s_axis_tready = m_axis_tready, m_axis_tvalid = s_axis_tvalid && rst_n;"
+OPTIONS = {"top": "top", "words": {"s_axis": 24}, "insert": False, "latency_slack": 100}
+
+
+def design(folder, body):
+    (folder / "top.v").write_text(TOP % body)
+    (folder / "parts.v").write_text((CASES / "parts.v").read_text() + STORES.read_text())
+    return folder
+
+
+def values(report):
+    return {each.parameter: each.value for each in report.settings}
+
+
+@pytest.mark.parametrize("name", ["nested", "glue"])
+def test_a_fifo_that_nothing_names_gets_its_least_depth(tmp_path, name):
+    report, want = fifofit.size(written_case(name, tmp_path)), expected(name)
+
+    assert values(report) == {want["parameter"]: want["value"]}
+    assert (report.verdict, report.interval_cycles) == ("proven", want["interval_cycles"])
+    assert [edge.depth for edge in report.edges] == [0] * len(report.edges)  # insert = false
+    assert report.unsized == []
+
+
+def test_a_check_of_a_design_that_hangs_on_an_inner_fifo_gives_a_cure(tmp_path):
+    report = fifofit.check(written_case("glue", tmp_path))
+
+    assert report.verdict == "deadlock"
+    ((parameter, value),) = ((each.parameter, each.value) for each in report.cure_settings)
+    ports = [Port("s_axis", 200, is_input=True), Port("m_axis", 200, is_input=False)]
+    assert not measure(tmp_path, ports, {parameter: value}).hangs
+    assert measure(tmp_path, ports, {parameter: value - 1}).hangs
+
+
+@pytest.fixture(scope="module")
+def zoo(tmp_path_factory):
+    stream = "(clk, rst_n, s_axis_tdata, took, o{0}[0], d{0}, {1} o{0}[1], m_axis_tready);"
+    modules = {
+        "stack": "holder #(.MODE(1))",
+        "bursts": "holder #(.MODE(2))",
+        "marks": "holder #(.MODE(3))",
+        "adds": "holder #(.MODE(4))",
+        "delay": "stages",
+        "halves": "halving_fifo",
+    }
+    lines = [
+        f"wire [2:0] o{i}; wire [31:0] d{i}; {module} {name} "
+        + stream.format(i, f"o{i}[2]," * ("holder" in module))
+        for i, (name, module) in enumerate(modules.items())
+    ]
+    body = f"""{THROUGH} {" ".join(lines)}
+      wire [8:0] o; wire [31:0] p, q; wire [7:0] r;
+      crate odd (clk, rst_n, took, s_axis_tdata[7:0], o[0], m_axis_tready, r, o[1]);
+      packet_fifo #(32, LINE) packets (clk, rst_n, s_axis_tdata, s_axis_tdata[0], took, o[2], p,
+        o[3], o[4], m_axis_tready);
+      push_pop_fifo #(32) unheeded (clk, rst_n, took, s_axis_tdata, , m_axis_tready, q, o[5], );
+      reg [31:0] history [0:63];
+      always @(posedge clk) history[s_axis_tdata[5:0]] <= s_axis_tdata;
+    """
+    folder, launcher = design(tmp_path_factory.mktemp("zoo"), body), Launcher(Monitor())
+    with (
+        open_design(folder, parse_options(OPTIONS), launcher) as opened,
+        start_job(opened, launcher) as job,
+    ):
+        return Finder(opened, job.engine).discover(opened.design.stores, {})
+
+
+def test_fifos_are_found_whatever_their_pins_and_named_where_the_user_sets_them(zoo):
+    assert set(zoo.fifos) == {"odd.N", "halves.DEPTH", "LINE"}
+
+
+@pytest.mark.parametrize(
+    ("name", "why"),
+    [
+        ("stack", "not those that went in"),
+        ("adds", "not those that went in"),
+        ("bursts", "not shown to be a FIFO"),
+        ("marks", "adds something of its own to the words, on m_tlast"),
+        ("delay", "not shown to be a FIFO"),
+        ("unheeded", "tell full and empty"),
+        ("top", "No parameter"),
+    ],
+)
+def test_other_storage_is_listed_with_the_reason(zoo, name, why):
+    assert why in {each.name: each.reason for each in zoo.unsized}[name]
+
+
+def test_a_fifo_that_garbles_words_at_other_depths_gets_a_power_of_two(tmp_path):
+    body = """wire unused, room, late, near;
+      assign s_axis_tready = near && room, m_axis_tvalid = late && full;
+      window #(32, 9, 24) win (clk, rst_n, s_axis_tdata, s_axis_tvalid && room, near, , late,
+        m_axis_tready && full);
+      holder #(.DEPTH(64)) skip (clk, rst_n, s_axis_tdata, took, room, m_axis_tdata, unused, full,
+        m_axis_tready && late);"""
+    design(tmp_path, body)
+
+    assert values(fifofit.size(tmp_path, **OPTIONS)) == {"skip.DEPTH": 16}
+    eleven = [fifofit.SettingValue(parameter="skip.DEPTH", value=11)]
+    warnings = fifofit.check(tmp_path, eleven, **OPTIONS).warnings
+    assert any("only at powers of two" in each for each in warnings)
+
+
+def test_a_fifo_that_is_used_as_a_delay_line_is_left_alone(tmp_path):
+    body = """assign s_axis_tready = m_axis_tready, m_axis_tvalid = s_axis_tvalid && full;
+      assign m_axis_tdata = s_axis_tdata - kept;
+      crate #(LINE) line (clk, rst_n, took, s_axis_tdata[7:0], room, took && full, kept[7:0],
+        empty);
+      assign full = !room;"""
+    report = fifofit.size(design(tmp_path, f"wire room; {body}"), **OPTIONS)
+
+    assert report.met
+    assert report.settings == []
+    assert [(each.name, each.parameter) for each in report.unsized] == [("line", "LINE")]
+
+
+def test_a_fifo_that_nothing_waits_for_keeps_its_depth(tmp_path):
+    body = f"""{THROUGH} assign m_axis_tdata = full ? kept : 0;
+      push_pop_fifo #(32, 12) line (clk, rst_n, took, s_axis_tdata, full, took && full, kept,
+        empty, );"""
+    (setting,) = fifofit.size(design(tmp_path, body), **OPTIONS).settings
+
+    assert (setting.parameter, setting.value, setting.reason.kind) == ("line.DEPTH", 12, "pinned")
