@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fifofit import Report
+from fifofit.cosim.assembly import assemble
+from fifofit.cosim.changes import Changes, Splice
 from fifofit.cosim.recording import record_node
-from fifofit.cosim.top import has_double_clock
-from fifofit.cosim.wiring import Wiring
+from fifofit.cosim.top import TOP, has_double_clock, shell_instance, write_top_shell
 from fifofit.design import Design, End
 from fifofit.netlist import memories
 from fifofit.profiles import Timing
@@ -39,7 +40,7 @@ class Baseline:
 def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report) -> Baseline:
     """Build with Verilator's own makefile and flags, and run two frames.
 
-    A FINN folder is built as it is. Any other design gets a new top with FIFOs of these `timings`.
+    A FINN folder is built as it is. Any other design gets FIFOs of these `timings` in its top.
     `sizing` gives the words per frame.
     """
     design, launcher = opened.design, Launcher()
@@ -47,11 +48,17 @@ def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report)
     (folder := opened.work / "baseline").mkdir()
     words = [edge.words_per_frame for edge in sizing.edges]
     if stitched := finn.find_stitched_ip(opened.root):
-        files, lines = _finn_files(opened, stitched), _top(design, _finn_top(design), words)
+        files, lines = _finn_files(opened, stitched), list(_top(design, _finn_top(design), words))
     else:
-        files = list(dict.fromkeys(name for node in design.nodes for name in node.files))
-        lines = [*Wiring(design).shells(), *_top(design, _nodes_and_fifos(design, timings), words)]
-        memories.stage([load for node in design.nodes for load in node.memories], folder)
+        splices = {
+            edge.name: Splice(stand_in=timing if timing.capacity_words else None)
+            for edge, timing in zip(design.edges, timings, strict=True)
+            if not edge.as_written
+        }
+        top = assemble(opened, design, Changes(splices=splices), launcher, folder / "sources").top
+        files = list(top.files)
+        lines = [write_top_shell(top), *_top(design, shell_instance(top), words)]
+        memories.stage(top.memories, folder)
     (folder / "top.sv").write_text("\n".join(lines))
 
     def timed(*argv: str | Path) -> tuple[float, str]:
@@ -65,7 +72,8 @@ def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report)
     build_seconds, _ = timed(
         *(tools.verilator, "--cc", "--exe", "--build", "-j", "0", *FLAGS),
         *("-Wno-fatal", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK", "--timescale", "1ns/1ps"),
-        *("-CFLAGS", f"-DDOUBLE_CLOCK={has_double_clock(design):d}", "--top-module", "baseline"),
+        *("-CFLAGS", f"-DDOUBLE_CLOCK={has_double_clock(design):d}", "--top-module", TOP),
+        *("--prefix", "Vbaseline"),
         *(*files, HERE / "baseline.sv", "top.sv", HERE / "baseline.cpp"),
     )
     max_cycles = int(100 * sum(node.interval_cycles for node in sizing.nodes)) + 10**5
@@ -95,47 +103,35 @@ def _finn_files(opened: OpenDesign, stitched: Path) -> list[str]:
 
 
 def _finn_top(design: Design) -> Iterator[str]:
-    wiring, pins = Wiring(design), [".ap_clk(clk)", ".ap_rst_n(!rst)"]
-    for port in design.ports:
-        wire = wiring.prefix[End(None, port.name)]
-        yield f"  wire [{port.width_bits - 1}:0] {wire}data; wire {wire}valid, {wire}ready;"
-        pins += [f".{port.name}_t{signal}({wire}{signal})" for signal in _SIGNALS]
+    pins = [".ap_clk(clk)", ".ap_rst_n(!rst)"]
+    for index, port in enumerate(design.ports):
+        yield f"  wire [{port.width_bits - 1}:0] p{index}_data;"
+        yield f"  wire p{index}_valid, p{index}_ready;"
+        pins += [f".{port.name}_t{signal}(p{index}_{signal})" for signal in _SIGNALS]
     yield f"  {design.top} stitched ({', '.join(pins)});"
 
 
-def _nodes_and_fifos(design: Design, timings: Sequence[Timing]) -> Iterator[str]:
-    wiring = Wiring(design)
-    yield from wiring.body()
-    for index, (edge, timing) in enumerate(zip(design.edges, timings, strict=True)):
-        shape = ", ".join(map(str, (max(len(edge.payload_map), 1), *timing)))
-        yield f"  baseline_fifo #({shape}) e{index} (.clk, .rst, {wiring.edge_pins(index)});"
-
-
 def _top(design: Design, inside: Iterable[str], words: Sequence[int]) -> Iterator[str]:
-    prefix = Wiring(design).prefix
-    outputs = [index for index, edge in enumerate(design.edges) if edge.target.node is None]
-    yield "module baseline (input clk, input clk2x, input rst, output done,"
+    ends = ((e.source, e.target) for e in design.edges)
+    counts = {end: count for pair, count in zip(ends, words, strict=True) for end in pair}
+    outputs = [port for port in design.ports if not port.is_input]
+    yield f"module {TOP} (input clk, input clk2x, input rst, output done,"
     yield f"  output [{len(outputs) - 1}:0] digests);"
-    yield f"  wire [{len(outputs) - 1}:0] dones; assign done = &dones;"
+    yield f"  wire [{len(outputs) - 1}:0] dones; assign done = &dones; wire held = rst;"
     yield from inside
-
-    def port(end: End) -> str:
-        return ", ".join([".clk, .rst", *(f".{s}({prefix[end]}{s})" for s in _SIGNALS)])
-
-    for index, edge in enumerate(design.edges):
-        width = max(len(edge.payload_map), 1)
-        if edge.source.node is None:
-            kinds = design.stream(edge.source).kinds or ["side"]
+    for index, port in enumerate(design.ports):
+        pins = ", ".join([".clk, .rst", *(f".{s}(p{index}_{s})" for s in _SIGNALS)])
+        kinds = port.kinds or ["side"]
+        shape = f"{len(kinds)}, {counts[End(None, port.name)]}"
+        if port.is_input:
             masks = (
                 f"{len(kinds)}'b{''.join(str(int(k == kind)) for k in reversed(kinds))}"
                 for kind in ("data", "keep", "last")
             )
-            shape = f"{len(kinds)}, {words[index]}, {', '.join(masks)}"
-            yield f"  baseline_source #({shape}) source{index} ({port(edge.source)});"
-        if edge.target.node is None:
-            flags = ".done(dones[{0}]), .digest(digests[{0}])".format(outputs.index(index))
-            yield f"  baseline_sink #({width}, {words[index]}) sink{index} ("
-            yield f"    {port(edge.target)}, {flags});"
+            yield f"  baseline_source #({shape}, {', '.join(masks)}) source{index} ({pins});"
+        else:
+            flags = ".done(dones[{0}]), .digest(digests[{0}])".format(outputs.index(port))
+            yield f"  baseline_sink #({shape}) sink{index} ({pins}, {flags});"
     yield "endmodule\n"
 
 

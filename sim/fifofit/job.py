@@ -2,8 +2,8 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from fifofit.design import Design, Edge, NeedsRtl, Variant
@@ -18,7 +18,7 @@ from fifofit.report import Report, Stats
 from fifofit.runs import Engine, Simulator
 from fifofit.sizing import methods
 from fifofit.sizing.as_built import check_declared, start_cycles_by_kind, with_start_cycles
-from fifofit.sizing.choices import as_built, chosen_profile, depth_choices
+from fifofit.sizing.choices import Built, as_built, chosen_profile, depth_choices
 from fifofit.sizing.conclude import Extras, conclude
 from fifofit.sizing.inputs import Aim, FifoRules, Traffic, factor_of
 from fifofit.sizing.methods import Sizing
@@ -40,6 +40,15 @@ class Job:
     finder: Finder
     as_written: tuple[str, ...] = ()  # see Variant
     left_alone: Mapping[str, str] = field(default_factory=dict)  # found settings, each with why
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked:
+    """What the final run of a check was of."""
+
+    problem: Problem
+    design: Design  # at the values that were checked
+    built: Sequence[Built]  # by edge
 
 
 @contextlib.contextmanager
@@ -65,11 +74,15 @@ def size_design(opened: OpenDesign, launcher: Launcher, recorder: Recorder | Non
 
 
 def check_design(
-    opened: OpenDesign, launcher: Launcher, given: Given | None, heeds_stops: bool = True
+    opened: OpenDesign,
+    launcher: Launcher,
+    given: Given | None,
+    heeds_stops: bool = True,
+    on_checked: Callable[[Checked], None] = lambda _: None,
 ) -> Report:
     """Judge the given depths and values, or the present ones."""
     with start_job(opened, launcher, heeds_stops=heeds_stops) as job:
-        return _until_as_built(job, functools.partial(_check, given=given))
+        return _until_as_built(job, functools.partial(_check, given=given, on_checked=on_checked))
 
 
 def _until_as_built(job: Job, work: Callable[[Job], Report]) -> Report:
@@ -114,7 +127,7 @@ def _size(job: Job, recorder: Recorder | None) -> Report:
             return conclude(problem, bench, options.method, sizing, built, Extras.of(options))
 
 
-def _check(job: Job, given: Given | None) -> Report:
+def _check(job: Job, given: Given | None, on_checked: Callable[[Checked], None]) -> Report:
     with pose(job, given or Given(edges=[])) as problem:
         variants = problem.variants
         values, edges = variants.current, given.edges if given else None
@@ -136,7 +149,9 @@ def _check(job: Job, given: Given | None) -> Report:
                 if depth != each.depth
             ]
             sizing = Sizing(depths=tuple(b.depth for b in built), values=values, warnings=rounded)
-            return conclude(problem, bench, "check", sizing, built, Extras.of(job.opened.options))
+            report = conclude(problem, bench, "check", sizing, built, Extras.of(job.opened.options))
+            on_checked(Checked(problem=problem, design=design, built=built))
+            return report
 
 
 @contextlib.contextmanager

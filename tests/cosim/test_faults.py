@@ -10,8 +10,8 @@ import pytest
 import fifofit
 from fifofit import Cancelled, DesignError, Options
 from fifofit.cosim import process
+from fifofit.cosim.changes import Changes
 from fifofit.cosim.simulator import Simulator, Stimulus
-from fifofit.profiles import Timing
 from fifofit.readers import open_design
 from fifofit.toolchain.launch import Launcher
 
@@ -50,7 +50,15 @@ def test_without_expected_outputs_data_is_compared_with_a_run_on_large_fifos(fol
     assert mismatch.actual == (mismatch.expected + 1) % 256
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.fixture(scope="module", params=DRIVERS)
+def deadly(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("deadly")
+    shutil.copy(Path(__file__).with_name("faulty.sv"), folder)
+    with open_design(folder, Options(parameters={"DEADLY": 1}, **DIES), Launcher()) as opened:
+        where = (Launcher(), opened.work / "cosim")
+        yield Simulator(opened, opened.design, Changes(), *where, driver=request.param)
+
+
 @pytest.mark.parametrize(
     ("word", "code", "message"),
     [
@@ -60,21 +68,18 @@ def test_without_expected_outputs_data_is_compared_with_a_run_on_large_fifos(fol
         (0xF4, "rtl-crashed", "died of SIG"),
     ],
 )
-def test_rtl_that_dies_ends_in_a_message(folder, monkeypatch, driver, word, code, message):
+def test_rtl_that_dies_ends_in_a_message(deadly, monkeypatch, word, code, message):
     if code == "rtl-hung":
         monkeypatch.setattr(process, "WATCHDOG_SECONDS", 1)
-    wires = [Timing()] * 2
     fed = Stimulus(
         inputs={"in": np.array([[1], [2], [word]], np.uint8)},
         words={"in": 1, "out": 1},
         frames=9,
         patience_cycles=99,
     )
-    with open_design(folder, Options(parameters={"DEADLY": 1}, **DIES), Launcher()) as opened:
-        simulator = Simulator(opened.design, [wires], Launcher(), opened.work / "x", driver=driver)
 
-        with pytest.raises(DesignError, match=message) as caught:
-            simulator.run(wires, fed)
+    with pytest.raises(DesignError, match=message) as caught:
+        deadly.run(fed)
 
     assert caught.value.code == code
 

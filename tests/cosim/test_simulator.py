@@ -1,4 +1,4 @@
-"""The harness round the nodes: its FIFOs, its ports and its two drivers."""
+"""The harness round the top: its stand-in FIFO, its ports and its two drivers."""
 
 import contextlib
 from dataclasses import replace
@@ -9,6 +9,7 @@ import pytest
 
 from fifofit import DesignError, Options
 from fifofit.bundled import rtl_folder
+from fifofit.cosim.changes import Changes, Splice
 from fifofit.cosim.judge import steady_interval
 from fifofit.cosim.simulator import Simulator, Stimulus
 from fifofit.options import Pace
@@ -16,7 +17,6 @@ from fifofit.profiles import Timing
 from fifofit.readers import open_design
 from fifofit.toolchain.launch import Launcher
 
-WIRE = Timing()
 PORTS = """input clk, input rst, {extra}
   input [{top_bit}:0] s_axis_tdata, input s_axis_tvalid, output s_axis_tready,
   output [{top_bit}:0] m_axis_tdata, output m_axis_tvalid, input m_axis_tready"""
@@ -48,47 +48,50 @@ def stimulus(frames, word_bytes=1, **changes):
     return replace(base, **changes)
 
 
+def built(opened, timing=None, *, start_cycles=0, driver="cpp"):
+    """Build a design, with a stand-in of this timing on its first edge."""
+    first, *others = opened.design.edges
+    design = replace(opened.design, edges=(replace(first, start_cycles=start_cycles), *others))
+    changes = Changes(splices={first.name: Splice(stand_in=timing)} if timing else {})
+    return Simulator(opened, design, changes, Launcher(), opened.work / driver, driver=driver)
+
+
 @pytest.fixture(scope="module")
 def through(tmp_path_factory):
     """A node that is only wires, so that a run shows the harness alone."""
     with one_node(tmp_path_factory.mktemp("through"), THROUGH % "s_axis_tdata") as opened:
-        extremes = [[WIRE, WIRE], [Timing(100, 40, 40)] * 2]
-        yield Simulator(opened.design, extremes, Launcher(), opened.work / "cosim")
+        yield built(opened)
 
 
-@pytest.mark.parametrize(
-    "timing", [(1, 1, 1), (2, 1, 1), (2, 3, 1), (3, 6, 2), (18, 3, 1), (7, 40, 5)]
-)
-def test_a_fifo_has_the_capacity_and_the_delays_of_its_timing(through, timing):
+@pytest.mark.parametrize(("timing", "start_cycles"), [((1, 1, 1), 0), ((7, 40, 5), 3)])
+def test_a_stand_in_has_the_capacity_and_the_delays_of_its_timing(tmp_path, timing, start_cycles):
     capacity, latency, ready = timing
     fed = stimulus(120)
+    with one_node(tmp_path, THROUGH % "s_axis_tdata") as opened:
+        simulator = built(opened, Timing(*timing), start_cycles=start_cycles)
 
-    run = through.run([Timing(*timing), WIRE], fed)
-    backed_up = through.run(
-        [Timing(*timing), WIRE], replace(fed, pace={"m_axis": Pace(idle_cycles=60)})
-    )
+        run = simulator.run(fed)
+        backed_up = simulator.run(replace(fed, pace={"m_axis": Pace(idle_cycles=60)}))
 
-    assert run.frame_ends[0] == latency
+    assert run.frame_ends[0] == start_cycles + latency
     assert steady_interval(run.frame_ends) == max(1, Fraction(latency + ready, capacity))
     assert backed_up.edges[0].peak_words == capacity
     assert np.array_equal(backed_up.outputs["m_axis"], fed.inputs["s_axis"])
 
 
-def test_a_generic_fifo_is_stream_fifo_cycle_for_cycle(through, tmp_path):
+def test_a_generic_stand_in_is_stream_fifo_cycle_for_cycle(tmp_path):
     renamed = (rtl_folder() / "lib/stream_fifo.sv").read_text().replace("stream_fifo", "disguised")
     fed = stimulus(2000, stall_share=0.5, long_stall_cycles=12)
     with one_node(tmp_path, "disguised #(8, 5) fifo(.*);", beside=renamed) as opened:
-        real = Simulator(opened.design, [[WIRE, WIRE]], Launcher(), opened.work / "cosim")
+        wanted = built(opened).run(fed).frame_ends
 
-        wanted = real.run([WIRE, WIRE], fed).frame_ends
-
-    assert through.run([Timing(5, 1, 1), WIRE], fed).frame_ends == wanted
-    assert through.run([Timing(6, 1, 1), WIRE], fed).frame_ends != wanted
+    with one_node(tmp_path, THROUGH % "s_axis_tdata") as opened:
+        assert built(opened, Timing(5, 1, 1)).run(fed).frame_ends == wanted
 
 
 @pytest.mark.parametrize("port", ["s_axis", "m_axis"])
 def test_a_paced_port_rests_after_each_burst(through, port):
-    run = through.run([WIRE, WIRE], stimulus(6, pace={port: Pace(burst_words=2, idle_cycles=3)}))
+    run = through.run(stimulus(6, pace={port: Pace(burst_words=2, idle_cycles=3)}))
 
     assert run.frame_ends == [0, 1, 5, 6, 10, 11]
 
@@ -96,7 +99,7 @@ def test_a_paced_port_rests_after_each_burst(through, port):
 def test_stalls_follow_their_seed_and_share_and_break_no_rule(through):
     fed = stimulus(20_000, stall_share=0.3, long_stall_cycles=8)
 
-    first, again, other = (through.run([WIRE, WIRE], replace(fed, seed=s)) for s in (1, 1, 2))
+    first, again, other = (through.run(replace(fed, seed=s)) for s in (1, 1, 2))
 
     assert first.frame_ends == again.frame_ends != other.frame_ends
     assert 0.7**2 <= fed.frames / first.cycles <= 0.7
@@ -104,7 +107,7 @@ def test_stalls_follow_their_seed_and_share_and_break_no_rule(through):
 
 
 def test_a_run_ends_at_its_budget(through):
-    run = through.run([WIRE, WIRE], stimulus(100, max_cycles=50))
+    run = through.run(stimulus(100, max_cycles=50))
 
     assert (run.end, run.cycles) == ("budget", 50)
 
@@ -114,14 +117,11 @@ def test_both_drivers_agree_on_wide_words_and_a_double_clock(tmp_path):
       always_ff @(posedge clk2x) fast_q <= rst ? 0 : fast_q + 1;
       always_ff @(posedge clk) slow_q <= rst ? 0 : slow_q + 2;
       wire [4095:0] checked = fast_q - slow_q < 8'd2 ? ~s_axis_tdata : 0;"""
-    timings, runs = [Timing(3, 2, 1), Timing(2, 1, 1)], []
     fed = stimulus(1100, word_bytes=512, stall_share=0.2, long_stall_cycles=5)
     with one_node(
         tmp_path, counts + THROUGH % "checked", width_bits=4096, extra="input clk2x,"
     ) as o:
-        for driver in ("cocotb", "cpp"):
-            simulator = Simulator(o.design, [timings], Launcher(), o.work / driver, driver=driver)
-            runs.append(simulator.run(timings, fed))
+        runs = [built(o, Timing(3, 2, 1), driver=driver).run(fed) for driver in ("cocotb", "cpp")]
 
     assert runs[0].frame_ends == runs[1].frame_ends
     for run in runs:
@@ -131,6 +131,6 @@ def test_both_drivers_agree_on_wide_words_and_a_double_clock(tmp_path):
 def test_fifos_too_large_to_hold_are_refused_before_any_build(tmp_path):
     with (
         one_node(tmp_path, THROUGH % "s_axis_tdata") as opened,
-        pytest.raises(DesignError, match=r"node.m_axis>m_axis: .* at most 2 GiB"),
+        pytest.raises(DesignError, match=r"s_axis>node.s_axis: .* at most 2 GiB"),
     ):
-        Simulator(opened.design, [[WIRE, Timing(2**31, 1, 1)]], Launcher(), tmp_path / "cosim")
+        built(opened, Timing(2**31, 1, 1))

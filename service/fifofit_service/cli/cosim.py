@@ -21,6 +21,7 @@ from fifofit_service.cli.terminal import console, printable, warning_text
 from fifofit_service.cli.watch import watch
 
 _REFERENCES = {"expected": "its expected frames", "large-fifos": "a run on large FIFOs"}
+_RAN_AS = {"rtl": "RTL", "profile": "profile", None: ""}
 waveform_flag = click.option(
     "--waveform",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
@@ -44,7 +45,7 @@ def cosim(
     as_json: bool,
     quiet: bool,
 ) -> None:
-    """Run the unsliced RTL with real data, at its present FIFO depths or given ones.
+    """Run the whole top with real data, at its present FIFO depths and values or given ones.
 
     Exits with 0 if the outputs are right and the timing is as predicted, and otherwise with 1.
     """
@@ -77,7 +78,7 @@ def print_cosim(report: CosimReport, *, as_json: bool = False) -> None:
 
 
 def _sections(report: CosimReport) -> Iterator[RenderableType]:
-    edges = new_table(["From", "To"], ["Depth", "Peak", "Predicted"])
+    edges = new_table(["From", "To"], ["Depth", "Peak", "Predicted", "Ran as"])
     for edge in report.edges:
         edges.add_row(
             printable(edge.source),
@@ -85,6 +86,7 @@ def _sections(report: CosimReport) -> Iterator[RenderableType]:
             number(edge.depth) if edge.depth else "wire",
             number(edge.peak_words),
             number(edge.predicted_peak_words),
+            _RAN_AS[edge.simulated_as] if edge.depth else "",
         )
     yield edges
     summary = Table.grid(padding=(0, 2))
@@ -108,6 +110,8 @@ def _facts(report: CosimReport) -> Iterator[tuple[str, str]]:
         foreseen = report.predicted_verdict if predicted is None else number(predicted)
         return f"{f'{number(measured)} cycles' if measured else 'none'} (predicted: {foreseen})"
 
+    for setting in report.settings:
+        yield "Setting", f"{setting.parameter} = {setting.value}"
     yield "Interval", beside(report.interval_cycles, report.predicted_interval_cycles)
     yield "Latency", beside(report.latency_cycles, report.predicted_latency_cycles)
     for port, reference in report.data_checked_against.items():

@@ -110,19 +110,19 @@ def _trace_defines(traces: bool) -> list[str]:
 
 def build(
     design: Design,
-    rooms: Sequence[top.EdgeRoom],
+    harness: str,
+    sources: Sequence[str],
     launcher: Launcher,
     folder: Path,
     *,
     driver: Driver,
     traces: bool,
 ) -> Program:
-    """Build the design in a new `folder`. Memory files are read at run time, not built in."""
-    compiler = Compiler(launcher)
-    files = list(dict.fromkeys(Path(name) for node in design.nodes for name in node.files))
+    """Build the module `harness` in a new `folder`. Memory files are read at run time."""
+    compiler, files = Compiler(launcher), list(map(Path, sources))
     texts = {
         "harness.sv": (_HERE / "harness.sv").read_text(),
-        "top.sv": top.write_top(design, rooms),
+        "top.sv": harness,
         "driver.cpp": (_HERE / "driver.cpp").read_text(),
         "ports.h": top.write_ports_header(design),
     }

@@ -1,5 +1,5 @@
-// What cosimulation puts round the nodes: FIFOs, port gates and run control. Every setting is read
-// when a run starts, so one build serves all depths. Results go to the file `events`.
+// What cosimulation puts round the user's top: port gates, probes and run control. The traffic is
+// read when a run starts, so one build serves all runs. Results go to the file `events`.
 
 // cocotb sees the top's ports and nothing else, which leaves Verilator free to optimise.
 `ifdef FIFOFIT_COCOTB
@@ -8,50 +8,21 @@
 `define FIFOFIT_PUBLIC
 `endif
 
-// One edge: a FIFO that carries data, or a wire, with a check of the writer's handshake.
-//
-// Capacity: `capacity` words, at most 2**SLOT_BITS. 0 is a wire, and needs MAY_BE_WIRE.
-// Latency:  a word is readable `latency` cycles after it is written, and its slot is writable
-//           `ready_delay` cycles after it is read. Both are 1 to HISTORY.
-module fifofit_edge #(
-  parameter int WIDTH_BITS = 1, SLOT_BITS = 1, HISTORY = 32,
-  parameter bit MAY_BE_WIRE = 0
+// Watches both ends of one edge, and drives nothing.
+module fifofit_probe #(
+  parameter int WIDTH_BITS = 1
 ) (
-  input  logic                  clk, rst,
-  input  longint                cycle, capacity, latency, ready_delay,
-  input  int                    events, index,
-  input  logic [WIDTH_BITS-1:0] s_data,
-  input  logic                  s_valid,
-  output logic                  s_ready,
-  output logic [WIDTH_BITS-1:0] m_data,
-  output logic                  m_valid,
-  input  logic                  m_ready
+  input logic                  clk, rst,
+  input longint                cycle,
+  input int                    events, index,
+  input logic [WIDTH_BITS-1:0] s_data,
+  input logic                  s_valid, s_ready, m_valid, m_ready
 );
-  logic [WIDTH_BITS-1:0] memory[2**SLOT_BITS];
-  logic [HISTORY-2:0]    pushes_q, pops_q;  // bit n is n + 1 cycles ago
-  longint                written_q, readable_q, read_q, freed_q, peak_words;
-
-  wire is_wire = MAY_BE_WIRE && capacity == 0;
-  assign s_ready = is_wire ? m_ready : written_q - freed_q < capacity;
-  assign m_valid = is_wire ? s_valid : readable_q != read_q;
-  assign m_data  = is_wire ? s_data : memory[SLOT_BITS'(read_q)];
-
-  wire               push   = s_valid && s_ready;
-  wire               pop    = m_valid && m_ready;
-  wire [HISTORY-1:0] pushes = {pushes_q, push};
-  wire [HISTORY-1:0] pops   = {pops_q, pop};
+  longint held_words, peak_words;
 
   always_ff @(posedge clk) begin
-    if (!rst) begin
-      if (push) memory[SLOT_BITS'(written_q)] <= s_data;
-      pushes_q   <= pushes[HISTORY-2:0];
-      pops_q     <= pops[HISTORY-2:0];
-      written_q  <= written_q + longint'(push);
-      read_q     <= read_q + longint'(pop);
-      readable_q <= readable_q + longint'(pushes[$clog2(HISTORY)'(latency - 1)]);
-      freed_q    <= freed_q + longint'(pops[$clog2(HISTORY)'(ready_delay - 1)]);
-      if (written_q - read_q > peak_words) peak_words <= written_q - read_q;
-    end
+    if (!rst) held_words <= held_words + longint'(s_valid && s_ready) - longint'(m_valid && m_ready);
+    if (held_words > peak_words) peak_words <= held_words;
   end
 
   // A word that was offered and not taken must be offered again, unchanged.
@@ -67,7 +38,7 @@ module fifofit_edge #(
     end
   end
 
-  final $fdisplay(events, "edge %0d %0d %0d %0d %0d", index, peak_words, written_q - read_q,
+  final $fdisplay(events, "edge %0d %0d %0d %0d %0d", index, peak_words, held_words,
                   s_valid && !s_ready, m_valid && !m_ready);
 endmodule
 
@@ -136,26 +107,40 @@ module fifofit_port #(
   end
 endmodule
 
-// Holds reset for 16 cycles, counts cycles from its end, and says when and why the run is over.
-module fifofit_control (
-  input  logic   clk, complete, advances, hinders,
-  input  longint patience_cycles, max_cycles,
-  output logic   rst, done,
-  output longint cycle,
-  output int     events
+// Holds reset for 16 cycles, counts cycles, and says when and why the run is over.
+//
+// Cycle 0 is the first in which each of the design's reset synchronisers has let go, as `rst` has.
+module fifofit_control #(
+  parameter int SYNCHRONISERS = 0
+) (
+  input  logic                   clk, complete, advances, hinders,
+  input  logic [SYNCHRONISERS:0] synchronised,  // their outputs, of either polarity, then a spare bit
+  input  longint                 patience_cycles, max_cycles,
+  output logic                   rst, held, done,  // held: it is not yet cycle 0
+  output longint                 cycle,
+  output int                     events
 );
-  longint ticks_q, quiet_cycles_q;
+  localparam int RESET_CYCLES = 16, MOST_LATE_CYCLES = 1024;
+
+  longint                 ticks_q, quiet_cycles_q;
+  logic [SYNCHRONISERS:0] in_reset_q;
+
+  wire [SYNCHRONISERS:0] unreleased = ~(synchronised ^ in_reset_q) << 1;
+  wire signed [63:0]     late_cycles = ticks_q - cycle - RESET_CYCLES;
 
   initial events = $fopen("events", "w");
-  assign cycle = ticks_q - 16;
-  assign rst   = cycle < 0;
+  assign rst  = ticks_q < RESET_CYCLES;
+  assign held = rst || (cycle == 0 && unreleased != 0 && late_cycles < MOST_LATE_CYCLES);
 
   always_ff @(posedge clk) begin
+    if (rst) in_reset_q <= synchronised;
     ticks_q        <= ticks_q + 1;
-    quiet_cycles_q <= rst || advances ? 0 : quiet_cycles_q + longint'(!hinders);
-    if (!done && (complete || quiet_cycles_q >= patience_cycles || cycle >= max_cycles)) begin
+    cycle          <= cycle + longint'(!held);
+    quiet_cycles_q <= held || advances ? 0 : quiet_cycles_q + longint'(!hinders);
+    if (!done && !held && (complete || quiet_cycles_q >= patience_cycles || cycle >= max_cycles)) begin
       done <= 1'b1;
-      $fdisplay(events, "end %0d %0d %0d", cycle, complete, quiet_cycles_q >= patience_cycles);
+      $fdisplay(events, "end %0d %0d %0d %0d", cycle, complete, quiet_cycles_q >= patience_cycles,
+                late_cycles);
     end
   end
 endmodule

@@ -10,13 +10,11 @@ from fifofit.cosim.result import CosimReport
 from fifofit.cosim.session import Session
 from fifofit.cosim.vectors import check_names
 from fifofit.errors import DesignError
-from fifofit.job import check_design
+from fifofit.job import Checked, check_design
 from fifofit.options import parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
-from fifofit.readers.depths import Depths, read_given, resolve_depths
-from fifofit.sizing.choices import as_built
-from fifofit.sizing.inputs import FifoRules
+from fifofit.readers.depths import Depths, read_given
 from fifofit.toolchain.launch import Launcher
 
 
@@ -42,7 +40,7 @@ def cosim(
     cancel: threading.Event | None = None,
     **options: Any,
 ) -> CosimReport:
-    """Run a design's unsliced RTL with real data, and compare it with what `check` predicts.
+    """Run a design's own top, whole and with real data, and compare it with what `check` predicts.
 
     `waveform` names an FST file to write. Everything else is as in `check`. Wrong data, wrong
     timing and deadlocks raise nothing: see `CosimReport.failures`. RTL that stops the simulation,
@@ -52,16 +50,7 @@ def cosim(
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     with open_design(path, parse_options(options), launcher) as opened:
         check_names(opened.design, opened.options)
-        given = read_given(depths)
-        prediction = check_design(opened, launcher, given, False)  # Verilator words a stop better
-        if prediction.settings or any(edge.as_written for edge in opened.design.edges):
-            raise DesignError(
-                code="bad-option",
-                place=opened.design.top,
-                cause="Cosimulation does not run settings or a top's own logic.",
-                remedy="Use `fifofit check`.",
-            )
-        resolved = resolve_depths(opened.design, given.edges if given else None)
-        built = as_built(opened.design, FifoRules.of(opened.options), resolved)
-        timings = [fifos.timing for fifos in built]
-        return Session(opened, timings, prediction, launcher, trace).report()
+        checked: list[Checked] = []
+        heeds_stops = False  # Verilator words a stop better
+        prediction = check_design(opened, launcher, read_given(depths), heeds_stops, checked.append)
+        return Session(opened, checked[-1], prediction, launcher, trace).report()

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from fifofit.report import EdgeDepth, Interval, Verdict
+from fifofit.report import EdgeDepth, Interval, SettingValue, Verdict
 
 FailureKind = Literal[
     "handshake", "deadlock", "inconclusive", "mismatch", "unchecked", "mispredicted", "too_slow"
@@ -36,6 +36,8 @@ class CosimEdge(EdgeDepth):
     peak_words: int
     """The most words that the edge held in the run without stalls."""
     predicted_peak_words: int | None
+    simulated_as: Literal["rtl", "profile"] | None = None
+    """The design's own wire or FIFOs; or, for want of RTL, a FIFO with its profile's timing."""
 
 
 class CosimReport(_Value):
@@ -56,6 +58,8 @@ class CosimReport(_Value):
     missing_memories: list[str]
     """The `$readmem` files that were not found. Without them only timing can be checked."""
     edges: list[CosimEdge]
+    settings: list[SettingValue] = []
+    """The values that the RTL was given."""
     warnings: list[str]
     top: str
     fifo: str

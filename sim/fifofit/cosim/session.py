@@ -8,14 +8,15 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
-from fifofit.cosim import drivers, judge
+from fifofit.cosim import changes, drivers, judge
 from fifofit.cosim.result import CosimEdge, CosimFailure, CosimReport
 from fifofit.cosim.simulator import Run, Simulator, Stimulus
-from fifofit.cosim.vectors import load_vectors, missing_memories, zeroed_inputs
+from fifofit.cosim.vectors import load_vectors, missing_memories
+from fifofit.design import Drive
 from fifofit.frames import Frames, check_size, data_bits, whole_words
-from fifofit.profiles import Timing, find_profile
+from fifofit.job import Checked
 from fifofit.readers import OpenDesign
-from fifofit.report import Interval, Report
+from fifofit.report import Interval, Report, SettingValue
 from fifofit.toolchain.launch import Launcher
 
 COCOTB_CYCLES = 100_000  # the longest run that `auto` gives to cocotb
@@ -23,23 +24,23 @@ _LEAST_FRAMES = 4
 # A run grows fourfold while its interval is not the predicted one, up to these limits.
 _SETTLING_FRAMES = 1024
 _SETTLING_CYCLES = {"cocotb": 1_000_000, "cpp": 20_000_000}
-_LARGE_FIFO_BITS = 1 << 27
 _LISTED_NAMES = 20
 
 
 class Session:
-    """A design built once, with the depths that `prediction` is for, which have `timings`."""
+    """A design built with the depths and values that `prediction` is for."""
 
     def __init__(
         self,
         opened: OpenDesign,
-        timings: Sequence[Timing],
+        checked: Checked,
         prediction: Report,
         launcher: Launcher,
         waveform: Path | None,
     ) -> None:
-        design, options = self._design, self._options = opened.design, opened.options
-        self._timings, self._prediction, self._waveform = timings, prediction, waveform
+        design, options = self._design, self._options = checked.design, opened.options
+        self._checked, self._prediction, self._waveform = checked, prediction, waveform
+        self._opened, self._launcher = opened, launcher
         self._cycles_run = 0
         words = {
             end.stream: predicted.words_per_frame
@@ -48,7 +49,6 @@ class Session:
             if end.node is None
         }
         self._vectors = load_vectors(design, options, opened.root, words, launcher)
-        self._missing = missing_memories(design)
         self._is_sampled = any(node.data_dependent for node in prediction.nodes)
         self._wanted: dict[str, Frames] = {}  # by output
         intervals = (prediction.interval_cycles, prediction.best_interval_cycles)
@@ -69,15 +69,18 @@ class Session:
             if not port.is_input:
                 check_size(self._stimulus.frames * words[port.name], port, "frames")
         self._driver = self._choose_driver(first_cycles)
-        self._large = list(self._large_fifos())
+        self._changes = changes.as_checked(checked, prediction)
         self._simulator = Simulator(
+            opened,
             design,
-            [timings, *[self._large] * bool(self._unreferenced())],
+            self._changes,
             launcher,
             opened.work / "cosim",
             driver=self._driver,
             traces=waveform is not None,
         )
+        self._missing = missing_memories(self._simulator.assembly.top)
+        self._warnings = list(prediction.warnings)
 
     def _default_frames(self) -> int:
         samples = max(map(len, self._vectors.inputs.values()), default=0)
@@ -90,14 +93,6 @@ class Session:
         cycles = first_cycles + (self._stimulus.frames - 1) * self._frame_cycles
         is_short = cycles / (1 - self._options.stalls / 100) <= COCOTB_CYCLES
         return "cocotb" if is_short and drivers.can_embed_python() else "cpp"
-
-    def _large_fifos(self) -> Iterator[Timing]:
-        profile = find_profile(self._prediction.fifo, self._options.profiles)
-        edges = zip(self._design.edges, self._prediction.edges, self._timings, strict=True)
-        for edge, predicted, timing in edges:
-            words = min(2 * predicted.words_per_frame, _LARGE_FIFO_BITS // max(edge.width_bits, 32))
-            large = profile.unbounded(max(words, timing.capacity_words, 64))
-            yield timing if edge.is_control else large
 
     def _unreferenced(self) -> list[str]:
         """Return the outputs whose data can be checked only against a run on large FIFOs."""
@@ -119,10 +114,10 @@ class Session:
         if self._vectors.expected and self._missing:
             message = f"The expected outputs cannot be compared without {_listed(self._missing)}."
             failures.append(CosimFailure(kind="unchecked", place=self._design.top, message=message))
-        warnings = [*self._prediction.warnings, *self._data_warnings()]
+        warnings = [*self._warnings, *self._run_warnings(run)]
         binding: list[str] = []
         for texts, excuse in (
-            (self._start_differences(run), self._start_excuse()),
+            (self._start_differences(run), self._start_excuse() or _late_excuse(run)),
             (self._interval_differences(run), self._interval_excuse()),
         ):
             if excuse:
@@ -132,9 +127,8 @@ class Session:
         failures += self._timing_failures(run, binding)
         return self._assemble(run, failures, warnings)
 
-    def _run(self, timings: Sequence[Timing], stimulus: Stimulus, label: str) -> Run:
-        trace = self._waveform is not None and timings is self._timings
-        run = self._simulator.run(timings, stimulus, label=label, trace=trace)
+    def _run(self, stimulus: Stimulus, label: str) -> Run:
+        run = self._simulator.run(stimulus, label=label, trace=self._waveform is not None)
         self._cycles_run += run.cycles
         return run
 
@@ -143,7 +137,7 @@ class Session:
         most_cycles = _SETTLING_CYCLES[self._driver]
         most_cycles = min(most_cycles, stimulus.max_cycles or most_cycles)
         while True:
-            run = self._run(self._timings, stimulus, "at the given depths")
+            run = self._run(stimulus, "at the given depths")
             stimulus = replace(stimulus, frames=4 * stimulus.frames)
             is_over = run.end != "complete" or self._agrees(run) or self._interval_excuse()
             if is_over or stimulus.frames > _SETTLING_FRAMES or 4 * run.cycles > most_cycles:
@@ -164,7 +158,19 @@ class Session:
         yield from judge.unfinished(self._design, run, stimulus.patience_cycles)
 
     def _learn_from_large_fifos(self) -> Iterator[CosimFailure]:
-        run = self._run(self._large, self._stimulus, "on large FIFOs")
+        large = changes.with_large_fifos(self._checked, self._prediction, self._changes)
+        where = (self._launcher, self._opened.work / "cosim-large")
+        simulator = Simulator(self._opened, self._design, large, *where, probes=False)
+        if (large.values, simulator.assembly.splices) == (
+            self._changes.values,
+            self._changes.splices,
+        ):
+            self._warnings.append(
+                "Data was not checked, as no outputs are expected and no FIFO can be made larger."
+            )
+            return
+        run = simulator.run(self._stimulus, label="on large FIFOs")
+        self._cycles_run += run.cycles
         if run.end != "complete":
             message = "The run on large FIFOs did not finish, so there is nothing to compare with."
             yield CosimFailure(kind="unchecked", place=self._design.top, message=message)
@@ -197,16 +203,21 @@ class Session:
             long_stall_cycles=max(self._frame_cycles, 16),
             patience_cycles=math.ceil(self._stimulus.patience_cycles / (1 - share)),
         )
-        run = self._run(self._timings, stimulus, "with stalls")
+        run = self._run(stimulus, "with stalls")
         self._save_waveform(run)
         for failure in (*self._protocol_failures(run, stimulus), *self._data_failures(run)):
             yield failure.model_copy(update={"with_stalls": True})
 
-    def _data_warnings(self) -> Iterator[str]:
+    def _run_warnings(self, run: Run) -> Iterator[str]:
         if self._missing:
             yield f"Only timing was checked, as these files are missing: {_listed(self._missing)}."
-        if zeroed := zeroed_inputs(self._design):
-            yield f"The top's own logic is not run, so these were held at zero: {_listed(zeroed)}."
+        if unset := [pin.name for pin in self._design.pins if Drive.OTHER in pin.drive]:
+            yield f"These inputs have no value under `tie`, so they were zero: {_listed(unset)}."
+        tapped = changes.tapped_edges(self._design) & self._changes.splices.keys()
+        if lost := [edge.name for edge in self._design.edges if edge.name in tapped and edge.fifos]:
+            yield f"Status outputs read as zero, as these FIFOs were taken out: {_listed(lost)}."
+        if run.late_cycles:
+            yield f"Cycles count from when reset ended inside, {run.late_cycles} cycles late."
 
     def _start_excuse(self) -> str:
         """Return why the first frames need not run as predicted, if there is a reason."""
@@ -254,11 +265,13 @@ class Session:
             for curves in (prediction.curves.edges if prediction.curves else ())
             if curves.occupancy
         }
+        modelled = changes.modelled_edges(self._design, prediction, self._changes)
         edges = [
             CosimEdge(
                 **edge.model_dump(include={"source", "target", "depth", "width_bits"}),
                 peak_words=state.peak_words,
                 predicted_peak_words=peaks.get((edge.source, edge.target)),
+                simulated_as="profile" if f"{edge.source}>{edge.target}" in modelled else "rtl",
             )
             for edge, state in zip(prediction.edges, run.edges, strict=True)
         ]
@@ -275,6 +288,9 @@ class Session:
             },
             missing_memories=self._missing,
             edges=edges,
+            settings=[
+                SettingValue(parameter=s.parameter, value=s.value) for s in prediction.settings
+            ],
             warnings=warnings,
             top=prediction.top,
             fifo=prediction.fifo,
@@ -291,6 +307,10 @@ def _interval(run: Run) -> Interval | None:
     if interval is None or run.end == "hung":
         return None
     return int(interval) if interval.denominator == 1 else float(interval)
+
+
+def _late_excuse(run: Run) -> str:
+    return "The prediction takes reset to be released at once." if run.late_cycles else ""
 
 
 def _latency(run: Run) -> int | None:

@@ -1,8 +1,8 @@
-"""Simulates a whole design from its unsliced RTL. It shares no code with the sizing's models."""
+"""Simulates the user's whole top from its RTL. It shares no code with the sizing's models."""
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,17 +10,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fifofit.cosim import drivers, top
+from fifofit.cosim.assembly import assemble
+from fifofit.cosim.changes import Changes
 from fifofit.cosim.process import rtl_fault, supervise
-from fifofit.cosim.wiring import instance_name
 from fifofit.design import Design
 from fifofit.errors import DesignError, ToolError
 from fifofit.frames import Payload
 from fifofit.netlist import memories
 from fifofit.options import Pace
-from fifofit.profiles import Timing
+from fifofit.readers import OpenDesign
 from fifofit.toolchain.launch import Launcher
 
-MAX_FIFO_BYTES = 1 << 31  # of all edges together
+MAX_FIFO_BYTES = 1 << 31  # of all stand-ins together
 _FOR_EVER = 1 << 62
 
 
@@ -60,6 +61,7 @@ class EdgeState(NamedTuple):
 class Run:
     end: Literal["complete", "hung", "budget"]
     cycles: int
+    late_cycles: int  # by which cycle 0 followed reset, as that passes through synchronisers
     outputs: dict[str, Payload]
     frame_ends: list[int]  # the cycle in which each frame's last word left, over all outputs
     edges: list[EdgeState]
@@ -68,35 +70,44 @@ class Run:
 
 
 class Simulator:
-    """One build of a design, which runs with any of the FIFO timings that it was built for."""
+    """One build of a design, which runs with any stimulus."""
 
     def __init__(
         self,
+        opened: OpenDesign,
         design: Design,
-        timing_sets: Sequence[Sequence[Timing]],
+        changes: Changes,
         launcher: Launcher,
         folder: Path,
         *,
         driver: drivers.Driver = "cpp",
         traces: bool = False,
+        probes: bool = True,
     ) -> None:
-        """Build in `folder`. Each of `timing_sets` has a timing for every edge, as `run` takes."""
+        """Build in `folder`. Without `probes`, its runs tell nothing of the edges."""
         self._design, self._launcher, self._folder = design, launcher, folder
         self._numbers = itertools.count()
-        rooms = [_room(timings) for timings in zip(*timing_sets, strict=True)]
-        _check_size(design, rooms)
+        _check_size(design, changes)
+        launcher.monitor.tell("build", detail=design.top)
+        self.assembly = assemble(opened, design, changes, launcher, folder / "sources")
+        whole, splices = self.assembly.top, self.assembly.splices
+        removed = {
+            fifo.name
+            for edge in design.edges
+            for fifo in edge.fifos
+            if edge.name in splices and fifo.name != splices[edge.name].kept
+        }
+        harness = top.write_top(design, whole, removed, probes=probes)
         self._program = drivers.build(
-            design, rooms, launcher, folder / "build", driver=driver, traces=traces
+            design, harness, whole.files, launcher, folder / "build", driver=driver, traces=traces
         )
 
-    def run(
-        self, timings: Sequence[Timing], stimulus: Stimulus, *, label: str = "", trace: bool = False
-    ) -> Run:
+    def run(self, stimulus: Stimulus, *, label: str = "", trace: bool = False) -> Run:
         """Run from reset. Raises DesignError if the RTL stops, crashes or loops."""
         design, folder = self._design, self._folder / f"run{next(self._numbers)}"
         folder.mkdir()
-        memories.stage([load for node in design.nodes for load in node.memories], folder)
-        settings = _settings(design, timings, stimulus)
+        memories.stage(self.assembly.top.memories, folder)
+        settings = _settings(design, stimulus)
         (folder / "settings").write_text("".join(f"{value:x}\n" for value in settings))
         for port in design.ports:
             if port.is_input:
@@ -113,10 +124,9 @@ class Simulator:
         finished = supervise(self._launcher, self._program.command(folder, waveform=trace), tell)
         if not finished.status and (run := _read_run(design, folder)):
             return run
-        nodes = {
-            f"{top.TOP}.{instance_name(index, node.name)}.node": node.name
-            for index, node in enumerate(design.nodes)
-        }
+        inside = f"{top.TOP}.{top.USERS_TOP}"
+        names = sorted((node.name for node in (*design.nodes, *design.parts)), key=len)[::-1]
+        nodes = {f"{inside}.{name}": name for name in names} | {inside: design.top}
         raise rtl_fault(finished, nodes, design.top) or ToolError(
             code="simulation-failed",
             place=design.top,
@@ -125,20 +135,12 @@ class Simulator:
         )
 
 
-def _room(timings: Sequence[Timing]) -> top.EdgeRoom:
-    """Round up generously, so that other depths seldom need another build."""
-    delay = max(max(timing.latency_cycles, timing.ready_cycles, 32) for timing in timings)
-    return top.EdgeRoom(
-        slot_bits=max(6, *((timing.capacity_words - 1).bit_length() for timing in timings)),
-        history_cycles=1 << (delay - 1).bit_length(),
-        may_be_wire=any(not timing.capacity_words for timing in timings),
-    )
-
-
-def _check_size(design: Design, rooms: Sequence[top.EdgeRoom]) -> None:
+def _check_size(design: Design, changes: Changes) -> None:
+    splices = changes.splices | changes.preferred
     sizes = {
-        edge.name: (len(edge.payload_map) // 32 + 1) * 4 << room.slot_bits
-        for edge, room in zip(design.edges, rooms, strict=True)
+        edge.name: (len(edge.payload_map) // 32 + 1) * 4 << (timing.capacity_words - 1).bit_length()
+        for edge in design.edges
+        if edge.name in splices and (timing := splices[edge.name].stand_in)
     }
     if sum(sizes.values()) > MAX_FIFO_BYTES:
         raise DesignError(
@@ -150,7 +152,7 @@ def _check_size(design: Design, rooms: Sequence[top.EdgeRoom]) -> None:
         )
 
 
-def _settings(design: Design, timings: Sequence[Timing], stimulus: Stimulus) -> list[int]:
+def _settings(design: Design, stimulus: Stimulus) -> list[int]:
     """Return the values in the order of `top.RUN_SETTINGS` and those after it."""
     # A port is open when neither of its two draws stalls it.
     stall_chance = int((1 - math.sqrt(1 - stimulus.stall_share)) * 2**32)
@@ -161,8 +163,6 @@ def _settings(design: Design, timings: Sequence[Timing], stimulus: Stimulus) -> 
         pace = stimulus.pace.get(port.name, Pace(idle_cycles=0))
         values += [stimulus.words[port.name], pace.burst_words, pace.idle_cycles]
         values.append(int(random.integers(1, _FOR_EVER)))
-    for capacity_words, latency_cycles, ready_cycles in timings:
-        values += [capacity_words, max(latency_cycles, 1), max(ready_cycles, 1)]
     return values
 
 
@@ -176,11 +176,12 @@ def _read_run(design: Design, folder: Path) -> Run | None:
     files = {port: folder / top.port_name(design, port) for port in ports.values()}
     if not events["end"] or not all(file.exists() for file in files.values()):
         return None
-    cycles, is_complete, has_hung = events["end"][0]
+    cycles, is_complete, has_hung, late_cycles = events["end"][0]
     ends = [[cycle for port, cycle in events["frame"] if port == index] for index in ports]
     return Run(
         end="complete" if is_complete else "hung" if has_hung else "budget",
         cycles=cycles,
+        late_cycles=late_cycles,
         outputs={
             port.name: np.fromfile(file, np.uint8).reshape(-1, top.word_bytes(port))
             for port, file in files.items()

@@ -1,26 +1,17 @@
-"""Writes the top of a cosimulation: the untouched nodes, joined by the modules of harness.sv."""
+"""Writes the top of a cosimulation: the user's own, driven at its ports by harness.sv."""
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from fifofit.cosim.wiring import Wiring, bit_range
-from fifofit.design import Design, Drive, End, Stream
+from fifofit.design import UNTRACED, Design, Drive, End, Node, PinBit, Stream
+from fifofit.netlist.names import written
+from fifofit.netlist.shell import payload_bits, write_shell
 
 TOP = "fifofit_cosim"
-# The file `settings` holds these once, then once for each port, then once for each edge.
+USERS_TOP = "shell.node"  # its path from TOP
+# The file `settings` holds these once, and then once for each port.
 RUN_SETTINGS = ("frames", "stall_chance", "long_cycles", "patience_cycles", "max_cycles")
 PORT_SETTINGS = ("frame_words", "burst_words", "idle_cycles", "seed")
-EDGE_SETTINGS = ("capacity", "latency", "ready_delay")
-
-
-@dataclass(frozen=True, kw_only=True)
-class EdgeRoom:
-    """What a build allows the runs to ask of one edge."""
-
-    slot_bits: int
-    history_cycles: int
-    may_be_wire: bool
 
 
 def port_name(design: Design, port: Stream) -> str:
@@ -33,7 +24,8 @@ def word_bytes(port: Stream) -> int:
 
 
 def has_double_clock(design: Design) -> bool:
-    return any(Drive.DOUBLE_CLOCK in pin.drive for node in design.nodes for pin in node.pins)
+    pins = (pin for node in (*design.nodes, *design.parts) for pin in node.pins)
+    return any(Drive.DOUBLE_CLOCK in pin.drive for pin in pins)
 
 
 def write_ports_header(design: Design) -> str:
@@ -48,66 +40,130 @@ def write_ports_header(design: Design) -> str:
     )
 
 
-def write_top(design: Design, rooms: Sequence[EdgeRoom]) -> str:
-    """Return module TOP, with a shell for each node."""
-    wiring = Wiring(design)
-    return "\n".join([*wiring.shells(), *_TopWriter(design, wiring).lines(rooms), ""])
+def write_top(design: Design, top: Node, removed: Collection[str], *, probes: bool) -> str:
+    """Return module TOP, and the shell of the user's `top`, whose FIFOs `removed` are gone."""
+    lines = _TopWriter(design, top).lines(removed, probes=probes)
+    return "\n".join([write_top_shell(top), *lines, ""])
+
+
+def write_top_shell(top: Node) -> str:
+    return write_shell(top, "fifofit_shell", payload_bits(top, inputs=False))
+
+
+def shell_instance(top: Node) -> Iterator[str]:
+    """Yield the lines that join the shell to `pi_data`, `pi_valid` and `pi_ready` for port i."""
+    pins: dict[str, list[str]] = {"offer": [], "answer": [], "din": [], "dout": []}
+    for index, stream in enumerate(top.streams):
+        yield f"  wire {_range(stream.width_bits)} p{index}_data;"
+        yield f"  wire p{index}_valid, p{index}_ready;"
+        offer, answer = ("valid", "ready") if stream.is_input else ("ready", "valid")
+        pins["offer"].append(f"p{index}_{offer}")
+        pins["answer"].append(f"p{index}_{answer}")
+        if stream.width_bits:
+            pins["din" if stream.is_input else "dout"].append(f"p{index}_data")
+    joined = ", ".join(f".{pin}({_joined(each) if each else ''})" for pin, each in pins.items())
+    yield f"  fifofit_shell shell (.clk, .clk2x, .rst, .other('0), {joined});"
+
+
+def _range(width_bits: int) -> str:
+    return f"[{max(width_bits, 1) - 1}:0]"
+
+
+def _joined(signals: Sequence[str]) -> str:
+    """Concatenate signals, the first at the low end."""
+    return f"{{{', '.join(reversed(signals))}}}" if signals else "1'b0"
 
 
 class _TopWriter:
-    def __init__(self, design: Design, wiring: Wiring) -> None:
-        self._design, self._wiring = design, wiring
+    def __init__(self, design: Design, top: Node) -> None:
+        self._design, self._top = design, top
         self._slots = itertools.count()
+        self._taps: dict[tuple[str | None, str], str] = {}  # by node and pin
+        self._tap_lines: list[str] = []
 
-    def lines(self, rooms: Sequence[EdgeRoom]) -> list[str]:
+    def lines(self, removed: Collection[str], *, probes: bool) -> list[str]:
         design = self._design
         count = len(RUN_SETTINGS) + len(PORT_SETTINGS) * len(design.ports)
-        count += len(EDGE_SETTINGS) * len(design.edges)
         pins = ["input clk", "input clk2x", "output done"]
         for port in design.ports:
             name = port_name(design, port)
             along, against = ("input", "output") if port.is_input else ("output", "input")
-            pins += [f"{along} {bit_range(port.width_bits)} {name}_tdata"]
+            pins += [f"{along} {_range(port.width_bits)} {name}_tdata"]
             pins += [f"{along} {name}_tvalid", f"{against} {name}_tready"]
+        resets = [
+            self._bits(node, [bit])
+            for node, bit in design.synchronisers
+            if bit.pin.rpartition(".")[0] not in removed
+        ]
+        edges = [self._probe(index) for index in range(len(design.edges) * probes)]
         return [
             f"module {TOP} ({', '.join(f'{pin} `FIFOFIT_PUBLIC' for pin in pins)});",
             f'  longint settings[{count}]; initial $readmemh("settings", settings);',
             *(f"  longint {name}; assign {name} = {self._setting()};" for name in RUN_SETTINGS),
-            "  logic rst; longint cycle; int events;",
-            f"  wire {bit_range(len(design.ports))} complete, advances, hinders;",
-            "  fifofit_control control (.complete(&complete), .advances(|advances),",
-            "    .hinders(|hinders), .*);",
-            *self._wiring.body(),
+            "  logic rst, held; longint cycle; int events;",
+            f"  wire {_range(len(design.ports))} complete, advances, hinders;",
+            *shell_instance(self._top),
+            *self._tap_lines,
+            f"  fifofit_control #({len(resets)}) control (.complete(&complete),",
+            "    .advances(|advances), .hinders(|hinders),",
+            f"    .synchronised({_joined([*resets, _joined([])])}), .*);",
             *(self._port(index) for index in range(len(design.ports))),
-            *(self._edge(index, room) for index, room in enumerate(rooms)),
+            *edges,
             "endmodule",
         ]
 
     def _setting(self) -> str:
         return f"settings[{next(self._slots)}]"
 
-    def _settings(self, names: Sequence[str]) -> str:
-        return ", ".join(f".{name}({self._setting()})" for name in names)
-
     def _port(self, index: int) -> str:
         port = self._design.ports[index]
-        outer = f"{port_name(self._design, port)}_t"
-        inner = self._wiring.prefix[End(None, port.name)]
+        outer, inner = f"{port_name(self._design, port)}_t", f"p{index}_"
         source, target = (outer, inner) if port.is_input else (inner, outer)
         flags = ", ".join(f".{f}({f}[{index}])" for f in ("complete", "advances", "hinders"))
+        settings = ", ".join(f".{name}({self._setting()})" for name in PORT_SETTINGS)
         return (
             f"  assign {target}data = {source}data;\n"
             f"  fifofit_port #({int(port.is_input)}) port{index} (.index({index}), {flags},\n"
             f"    .s_valid({source}valid), .s_ready({source}ready),\n"
             f"    .m_valid({target}valid), .m_ready({target}ready),\n"
-            f"    {self._settings(PORT_SETTINGS)}, .*);"
+            f"    {settings}, .rst(held), .*);"
         )
 
-    def _edge(self, index: int, room: EdgeRoom) -> str:
-        width_bits = max(len(self._design.edges[index].payload_map), 1)
-        shape = (width_bits, room.slot_bits, room.history_cycles, int(room.may_be_wire))
+    def _probe(self, index: int) -> str:
+        """The handshake rules bind the bits that the reader takes."""
+        edge = self._design.edges[index]
+        payload = self._design.stream(edge.source).payload
+        taken = [payload[bit] for bit in sorted(set(edge.payload_map) - {UNTRACED})]
         return (
-            f"  fifofit_edge #({', '.join(map(str, shape))}) e{index} (.index({index}),\n"
-            f"    {self._wiring.edge_pins(index)},\n"
-            f"    {self._settings(EDGE_SETTINGS)}, .*);"
+            f"  fifofit_probe #({max(len(taken), 1)}) e{index} (.index({index}), .rst(held),\n"
+            f"    .s_data({self._bits(edge.source.node, taken)}),\n"
+            f"    {self._handshake('s', edge.source)}, {self._handshake('m', edge.target)}, .*);"
         )
+
+    def _handshake(self, side: str, end: End) -> str:
+        stream = self._design.stream(end)
+        valid, ready = (self._bits(end.node, [bit]) for bit in (stream.valid, stream.ready))
+        return f".{side}_valid({valid}), .{side}_ready({ready})"
+
+    def _bits(self, node: str | None, bits: Iterable[PinBit]) -> str:
+        parts = []
+        for (pin, _), group in itertools.groupby(
+            enumerate(bits), lambda item: (item[1].pin, item[1].bit - item[0])
+        ):
+            run = [bit for _, (_, bit) in group]
+            parts.append(f"{self._tap(node, pin)}[{run[-1]}:{run[0]}]")
+        return _joined(parts)
+
+    def _tap(self, name: str | None, pin_name: str) -> str:
+        """Return a vector that follows a pin inside the user's top, whatever its declared type."""
+        if (name, pin_name) not in self._taps:
+            tap = self._taps[name, pin_name] = f"tap{len(self._taps)}"
+            node = self._top if name is None else self._design.node(name)
+            pin = next(each for each in node.pins if each.name == pin_name)
+            path = [USERS_TOP] if node.module == self._top.module else [USERS_TOP, node.name]
+            port = pin.name.partition(".")[0]
+            is_path = pin.is_inner or any(each.port == port for each in node.interfaces)
+            value = ".".join([*path, pin.name if is_path else written(pin.name)])
+            value = f"{{>>{{{value}}}}}" if pin.shape else value
+            self._tap_lines.append(f"  wire {_range(pin.width_bits)} {tap} = {value};")
+        return self._taps[name, pin_name]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from fifofit.design import UNTRACED, Design, Drive, Edge
+from fifofit.design import Design, Node
 from fifofit.errors import DesignError
 from fifofit.frames import Frames, random_frames, read_frames
 from fifofit.options import Options
@@ -80,32 +80,6 @@ def load_vectors(
     return Vectors(inputs=inputs, expected={name: given[name] for name in options.expected})
 
 
-def missing_memories(design: Design) -> list[str]:
-    return list(
-        dict.fromkeys(
-            load.requested or f"the file of {node.name}.{load.memory}"
-            for node in design.nodes
-            for load in node.memories
-            if not load.found
-        )
-    )
-
-
-def zeroed_inputs(design: Design) -> list[str]:
-    """Return the pins that logic in the user's top drives. Cosimulation holds them at zero."""
-    pins = [
-        f"{node.name}.{pin.name}"
-        for node in design.nodes
-        for pin in node.pins
-        if Drive.OTHER in pin.drive or Drive.SIGNAL in pin.drive
-    ]
-    return pins + [str(edge.target) for edge in design.edges if _loses_data(design, edge)]
-
-
-def _loses_data(design: Design, edge: Edge) -> bool:
-    payload = design.stream(edge.target).payload
-    untraced = [bit for bit, at in zip(payload, edge.payload_map, strict=True) if at == UNTRACED]
-    if edge.target.node is None:
-        return bool(untraced)
-    drives = {pin.name: pin.drive for pin in design.node(edge.target.node).pins}
-    return any(drives[pin][bit] == Drive.STREAM for pin, bit in untraced)
+def missing_memories(top: Node) -> list[str]:
+    missing = (load for load in top.memories if not load.found)
+    return list(dict.fromkeys(load.requested or f"the file of {load.memory}" for load in missing))

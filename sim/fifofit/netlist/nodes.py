@@ -219,17 +219,7 @@ class NodeMaker:
                 cause=f"The node has {len(streams)} streams; the limit is {MAX_NODE_STREAMS}.",
                 remedy="Split the node.",
             )
-        interfaces = tuple(
-            Interface(
-                port=port.name,
-                module=first.definition.name,
-                parameters=overridden_parameters(first),
-                own_ports=tuple(each.name for each in first.body.portList),
-                ranges=tuple((each.left, each.right) for each in port.declaredRange or ()),
-            )
-            for port in instance.body.portList
-            for first in list(interfaces_at(port).values())[:1]
-        )
+        interfaces = interfaces_of(instance)
         overrides = self._overrides(instance, contents)
         parameters = overridden_parameters(instance)
         parameters |= {name: overrides.pop(name) for name in list(overrides) if "." not in name}
@@ -262,6 +252,20 @@ class NodeMaker:
 
         inside = (each for each in self._forced if is_inside(owner_of(each)))
         return {path_of(each, instance): value_text(each.value) for each in inside}
+
+
+def interfaces_of(instance: Any) -> tuple[Interface, ...]:
+    return tuple(
+        Interface(
+            port=port.name,
+            module=first.definition.name,
+            parameters=overridden_parameters(first),
+            own_ports=tuple(each.name for each in first.body.portList),
+            ranges=tuple((each.left, each.right) for each in port.declaredRange or ()),
+        )
+        for port in instance.body.portList
+        for first in list(interfaces_at(port).values())[:1]
+    )
 
 
 def _bits(pin: Pin) -> list[PinBit]:

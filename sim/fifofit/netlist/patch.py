@@ -99,13 +99,15 @@ class Patcher:
             value = value.removesuffix(f".{written(modport.name)}")
         return value + signal if value else ""
 
-    def _bypass(self, site: Site, names: list[str]) -> None:
-        into, out = sorted(self._streams(names[0]), key=lambda stream: not stream.is_input)
-        pins = self._pins(names[0])
-        used = {*_pin_names(into), *_pin_names(out)}
-        for pin in pins.values():
+    def _check_removable(self, site: Site, fifo: str) -> None:
+        used = {pin for stream in self._streams(fifo) for pin in _pin_names(stream)}
+        for pin in self._pins(fifo).values():
             if not pin.is_input and pin.name not in used and self._outside(site, pin.name):
                 raise site.refusal(f"It is to be removed, but its output {pin.name} is in use.")
+
+    def _bypass(self, site: Site, names: list[str]) -> None:
+        self._check_removable(site, names[0])
+        into, out = sorted(self._streams(names[0]), key=lambda stream: not stream.is_input)
         pairs = [(out.valid.pin, into.valid.pin), (into.ready.pin, out.ready.pin)]
         pairs += [(a.pin, b.pin) for a, b in zip(out.fields, into.fields, strict=False)]
         texts = [(self._outside(site, to), self._outside(site, of)) for to, of in pairs]
@@ -171,11 +173,10 @@ class Patcher:
             return through
         depth = site.choice(depths, "0")
         name = "_".join("".join(c if c.isalnum() else " " for c in stream.name).split())
-        clock, reset = self._driven(site, Drive.CLOCK), self._driven(site, Drive.RESET_HIGH)
+        module, controls = self._new_fifo(site, stream, depths)
         lines = [
-            f"stream_fifo #(.WIDTH_BITS({stream.width_bits or 1}), .DEPTH_WORDS({depth})) "
-            f"{site.name}_{name}_fifo (",
-            f"  .clk({clock}), .rst({reset}),",
+            f"{module} {site.name}_{name}_fifo (",
+            f"  {controls},",
             f"  {_connections('s_axis', writer)},",
             f"  {_connections('m_axis', reader)});",
         ]
@@ -188,6 +189,12 @@ class Patcher:
             *_indented(lines),
             "end",
         ]
+
+    def _new_fifo(self, site: Site, stream: Stream, depths: dict[str, str]) -> tuple[str, str]:
+        """Return the module to insert with its parameters, and its pins outside its streams."""
+        sizes = f".WIDTH_BITS({stream.width_bits or 1}), .DEPTH_WORDS({site.choice(depths, '0')})"
+        clock, reset = self._driven(site, Drive.CLOCK), self._driven(site, Drive.RESET_HIGH)
+        return f"stream_fifo #({sizes})", f".clk({clock}), .rst({reset})"
 
     def _driven(self, site: Site, drive: Drive) -> str:
         """Return the clock or the active-high reset, as the instance or else the top has it."""

@@ -26,12 +26,12 @@ class Slot:
 
 
 class Editor:
-    """Collects edits to one file, whose text has a character for each byte."""
+    """Collects edits to one file. Its `text` has a character for each byte, as offsets do."""
 
     def __init__(self, sources: Sources, top: str) -> None:
         self.sources = sources
         self._path = sources.definitions[top][0].path
-        self.text = sources.texts[self._path]
+        self.text = sources.texts[self._path].encode().decode("latin-1")
         self.edits: list[tuple[int, int, str]] = []
         self._shift = len(OLD_KEYWORDS) if sources.uses_old_keywords(self._path) else 0
 
@@ -134,11 +134,15 @@ class Site:
         names = [each.name for each in self.instance.body.parameters if not each.isLocalParam]
         return self._editor.slots(names, given.openParen, given.parameters, given.closeParen)[name]
 
+    def require_own_statement(self) -> None:
+        if len(list(self._statement.instances)) > 1:
+            raise self.refusal("It shares its statement with other instances.")
+
     def surround(self, before: list[str], after: list[str], *, remove: bool = False) -> None:
         """Add lines around the statement, or put them in its place."""
         editor, statement = self._editor, self._statement
-        if (remove or after) and len(list(statement.instances)) > 1:
-            raise self.refusal("It shares its statement with other instances.")
+        if remove or after:
+            self.require_own_statement()
         start = editor.offset(statement.sourceRange.start)
         end = editor.offset(statement.semi.location) + 1
         if statement.parent.kind in _TAKE_ONE_ITEM:

@@ -1,0 +1,131 @@
+"""The child process of `assembly`: it reads the design as sizing does, and edits its text."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from fifofit.cosim.assembly import Assembly, Request
+from fifofit.cosim.changes import Changes, Splice
+from fifofit.cosim.splicer import Splicer
+from fifofit.design import Design, Drive, Node, PinBit
+from fifofit.errors import DesignError
+from fifofit.netlist.elaboration import Elaborator
+from fifofit.netlist.graph import Reader
+from fifofit.netlist.nodes import interfaces_of
+from fifofit.netlist.parameters import value_text, whole_number
+from fifofit.netlist.settings import find_setting
+from fifofit.netlist.sources import read_text
+from fifofit.netlist.value_edits import Edit, value_edits
+from fifofit.options import Options
+from fifofit.readers.child import converse
+from fifofit.readers.parse import Parser
+
+_STAND_IN = Path(__file__).with_name("fifo.sv")
+
+
+def _refusal(place: str, cause: str) -> DesignError:
+    return DesignError(
+        code="cannot-cosimulate",
+        place=place,
+        cause=cause,
+        remedy="Make this change in the RTL, and cosimulate that without --depths.",
+    )
+
+
+class _Editing:
+    def __init__(self, elaborator: Elaborator, folder: Path) -> None:
+        self._elaborator, self._folder = elaborator, folder
+        self._sources, self._options = elaborator.sources, elaborator.options
+
+    def _apply(self, edits: Mapping[Path, Iterable[Edit]], added: Iterable[Path] = ()) -> None:
+        texts = {path: read_text(path) for path in added}
+        for path, each in edits.items():
+            data = self._sources.texts[path].encode()
+            for start, end, text in sorted(each, reverse=True):
+                data = data[:start] + text.encode("latin-1") + data[end:]
+            texts[path] = data.decode()
+        self._sources.change(texts)
+        self._elaborator = Elaborator(self._sources, self._options, self._folder)
+
+    def _differing(self, values: Mapping[str, int]) -> dict[str, int]:
+        top = self._elaborator.elaborate({})
+        return {p: n for p, n in values.items() if whole_number(find_setting(top, p).value) != n}
+
+    def set_values(self, values: Mapping[str, int]) -> None:
+        """The top's own are given where it is instantiated, and the rest as `patch` writes them."""
+        if not (values := self._differing(values)):
+            return
+        inner = {path: value for path, value in values.items() if "." in path}
+        own = self._options.parameters | {p: n for p, n in values.items() if p not in inner}
+        self._options = self._options.model_copy(update={"parameters": own})
+        self._apply(value_edits(self._sources, self._elaborator.elaborate({}), inner))
+        for path in self._differing(values):
+            raise _refusal(path, "The design is so written that this value could not be changed.")
+
+    def splice(self, design: Design, changes: Changes) -> dict[str, Splice]:
+        made: dict[str, Splice] = {}
+        if not (changes.splices or changes.preferred):
+            return made
+        splicer = Splicer(Reader(self._elaborator), design)
+        try:
+            for edge in design.edges:
+                if splice := changes.preferred.get(edge.name):
+                    with contextlib.suppress(DesignError):
+                        splicer.splice(edge, splice)
+                        made[edge.name] = splice
+                if edge.name not in made and (splice := changes.splices.get(edge.name)):
+                    splicer.splice(edge, splice)
+                    made[edge.name] = splice
+            splicer.finish()
+        except DesignError as error:
+            raise _refusal(error.place, error.cause) from None
+        path = self._sources.definitions[design.top][0].path
+        self._apply({path: splicer.editor.edits}, [_STAND_IN])
+        return made
+
+    def top(self, design: Design) -> Node:
+        instance, pieces = self._elaborator.elaborate({}), self._elaborator.pieces
+        contents = pieces.survey(instance)
+        if contents.missing:
+            raise self._sources.missing_modules(contents.missing, design.top)
+        streamed = {
+            bit
+            for s in design.ports
+            for bit in ([s.valid, *s.payload] if s.is_input else [s.ready])
+        }
+        pins = []
+        for pin in design.pins:  # of which a stream that is on no edge is idle
+            bits = (PinBit(pin.name, bit) for bit in range(pin.width_bits * pin.is_input))
+            drive = "".join(Drive.STREAM if bit in streamed else Drive.ZERO for bit in bits)
+            pins.append(replace(pin, drive=pin.drive or drive))
+        parameters = {n: value_text(instance.body.find(n).value) for n in self._options.parameters}
+        interfaces = interfaces_of(instance)
+        return Node(
+            name=design.top,
+            module=design.top,
+            parameters=parameters,
+            pins=tuple(pins),
+            streams=design.ports,
+            files=pieces.files(contents, f"{parameters}{[i.parameters for i in interfaces]}"),
+            interfaces=interfaces,
+            memories=tuple(contents.loads),
+        )
+
+
+def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assembly]:
+    def reply(message: Any) -> Assembly:
+        request = TypeAdapter(Request).validate_python(message)
+        editing = _Editing(Parser(root, options, folder).elaborator, folder)
+        editing.set_values(request.changes.values)
+        splices = editing.splice(request.design, request.changes)
+        return Assembly(top=editing.top(request.design), splices=splices)
+
+    return reply
+
+
+if __name__ == "__main__":
+    converse(_serve)
