@@ -2,8 +2,8 @@
 
 import contextlib
 import functools
-from dataclasses import dataclass, field, replace
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fifofit.design import Design, Edge, NeedsRtl, Variant

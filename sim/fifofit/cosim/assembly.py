@@ -25,6 +25,8 @@ class Request:
 class Assembly:
     top: Node
     splices: dict[str, Splice]  # that were made, by edge
+    # For each interface port, the path of its interface: an instance, or a port of the top.
+    buses: dict[str, str]
 
 
 def assemble(

@@ -1,6 +1,7 @@
 """The child process of `assembly`: it reads the design as sizing does, and edits its text."""
 
 import contextlib
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +16,11 @@ from fifofit.design import Design, Drive, Node, PinBit
 from fifofit.errors import DesignError
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
+from fifofit.netlist.nets import interfaces_at
 from fifofit.netlist.nodes import interfaces_of
 from fifofit.netlist.parameters import value_text, whole_number
-from fifofit.netlist.settings import find_setting
+from fifofit.netlist.settings import children, find_setting, path_of
+from fifofit.netlist.sites import Editor
 from fifofit.netlist.sources import read_text
 from fifofit.netlist.value_edits import Edit, value_edits
 from fifofit.options import Options
@@ -25,6 +28,7 @@ from fifofit.readers.child import converse
 from fifofit.readers.parse import Parser
 
 _STAND_IN = Path(__file__).with_name("fifo.sv")
+_MACRO_OR_INCLUDE = re.compile(r"`(?!(ifn?def|elsif|else|endif)\b)")
 
 
 def _refusal(place: str, cause: str) -> DesignError:
@@ -66,10 +70,21 @@ class _Editing:
         for path in self._differing(values):
             raise _refusal(path, "The design is so written that this value could not be changed.")
 
+    def _expand_macros(self, module: str) -> None:
+        """Write out what macros and includes make, so that it can be edited."""
+        definition, editor = self._sources.definitions[module][0], Editor(self._sources, module)
+        span = definition.syntax.sourceRange
+        with contextlib.suppress(DesignError):  # the module itself is made so
+            start, end = editor.offset(span.start), editor.offset(span.end)
+            if _MACRO_OR_INCLUDE.search(editor.text, start, end):
+                text = self._elaborator.pieces.preprocessed(definition.syntax)
+                self._apply({definition.path: [(start, end, text.encode().decode("latin-1"))]})
+
     def splice(self, design: Design, changes: Changes) -> dict[str, Splice]:
         made: dict[str, Splice] = {}
         if not (changes.splices or changes.preferred):
             return made
+        self._expand_macros(design.top)
         splicer = Splicer(Reader(self._elaborator), design)
         try:
             for edge in design.edges:
@@ -87,6 +102,17 @@ class _Editing:
         self._apply({path: splicer.editor.edits}, [_STAND_IN])
         return made
 
+    def buses(self) -> dict[str, str]:
+        top = self._elaborator.elaborate({})
+        ports = {
+            f"{path_of(instance, top)}.{name}".removeprefix("."): bus
+            for instance in (top, *children(top))
+            for port in instance.body.portList
+            for name, bus in interfaces_at(port).items()
+        }
+        own = {bus: name for port in top.body.portList for name, bus in interfaces_at(port).items()}
+        return {port: own.get(bus) or path_of(bus, top) for port, bus in ports.items()}
+
     def top(self, design: Design) -> Node:
         instance, pieces = self._elaborator.elaborate({}), self._elaborator.pieces
         contents = pieces.survey(instance)
@@ -102,7 +128,8 @@ class _Editing:
             bits = (PinBit(pin.name, bit) for bit in range(pin.width_bits * pin.is_input))
             drive = "".join(Drive.STREAM if bit in streamed else Drive.ZERO for bit in bits)
             pins.append(replace(pin, drive=pin.drive or drive))
-        parameters = {n: value_text(instance.body.find(n).value) for n in self._options.parameters}
+        given = (each for each in instance.body.parameters if each.name in self._options.parameters)
+        parameters = {each.name: value_text(each.value) for each in given}
         interfaces = interfaces_of(instance)
         return Node(
             name=design.top,
@@ -122,7 +149,7 @@ def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assemb
         editing = _Editing(Parser(root, options, folder).elaborator, folder)
         editing.set_values(request.changes.values)
         splices = editing.splice(request.design, request.changes)
-        return Assembly(top=editing.top(request.design), splices=splices)
+        return Assembly(top=editing.top(request.design), splices=splices, buses=editing.buses())
 
     return reply
 

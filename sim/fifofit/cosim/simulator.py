@@ -90,16 +90,12 @@ class Simulator:
         _check_size(design, changes)
         launcher.monitor.tell("build", detail=design.top)
         self.assembly = assemble(opened, design, changes, launcher, folder / "sources")
-        whole, splices = self.assembly.top, self.assembly.splices
-        removed = {
-            fifo.name
-            for edge in design.edges
-            for fifo in edge.fifos
-            if edge.name in splices and fifo.name != splices[edge.name].kept
-        }
-        harness = top.write_top(design, whole, removed, probes=probes)
+        files, harness = (
+            self.assembly.top.files,
+            top.write_top(design, self.assembly, probes=probes),
+        )
         self._program = drivers.build(
-            design, harness, whole.files, launcher, folder / "build", driver=driver, traces=traces
+            design, harness, files, launcher, folder / "build", driver=driver, traces=traces
         )
 
     def run(self, stimulus: Stimulus, *, label: str = "", trace: bool = False) -> Run:

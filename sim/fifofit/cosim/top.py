@@ -1,9 +1,10 @@
 """Writes the top of a cosimulation: the user's own, driven at its ports by harness.sv."""
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from fifofit.design import UNTRACED, Design, Drive, End, Node, PinBit, Stream
+from fifofit.cosim.assembly import Assembly
+from fifofit.design import UNTRACED, Design, Drive, End, Node, Pin, PinBit, Stream
 from fifofit.netlist.names import written
 from fifofit.netlist.shell import payload_bits, write_shell
 
@@ -40,10 +41,10 @@ def write_ports_header(design: Design) -> str:
     )
 
 
-def write_top(design: Design, top: Node, removed: Collection[str], *, probes: bool) -> str:
-    """Return module TOP, and the shell of the user's `top`, whose FIFOs `removed` are gone."""
-    lines = _TopWriter(design, top).lines(removed, probes=probes)
-    return "\n".join([write_top_shell(top), *lines, ""])
+def write_top(design: Design, assembly: Assembly, *, probes: bool) -> str:
+    """Return module TOP, and the shell of the user's top."""
+    lines = _TopWriter(design, assembly).lines(probes=probes)
+    return "\n".join([write_top_shell(assembly.top), *lines, ""])
 
 
 def write_top_shell(top: Node) -> str:
@@ -75,13 +76,13 @@ def _joined(signals: Sequence[str]) -> str:
 
 
 class _TopWriter:
-    def __init__(self, design: Design, top: Node) -> None:
-        self._design, self._top = design, top
+    def __init__(self, design: Design, assembly: Assembly) -> None:
+        self._design, self._assembly, self._top = design, assembly, assembly.top
         self._slots = itertools.count()
         self._taps: dict[tuple[str | None, str], str] = {}  # by node and pin
         self._tap_lines: list[str] = []
 
-    def lines(self, removed: Collection[str], *, probes: bool) -> list[str]:
+    def lines(self, *, probes: bool) -> list[str]:
         design = self._design
         count = len(RUN_SETTINGS) + len(PORT_SETTINGS) * len(design.ports)
         pins = ["input clk", "input clk2x", "output done"]
@@ -90,10 +91,12 @@ class _TopWriter:
             along, against = ("input", "output") if port.is_input else ("output", "input")
             pins += [f"{along} {_range(port.width_bits)} {name}_tdata"]
             pins += [f"{along} {name}_tvalid", f"{against} {name}_tready"]
+        # A splice may take a FIFO's pins away, so then only those of the nodes are watched.
+        gone = {fifo.name for edge in design.edges for fifo in edge.fifos if self._assembly.splices}
         resets = [
             self._bits(node, [bit])
             for node, bit in design.synchronisers
-            if bit.pin.rpartition(".")[0] not in removed
+            if bit.pin.rpartition(".")[0] not in gone
         ]
         edges = [self._probe(index) for index in range(len(design.edges) * probes)]
         return [
@@ -160,10 +163,18 @@ class _TopWriter:
             tap = self._taps[name, pin_name] = f"tap{len(self._taps)}"
             node = self._top if name is None else self._design.node(name)
             pin = next(each for each in node.pins if each.name == pin_name)
-            path = [USERS_TOP] if node.module == self._top.module else [USERS_TOP, node.name]
-            port = pin.name.partition(".")[0]
-            is_path = pin.is_inner or any(each.port == port for each in node.interfaces)
-            value = ".".join([*path, pin.name if is_path else written(pin.name)])
+            value = self._path(node, pin)
             value = f"{{>>{{{value}}}}}" if pin.shape else value
             self._tap_lines.append(f"  wire {_range(pin.width_bits)} {tap} = {value};")
         return self._taps[name, pin_name]
+
+    def _path(self, node: Node, pin: Pin) -> str:
+        """Verilator finds an interface's signals only where the interface is instantiated."""
+        names = [] if node.module == self._top.module else [node.name]
+        port, _, signal = ".".join([*names, pin.name]).rpartition(".")
+        if bus := self._assembly.buses.get(port):
+            own = {each.port: f"shell.bus{i}" for i, each in enumerate(self._top.interfaces)}
+            name = bus.partition("[")[0]
+            path = own[name] + bus.removeprefix(name) if name in own else f"{USERS_TOP}.{bus}"
+            return f"{path}.{written(signal)}"
+        return ".".join([USERS_TOP, *names, pin.name if pin.is_inner else written(pin.name)])

@@ -94,8 +94,10 @@ class Reader:
         reach = reach_of(self.instance, settings)
         self.pieces.sized = reach.sized
         as_written = self.variant.as_written
+        given = (p for p in self.instance.body.parameters if p.name in self.options.parameters)
+        forced = [*settings, *given]
         maker = NodeMaker(
-            self.sources, self.pieces, self.scope, self.streaming, settings, reach, as_written
+            self.sources, self.pieces, self.scope, self.streaming, forced, reach, as_written
         )
         edges = self._edges(maker)
         names = dataflow_order(edges)

@@ -169,11 +169,13 @@ class Pieces:
             definition = self.definition(name)
             self._sources.require_parsed([definition.path])
             neighbours = self._sources.trees[definition.path].root.members
-            unit = "".join(self._print(each) for each in neighbours if each.kind not in DEFINITIONS)
+            unit = "".join(
+                self.preprocessed(each) for each in neighbours if each.kind not in DEFINITIONS
+            )
             if is_stub:
-                text = stub_of(definition.syntax, self._print)
+                text = stub_of(definition.syntax, self.preprocessed)
             else:
-                text = with_blocking_assignments(definition.syntax, self._print)
+                text = with_blocking_assignments(definition.syntax, self.preprocessed)
             if self._sources.uses_old_keywords(definition.path):
                 text = f"{OLD_KEYWORDS}\n{text}\n`end_keywords"
             if not is_stub:
@@ -183,7 +185,7 @@ class Pieces:
             self._written[key] = needs + [self._write(part) for part in parts if part.strip("; \n")]
         return self._written[key]
 
-    def _print(self, syntax: Any) -> str:
+    def preprocessed(self, syntax: Any) -> str:
         printer = SyntaxPrinter(self._sources.manager)
         printer.setIncludeDirectives(False).setExpandMacros(True).setExpandIncludes(True)
         printer.setIncludeComments(False).setIncludeSkipped(False).setSquashNewlines(True)
