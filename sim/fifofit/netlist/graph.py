@@ -18,6 +18,7 @@ from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import find_setting, outermost, path_of, reach_of
 from fifofit.netlist.streams import CONTROL_STREAMS, find_streams
+from fifofit.netlist.ties import default_ties, ties_warning
 from fifofit.netlist.wired_streams import with_wired_streams
 
 
@@ -81,7 +82,8 @@ class Reader:
         streams, self._guesses = with_wired_streams(wiring, streams, self.options.tie)
         used = {pin for stream in streams[None] for pin in stream.pins}
         drives = top_drives(self.top, self.nets, used, self.options)
-        self.scope = Scope(self.sources, self.instance, self.nets, "", drives)
+        self._ties = default_ties(drives)
+        self.scope = Scope(self.sources, self.instance, self.nets, "", drives | self._ties)
         return Links(self.scope, streams)
 
     def _streams(self, instance: Any, ports: Any, name: str) -> list[Stream]:
@@ -146,6 +148,7 @@ class Reader:
     def _warnings(self, maker: NodeMaker) -> list[str]:
         return [
             *self._guesses,
+            *ties_warning(self._ties),
             *black_box_warning(self._black_boxes),
             *(
                 f"Reset passes through {logic}. It is taken to be released at once, so latency "

@@ -111,6 +111,7 @@ class NodeMaker:
             return self._node(name, instance, self._pieces.survey(instance), pins, streams, signals)
         drives = {pin.name: pin.drive for pin in pins if pin.is_input}
         self._enter(inner := Scope(self._sources, instance, Nets(instance), name, drives))
+        inner.origins = {pin.name: pin.origin for pin in pins if Drive.OTHER in pin.drive}
         return self._glue(inner, pins, signals)
 
     def _top_glue(self) -> Node:

@@ -21,6 +21,7 @@ class Scope:
         self._sources = sources
         self.instance, self.nets, self.path = instance, nets, path
         self.drives = drives  # of its own inputs
+        self.origins: dict[str, str] = {}  # of those that an untied input of the top drives
         self.glue = path or instance.definition.name  # the name of its own logic, as a node
         while not path and self.glue in nets.instances:
             self.glue += "_"
@@ -70,6 +71,8 @@ class Scope:
         match source:
             case Logic(_, location):
                 return f"the logic at {self._sources.place(location)}"
+            case Driver(None, pin) if pin in self.origins:
+                return self.origins[pin]
             case Driver(None, pin, _, inverted):
                 whose = f"{self.path}'s" if self.path else "the top's"
                 return f"{'the inverse of ' * inverted}{whose} input {pin}"

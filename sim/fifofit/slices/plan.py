@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -124,7 +124,7 @@ class _Planner:
         self.feeds: dict[str, list[Feed]] = {}
         self.wanted: dict[str | None, set[PinBit]] = defaultdict(set)
         self.tapped: set[str] = set()
-        self.untied: list[DesignError] = []
+        self.untied: dict[str, tuple[Node, str]] = {}  # the first reader and pin, by origin
 
     def plan(self) -> Plan:
         fresh = [n.name for n in (*self.design.nodes, *self.design.parts) if n.streams]
@@ -141,7 +141,7 @@ class _Planner:
         if self.tapped:
             raise NeedsRtl(sorted(self.tapped))
         if self.untied:
-            raise self.untied[0]
+            raise _untied(self.untied)
         nodes = {
             name: NodePlan(
                 node=self.design.node(name),
@@ -192,18 +192,21 @@ class _Planner:
             elif signal and is_sliced:
                 self.tapped.add(signal.tap)
             elif is_sliced:
-                self.untied.append(_untied(node, target.pin))
+                origin = next(pin.origin for pin in node.pins if pin.name == target.pin)
+                self.untied.setdefault(origin.removeprefix("the inverse of "), (node, target.pin))
             place += 1
 
 
-def _untied(node: Node, name: str) -> DesignError:
-    origin = next(pin.origin for pin in node.pins if pin.name == name)
+def _untied(readers: Mapping[str, tuple[Node, str]]) -> DesignError:
+    (first, (node, pin)), *_ = readers.items()
+    names = [origin.rpartition(" ")[2] for origin in readers]
+    others = f" It also depends on {', '.join(names[1:])}." * (len(names) > 1)
     return DesignError(
         code="timing-input",
-        place=f"{node.name}.{name} ({node.place})",
-        cause=f"The node's timing depends on this pin, which is driven by {origin}.",
-        remedy="Give that input its value with --tie, or under `tie` in fifofit.toml. If it is a "
-        "stream's data, name it under `streams`.",
+        place=f"{node.name}.{pin} ({node.place})",
+        cause=f"Timing depends on this pin, which is driven by {first}.{others}",
+        remedy=f"Give {' '.join(f'--tie {name}=N' for name in names)}, or `tie` in fifofit.toml. "
+        "If one is a stream's data, name it under `streams`.",
     )
 
 

@@ -1,0 +1,39 @@
+"""Gives the top's untied inputs a level, where the name leaves no doubt which lets words flow."""
+
+import re
+from collections.abc import Mapping
+
+from fifofit.design import Drive
+from fifofit.netlist.controls import flipped
+
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SAY_NOTHING = {"i", "in", "io", "cfg", "ctrl", "req", "sync", "s", "m", "axis", "tx", "rx"}
+_ACTIVE_LOW = {"n", "ni", "b"}
+_STARTS = {"en", "ena", "enable", "ce", "aclken", "clken", "clk en", "clk enable", "clock enable"}
+_STOPS = {
+    *("clear", "clr", "sclr", "aclr", "flush", "abort", "pause", "stall", "halt", "freeze"),
+    *("disable", "testmode", "test mode", "test en", "scan en", "scan enable", "scan mode"),
+    "set stb",  # a write to the settings bus of Ettus's blocks
+}
+
+
+def default_level(name: str) -> Drive | None:
+    """The whole name must be known: `pause_enable` and `wr_en` have no default."""
+    words = [word.lower() for word in _WORDS.findall(name)]
+    is_low = bool(words) and words[-1] in _ACTIVE_LOW
+    rest = " ".join(word for word in words[: len(words) - is_low] if word not in _SAY_NOTHING)
+    level = Drive.ONE if rest in _STARTS else Drive.ZERO if rest in _STOPS else None
+    return flipped(level) if level and is_low else level
+
+
+def default_ties(drives: Mapping[str, str]) -> dict[str, str]:
+    """Return levels for the inputs of one bit that have no drive."""
+    untied = (name for name, drive in drives.items() if drive == Drive.OTHER)
+    return {name: level for name in untied if (level := default_level(name))}
+
+
+def ties_warning(ties: Mapping[str, str]) -> list[str]:
+    held = ", ".join(f"{name}={level}" for name, level in ties.items())
+    return [f"Going by their names, these inputs are held: {held}. --tie changes that."] * bool(
+        ties
+    )

@@ -1,0 +1,41 @@
+"""Inputs of the top that nobody gave a value."""
+
+import pytest
+
+import fifofit
+from fifofit.netlist.ties import default_level
+
+TOP = """module top (
+  input clk, input rst, input clear, input enable, input go, input [3:0] mode, input [7:0] gain,
+  input [7:0] s_tdata, input s_tvalid, output s_tready,
+  output [7:0] m_tdata, output m_tvalid, input m_tready
+);
+  wire open = !clear && enable && go && mode == 2;
+  assign {s_tready, m_tvalid, m_tdata} = {m_tready && open, s_tvalid && open, s_tdata * gain};
+endmodule
+"""
+
+
+@pytest.mark.parametrize(
+    ("names", "level"),
+    [
+        ("clear flush_i i_flush pause_req io_clear testmode_i enable_n sClr", "0"),
+        ("enable cfg_tx_enable clkEn en_i flush_ni", "1"),
+        ("pause_enable wr_en loopback_enable cfg_ifg mode start clear_count n", None),
+    ],
+)
+def test_only_a_name_that_leaves_no_doubt_has_a_default(names, level):
+    assert {name: default_level(name) for name in names.split()} == dict.fromkeys(
+        names.split(), level
+    )
+
+
+def test_the_rest_are_refused_together_and_the_defaults_are_told(tmp_path):
+    (tmp_path / "top.v").write_text(TOP.replace("s_tdata * gain", "8'(s_tdata * gain)"))
+    options = {"top": "top", "words": {"s": 4}}
+    with pytest.raises(fifofit.DesignError, match="--tie go=N --tie mode=N, or"):
+        fifofit.size(tmp_path, **options)
+
+    report = fifofit.size(tmp_path, tie={"go": 1, "mode": 2}, **options)
+    assert report.interval_cycles == 4
+    assert any("held: clear=0, enable=1." in each for each in report.warnings)
