@@ -22,8 +22,9 @@ RUN python3 -m venv /opt/fifofit/venv \
 
 FROM ${BASE}
 # The sandbox's system-call filter needs libseccomp, and tini reaps the tools' orphans.
+# GHDL reads VHDL.
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends libseccomp2 tini \
+ && apt-get install --yes --no-install-recommends ghdl libseccomp2 tini \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --home-dir /data fifofit \
  && install -d -m 1777 /data /work

@@ -22,7 +22,6 @@ SECOND_CLOCK = top(
 CASES = {
     "nothing": ({"notes.txt": "hi"}, "no-sources", "no Verilog"),
     "only C++": ({"kernel.cpp": "int f();"}, "no-sources", "vitis_hls"),
-    "only VHDL": ({"top.vhd": "entity top is end;"}, "no-sources", "top.vhd"),
     "no top": ({"stage.v": STAGE}, "no-top", "no stitched top"),
     "two tops": (
         {"a.v": STAGE + TWO_STAGES + TWO_STAGES.replace("module top", "module other")},
@@ -56,8 +55,8 @@ CASES = {
         "clock",
     ),
     "second clock": ({"a.v": STAGE + SECOND_CLOCK}, "second-clock", "fast_clk, clk"),
-    "VHDL node": (
-        {"top.v": TWO_STAGES, "stage.vhd": "library ieee;\nENTITY Stage IS\nEND;"},
+    "VHDL node off the list": (
+        {"top.v": TWO_STAGES, "a.f": "top.v", "stage.vhd": "library ieee;\nENTITY Stage IS\nEND;"},
         "vhdl-module",
         "stage (in a, b)",
     ),

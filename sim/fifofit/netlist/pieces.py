@@ -30,6 +30,7 @@ from fifofit.netlist.instrument import LOADERS, instrumented
 from fifofit.netlist.nets import interfaces_at
 from fifofit.netlist.sources import DEFINITIONS, OLD_KEYWORDS, Definition, Sources
 from fifofit.netlist.stubs import stub_of
+from fifofit.netlist.vhdl.library import VHDL_SUFFIXES
 
 
 @dataclass
@@ -163,7 +164,11 @@ class Pieces:
     ) -> list[str]:
         sites = {memory: site for (owner, memory), site in self._sites.items() if owner == name}
         sized = sorted(array for owner, array in self.sized if owner == name)
-        key = (name,) if is_stub else (name, tuple(sites), tuple(sized), str(boxes))
+        key: tuple[object, ...] = (
+            (name,) if is_stub else (name, tuple(sites), tuple(sized), str(boxes))
+        )
+        if (path := self._sources.definitions[name][0].path).suffix.lower() in VHDL_SUFFIXES:
+            key += (self._sources.texts[path],)  # which follows the generics
         if key not in self._written:
             self._written[key] = []  # ends a ring of mentions
             definition = self.definition(name)

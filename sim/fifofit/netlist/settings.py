@@ -13,6 +13,7 @@ from pyslang.ast import ExpressionKind, SymbolKind
 
 from fifofit.design import Array
 from fifofit.errors import DesignError
+from fifofit.netlist.marks import TRANSLATED_ARRAY
 from fifofit.netlist.nets import members, ports_of
 from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.streams import memory_mapped_pins
@@ -176,7 +177,8 @@ def _add_storage(reach: Reach, top: Any, instance: Any, setting_names: set[str])
             continue
         reach.arrays[path] = array
         declaration = f"{symbol.syntax} {getattr(symbol.syntax.parent, 'type', '')}"
-        if setting_names.intersection(_WORD.findall(declaration)):
+        is_translated = TRANSLATED_ARRAY in str(symbol.syntax.parent)
+        if is_translated or setting_names.intersection(_WORD.findall(declaration)):
             reach.sized.add((instance.definition.name, symbol.name))
             widths = (bits for (each, _), bits in index_bits.items() if each == symbol)
             if any(2**bits + 1 < array.rows for bits in widths):

@@ -16,6 +16,7 @@ from fifofit.errors import DesignError
 from fifofit.netlist import budget, dialect, hierarchy
 from fifofit.netlist.interface_ports import AROUND_TOP, around_top, port_parameters
 from fifofit.netlist.macros import shared_macros
+from fifofit.netlist.vhdl.modules import VhdlModules
 
 HEADER_SUFFIXES = (".vh", ".svh", ".h", ".inc")
 # SYNTHESIS selects what the chip gets; VERILATOR selects behavioural code over vendor cells.
@@ -58,6 +59,8 @@ class SourceSet:
     include_dirs: list[Path] = field(default_factory=list)
     defines: dict[str, str] = field(default_factory=dict)
     fallbacks: dict[str, Path] = field(default_factory=dict)  # for modules that no file defines
+    vhdl_files: list[Path] = field(default_factory=list)
+    top: str | None = None  # as the user named it
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,10 @@ class Sources:
     def __init__(self, source_set: SourceSet) -> None:
         self.root = source_set.root
         self._set = source_set
-        if sum(path.stat().st_size for path in source_set.files) > MAX_SOURCE_BYTES:
+        if (
+            sum(path.stat().st_size for path in (*source_set.files, *source_set.vhdl_files))
+            > MAX_SOURCE_BYTES
+        ):
             raise DesignError(
                 code="sources-too-large",
                 cause=f"The source files hold more than {MAX_SOURCE_BYTES >> 20} MB.",
@@ -106,17 +112,29 @@ class Sources:
         distinct: dict[str, Path] = {}
         for path in source_set.files:
             distinct.setdefault(read_text(path), path)
-        for module, path in source_set.fallbacks.items():
-            users = [text for text in distinct if module in text]
-            if users and not any(re.search(rf"\bmodule\s+{module}\b", text) for text in users):
-                distinct[read_text(path)] = path
         self.texts = {path: dialect.prepared(text) for text, path in distinct.items()}
+        vhdl = {p: text for p in source_set.vhdl_files if not _sealed(text := read_text(p))}
+        self.vhdl = VhdlModules(
+            vhdl, "\n".join(distinct) if vhdl else "", source_set.top, self.root
+        )
+        self.texts |= self.vhdl.texts()
+        self._add_fallbacks()
         self._parse()
+
+    def _add_fallbacks(self) -> None:
+        for module, path in self._set.fallbacks.items():
+            users = [text for text in self.texts.values() if module in text]
+            if users and not any(re.search(rf"\bmodule\s+{module}\b", text) for text in users):
+                self.texts[path] = read_text(path)
 
     def change(self, texts: Mapping[Path, str]) -> None:
         """Add files, or give them other text."""
+        if vhdl := {path: text for path, text in texts.items() if path in self.vhdl.library.texts}:
+            self.vhdl.change(vhdl)
         if texts:
-            self.texts |= texts
+            self.texts |= {
+                p: text for p, text in texts.items() if p not in vhdl
+            } | self.vhdl.texts()
             self._parse()
 
     @property
@@ -196,6 +214,9 @@ class Sources:
 
     def elaborate(self, top: str, parameters: Mapping[str, str | int]) -> Any:
         """Return the top's instance, and set `complaints` to the errors below it."""
+        for _ in range(hierarchy.MAX_LEVELS if self.vhdl.names else 0):
+            if not self._follow_generics(top, parameters):
+                break
         for rounds_left in reversed(range(_REPAIR_ROUNDS)):
             with budget.step(budget.ELABORATING_SECONDS, self._size_bytes):
                 self._compile(top, parameters)
@@ -208,6 +229,18 @@ class Sources:
         self.complaints = [self._complaint(error) for error in errors[:_MOST_COMPLAINTS]]
         root = next(iter(self._compilation.getRoot().topInstances), None)
         return root.body.find("top") if root and root.name == AROUND_TOP else root
+
+    def _follow_generics(self, top: str, parameters: Mapping[str, str | int]) -> bool:
+        """Translate the VHDL that the design now uses, and return whether there was any more."""
+        with budget.step(budget.ELABORATING_SECONDS, self._size_bytes):
+            self._compile(top, parameters)
+            self._errors()
+        if not any(map(self.vhdl.follow, self._compilation.getRoot().topInstances)):
+            return False
+        self.texts |= self.vhdl.texts()
+        self._add_fallbacks()
+        self._parse()
+        return True
 
     def _errors(self) -> list[Any]:
         """Elaborate everything, and return slang's errors. Raises DesignError at a limit."""
@@ -246,7 +279,10 @@ class Sources:
     def place(self, location: Any) -> str:
         location = self.manager.getFullyExpandedLoc(location)
         line = self.manager.getLineNumber(location)
-        return f"{self.relative(self.manager.getFullPath(location.buffer))}:{line}" if line else ""
+        path = self.manager.getFullPath(location.buffer)
+        if path in self.vhdl.library.texts:  # whose lines are those of its translation
+            return self.relative(path)
+        return f"{self.relative(path)}:{line}" if line else ""
 
     def _complaint(self, error: Any) -> Complaint:
         location = self.manager.getFullyExpandedLoc(error.location)
@@ -311,8 +347,8 @@ class Sources:
             return DesignError(
                 code="vhdl-module",
                 place=place,
-                cause=f"These are written in VHDL, which Verilator cannot run: {listed(in_vhdl)}.",
-                remedy="Add a Verilog version, such as `ghdl synth --out=verilog` writes.",
+                cause=f"These are in VHDL files that are not among the sources: {listed(in_vhdl)}.",
+                remedy="Name the design's files of both languages as `sources` in fifofit.toml.",
             )
         if sealed := [p for p in [*self.texts, *vhdl] if p.is_file() and _sealed(read_text(p))]:
             named = [path for path in sealed if any(path.stem in m for m in needed_by)]

@@ -62,7 +62,8 @@ def find_stores(
         if arrays_of.get(kind) == {} and not _FIFO_NAME.search(module):
             continue
         arrays = arrays_of[kind] = own_arrays(instance)
-        parameters = _depth_parameters(instance, arrays)
+        is_vhdl = sources.vhdl.entity(module) is not None
+        parameters = _depth_parameters(instance, arrays, by_name=is_vhdl)
         bits = sum(rows * width_bits for rows, width_bits in arrays.values())
         rows = max((array.rows for array in arrays.values()), default=0)
         is_notable = bool(_FIFO_NAME.search(module)) or (
@@ -73,10 +74,11 @@ def find_stores(
             yield replace(store, rows=rows, bits=bits, is_notable=is_notable, chains=chains)
 
 
-def _depth_parameters(instance: Any, arrays: Mapping[Any, Array]) -> list[Any]:
+def _depth_parameters(instance: Any, arrays: Mapping[Any, Array], *, by_name: bool) -> list[Any]:
     """Return those that the arrays' rows follow, the likeliest first.
 
-    A FIFO of registers or of a vendor's cells has no array, and only names give it away.
+    A FIFO of registers or of a vendor's cells has no array, and only names give it away. So it is
+    with VHDL, whose translation has numbers for its generics.
     """
     own = {m.name: m for m in members(instance.body) if m.kind == SymbolKind.Parameter}
     found: list[Any] = []
@@ -84,7 +86,7 @@ def _depth_parameters(instance: Any, arrays: Mapping[Any, Array]) -> list[Any]:
         declared = "".join(map(str, symbol.syntax.dimensions))
         declared = declared or str(getattr(symbol.syntax.parent, "type", ""))
         found += [p for word in _WORD.findall(declared) if word in own for p in _roots(own[word])]
-    if not found and _FIFO_NAME.search(instance.definition.name):
+    if not found and (by_name or _FIFO_NAME.search(instance.definition.name)):
         found = [p for p in own.values() if _DEPTH_NAME.search(p.name) and _roots(p) == [p]]
     named = [each for each in found if _DEPTH_NAME.search(each.name)]
     return list(dict.fromkeys(named or found))

@@ -28,6 +28,7 @@ _AMARANTH = {
     "w": StreamPins(valid="w_en", ready="w_rdy", data=["w_data"]),
     "r": StreamPins(valid="r_rdy", ready="r_en", data=["r_data"]),
 }
+_SURELY = 1000  # the score of a pin whose name tells both its stream and its role
 _DIRECTIONS = {"i", "o", "in", "out"}
 # HLS names the two ends of a FIFO after its flags: (valid, ready, data) for each direction.
 _HLS = {True: ("_empty_n", "_read", "_dout"), False: ("_write", "_full_n", "_din")}
@@ -125,7 +126,7 @@ def _belongs(port: Port, stem: tuple[str, ...], loose: bool) -> int:
     key = _key(stem, loose)
     around = _stem(port.pin.name, _PAYLOAD)
     if around is not None and _key(around, loose) == key:
-        return 1000
+        return _SURELY
     words = _key(_words(port.pin.name), loose)
     is_control = not port.part_of and _CONTROL.search(port.pin.name.lower())
     return len(key) if key and words[: len(key)] == key and not is_control else 0
@@ -220,10 +221,9 @@ def _by_names(ports: Sequence[Port], tied: Collection[str]) -> Iterator[Stream]:
             _belongs(port, stem, loose) * (valid.pin.is_input == port.pin.is_input)
             for stem, loose, valid, _ in pairs
         ]
-        if max(scores):
-            payloads[scores.index(max(scores))].append(port)
-        elif port.pin.name not in tied:
-            spare.append(port)
+        if port.pin.name in tied and max(scores) != _SURELY:
+            continue
+        (payloads[scores.index(max(scores))] if max(scores) else spare).append(port)
     bare = [(pair, payload) for pair, payload in zip(pairs, payloads, strict=True) if not payload]
     for port in spare if bare else ():
         scores = [_shared_words(port, stem, valid) for (stem, _, valid, _), _ in bare]

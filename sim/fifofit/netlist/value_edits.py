@@ -1,5 +1,6 @@
 """Works out the edits that give settings other values, where a person would make them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.settings import children, find_setting, outermost, owner_of, path_of
 from fifofit.netlist.sites import Editor, Site, Slot
 from fifofit.netlist.sources import Sources
+from fifofit.netlist.vhdl.library import Entity
 
 Edit = tuple[int, int, str]
 
@@ -52,19 +54,34 @@ def value_edits(sources: Sources, top: Any, values: Mapping[str, int]) -> dict[P
         at = editor.offset(top.definition.syntax.endmodule.location)
         newline = "\r\n" if "\r\n" in editor.text else "\n"
         editor.edits.append((at, at, "".join(f"  {line}{newline}" for line in leftover)))
-    return {path: sorted(set(each.edits)) for path, each in editing.editors.items() if each.edits}
+    edits = {path: each.edits for path, each in editing.editors.items()} | editing.vhdl_edits
+    return {path: sorted(set(each)) for path, each in edits.items() if each}
+
+
+def _default_edit(entity: Entity, name: str, text: str) -> Edit:
+    generic = next(each for each in entity.generics if each.name.lower() == name.lower())
+    if generic.shares_default:
+        raise _by_hand(name, "This generic is declared together with another.")
+    return *generic.default_span, text if generic.default else f" := {text}"
+
+
+def _by_hand(place: str, cause: str) -> DesignError:
+    return DesignError(code="cannot-export", place=place, cause=cause, remedy="Change it by hand.")
 
 
 class _Editing:
     def __init__(self, sources: Sources, top: Any) -> None:
         self._sources, self._top = sources, top
         self._instances = list(instances_below(top))
+        self.vhdl_edits: dict[Path, list[Edit]] = defaultdict(list)
         self.editors: dict[Path, Editor] = {}
 
     def editor(self, instance: Any) -> Editor:
         """Return the editor of the file that defines an instance's module."""
         module = instance.definition.name
         path = self._sources.definitions[module][0].path
+        if path in self._sources.vhdl.library.texts:
+            raise _by_hand(path.name, "In VHDL, only the default of a top's generic is patched.")
         return self.editors.setdefault(path, Editor(self._sources, module))
 
     def write(self, parameter: Any, wanted: Mapping[Any, int]) -> bool:
@@ -79,6 +96,9 @@ class _Editing:
                 if each.kind == SymbolKind.DefParam and each.target == parameter:
                     alike = [i for i in self._instances if i.definition == instance.definition]
                     return len(alike) == 1 and self._replace(instance, each.syntax.setter, text)
+        if owner == self._top and (entity := self._sources.vhdl.entity(owner.definition.name)):
+            self.vhdl_edits[entity.path].append(_default_edit(entity, parameter.name, text))
+            return True
         if owner == self._top or parameter.isLocalParam:
             alike = [each for each in self._instances if each.definition == owner.definition]
             is_shared = any(value_in(each) != text for each in alike)

@@ -21,6 +21,8 @@ _STORAGE, _NODE = TypeAdapter(Storage), TypeAdapter(Node)
 _ONE_FILE = (
     ".v",
     ".sv",
+    ".vhd",
+    ".vhdl",
     ".f",
     ".cfg",
     ".ini",

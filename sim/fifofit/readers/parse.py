@@ -116,12 +116,12 @@ def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
         for kernel in packed:  # a zip that holds the kernel as packaged IP
             inside = plain.files_below(unpack(kernel, folder / kernel.name), plain.SOURCE_SUFFIXES)
             found.files += [path for path in inside if path.parent.name in ("verilog", "src")]
-    if not any(path.suffix.lower() not in HEADER_SUFFIXES for path in found.files):
-        cause = "There is no Verilog or SystemVerilog file here."
+    if hls.has_solution(found.files):  # which holds its Verilog again in VHDL
+        found.vhdl_files = []
+    if all(path.suffix.lower() in HEADER_SUFFIXES for path in (*found.files, *found.vhdl_files)):
+        cause = "There is no Verilog, SystemVerilog or VHDL file here."
         remedy = "Give a FINN output folder, or a folder with the stitched top and its nodes."
-        if vhdl := plain.files_below(root, (".vhd", ".vhdl")):
-            cause = f"There is only VHDL here, such as {vhdl[0].name}, which Verilator cannot run."
-        elif cpp := plain.files_below(root, (".cpp", ".cc", ".c", ".cl")):
+        if cpp := plain.files_below(root, (".cpp", ".cc", ".c", ".cl")):
             cause, remedy = (
                 f"There is C++ here, such as {cpp[0].name}, but no RTL.",
                 hls.MAKE_VERILOG,
@@ -136,6 +136,7 @@ def parsed(found: SourceSet, options: Options) -> Sources:
     found.include_dirs[:0] = folders
     found.defines |= {name: str(value) for name, value in options.defines.items()}
     found.fallbacks = {"xpm_fifo_axis": _XPM_MODEL}
+    found.top = options.top
     return Sources(found)
 
 

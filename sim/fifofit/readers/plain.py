@@ -1,4 +1,4 @@
-"""Gathers the sources of a plain Verilog or SystemVerilog design."""
+"""Gathers the sources of a plain design."""
 
 import glob
 import os
@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from fifofit.errors import DesignError
 from fifofit.netlist.sources import HEADER_SUFFIXES, SourceSet, read_text
+from fifofit.netlist.vhdl.library import VHDL_SUFFIXES
 from fifofit.options import Options
 
 SOURCE_SUFFIXES = (".v", ".sv")
@@ -37,7 +38,7 @@ def files_below(root: Path, suffixes: tuple[str, ...]) -> list[Path]:
 def source_set(root: Path, entries: list[str], options: Options) -> SourceSet:
     """Return what the entries name; else what the folder's `.f` list does; else every source."""
     found = SourceSet(root=root, files=[])
-    below = files_below(root, (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, ".f"))
+    below = files_below(root, (*SOURCE_SUFFIXES, *VHDL_SUFFIXES, *HEADER_SUFFIXES, ".f"))
     headers = [path for path in below if path.suffix.lower() in HEADER_SUFFIXES]
     for entry in entries:
         _add(found, root, entry, "sources", ())
@@ -45,6 +46,7 @@ def source_set(root: Path, entries: list[str], options: Options) -> SourceSet:
         _add_list(found, listed, (listed,))
     elif not entries:
         found.files = [path for path in below if path.suffix.lower() in SOURCE_SUFFIXES] + headers
+        found.vhdl_files = [path for path in below if path.suffix.lower() in VHDL_SUFFIXES]
     found.include_dirs += dict.fromkeys([root, *(path.parent for path in headers)])
     return found
 
@@ -87,7 +89,7 @@ def matching(root: Path, base: Path, entry: str, place: str) -> list[Path]:
     """Return the files that a path, a folder or a glob names. Raises DesignError for none."""
     matches = []
     if path := _resolved(root, base, entry):
-        matches = files_below(path, SOURCE_SUFFIXES) if path.is_dir() else [path]
+        matches = files_below(path, SOURCE_SUFFIXES + VHDL_SUFFIXES) if path.is_dir() else [path]
     elif re.search(r"[*?]", entry):
         pattern = entry.replace("\\", "/")
         names = sorted(glob.glob(pattern, root_dir=base, recursive=True))  # noqa: PTH207
@@ -106,7 +108,9 @@ def _add(found: SourceSet, base: Path, entry: str, place: str, lists: tuple[Path
     for match in matching(found.root, base, entry, place):
         if match.suffix.lower() == ".f":
             _add_list(found, match, (*lists, match))
-        elif match.suffix.lower() not in (".vhd", ".vhdl", ".c", ".cpp", ".vlt"):
+        elif match.suffix.lower() in VHDL_SUFFIXES:
+            found.vhdl_files.append(match)
+        elif match.suffix.lower() not in (".c", ".cpp", ".vlt"):
             found.files.append(match)
 
 

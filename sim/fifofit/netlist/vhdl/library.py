@@ -1,0 +1,146 @@
+"""Indexes VHDL files: which declares what, and each entity's generics. GHDL parses the rest."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from fifofit.errors import DesignError
+
+VHDL_SUFFIXES = (".vhd", ".vhdl")
+_STANDARD_LIBRARIES = {"ieee", "std", "work"}
+_FLAGS = re.IGNORECASE | re.DOTALL
+_COMMENT = re.compile(r"""('.'|"[^"\n]*")|--[^\n]*|/\*.*?\*/""", _FLAGS)
+_UNIT = re.compile(
+    r"\b(?:entity|package\s+body|package|context|(?:architecture|configuration)\s+\w+\s+of)"
+    r"\s+(\w+)\s+is\b",
+    _FLAGS,
+)
+_ENTITY = re.compile(r"\bentity\s+(\w+)\s+is\b", _FLAGS)
+_CLAUSE = re.compile(r"[\s;]*(generic|port)\s*\(", _FLAGS)
+_PUNCTUATION = re.compile(r"""'.'|"[^"\n]*"|[();]""")
+_ELEMENT = re.compile(
+    r"\s*(?:constant\s|signal\s)?([\w\s,]+):\s*(?:(in|out|inout|buffer)\s)?(.+?)(?::=\s*(.+?))?\s*",
+    _FLAGS,
+)
+_INSTANCE = re.compile(
+    r":\s*(?:entity\s+\w+\.|component\s+)?(\w+)\s*(?:\(\s*\w+\s*\))?\s*(?:generic|port)\s+map\b",
+    _FLAGS,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Element:
+    """A generic or a port."""
+
+    name: str
+    type: str  # in small letters
+    default: str
+    default_span: tuple[int, int]  # in its file; empty, and after the type, if it has no default
+    shares_default: bool  # with others of one declaration
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entity:
+    name: str
+    path: Path
+    generics: tuple[Element, ...]
+    ports: tuple[Element, ...]
+
+
+class Library:
+    """All files are taken for one library, under whatever name they use it."""
+
+    def __init__(self, texts: Mapping[Path, str]) -> None:
+        self.texts = dict(texts)
+        self._code = {path: _COMMENT.sub(_blanked, text) for path, text in texts.items()}
+        self._files_of: dict[str, dict[Path, None]] = defaultdict(dict)
+        self.entities: dict[str, list[Entity]] = defaultdict(list)  # by name, in small letters
+        distinct = {" ".join(code.split()): path for path, code in reversed(self._code.items())}
+        for path in reversed(distinct.values()):
+            code = self._code[path]
+            for name in _UNIT.findall(code):
+                self._files_of[name.lower()][path] = None
+            for match in _ENTITY.finditer(code):
+                self.entities[match[1].lower()].append(_entity(match, path))
+
+    def instantiated_by(self, entity: Entity) -> set[str]:
+        files = self._files_of[entity.name.lower()]
+        return {name.lower() for path in files for name in _INSTANCE.findall(self._code[path])}
+
+    def needed_by(self, entity: Entity) -> dict[Path, str]:
+        """Return the files that an entity may need, with their own library's name as `work`."""
+        files, todo = dict[Path, None](), [entity.name.lower()]
+        seen = set(todo)
+        while todo:
+            name = todo.pop()
+            if len(twins := self.entities.get(name, [])) > 1:
+                raise DesignError(
+                    code="duplicate-module",
+                    place=twins[1].path.name,
+                    cause=f"{twins[0].name} is defined here and, differently, in "
+                    f"{twins[0].path.parent.name}/{twins[0].path.name}.",
+                    remedy="Remove one, or list the design's files as `sources` in fifofit.toml.",
+                )
+            for path in self._files_of[name]:
+                files[path] = None
+                words = set(re.findall(r"\w+", self._code[path].lower()))
+                todo += (fresh := sorted((words & self._files_of.keys()) - seen))
+                seen.update(fresh)
+        return {path: self._in_work(path) for path in files}
+
+    def _in_work(self, path: Path) -> str:
+        text, code = self.texts[path], self._code[path]
+        clauses = re.findall(r"\blibrary\s+([\w\s,]+);", code, _FLAGS)
+        for name in set(re.findall(r"\w+", " ".join(clauses).lower())) - _STANDARD_LIBRARIES:
+            units = {each.lower() for each in re.findall(rf"\b{name}\.(\w+)", code, _FLAGS)}
+            if units <= {*self._files_of, "all"}:
+                text = re.sub(rf"(?<![\w.]){name}(?=\.)", "work", text, flags=_FLAGS)
+                text = re.sub(rf"(\blibrary\s[\w\s,]*?)\b{name}\b", r"\1work", text, flags=_FLAGS)
+        return text
+
+
+def _blanked(match: re.Match[str]) -> str:
+    return match[1] or re.sub(r"[^\n]", " ", match[0])
+
+
+def _entity(header: re.Match[str], path: Path) -> Entity:
+    code, at = header.string, header.end()
+    clauses: dict[str, list[Element]] = {"generic": [], "port": []}
+    while clause := _CLAUSE.match(code, at):
+        at = clause.end()
+        for start, end in _declarations(code, at):
+            clauses[clause[1].lower()] += _elements(code, start, end)
+            at = end + 1
+    return Entity(
+        name=header[1], path=path, generics=tuple(clauses["generic"]), ports=tuple(clauses["port"])
+    )
+
+
+def _declarations(code: str, start: int) -> Iterator[tuple[int, int]]:
+    """Yield the spans between the semicolons of the list that starts here."""
+    depth = 0
+    for mark in _PUNCTUATION.finditer(code, start):
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if depth < 0 or (mark[0] == ";" and not depth):
+            yield start, mark.start()
+            start = mark.end()
+        if depth < 0:
+            return
+
+
+def _elements(code: str, start: int, end: int) -> list[Element]:
+    if not (match := _ELEMENT.fullmatch(code, start, end)):
+        return []  # a generic type, function or package
+    names = re.findall(r"\w+", match[1])
+    return [
+        Element(
+            name=name,
+            type=match[3].strip().lower(),
+            default=match[4] or "",
+            default_span=match.span(4) if match[4] else (match.end(3), match.end(3)),
+            shares_default=len(names) > 1,
+        )
+        for name in names
+    ]

@@ -1,0 +1,189 @@
+"""Stands a Verilog module for each VHDL entity, with its generics as parameters.
+
+Such a module holds a generate block for each set of values that its instances have. They are
+known only once the design is elaborated, so it is elaborated again until they no longer change.
+"""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pyslang.ast import SymbolKind, VisitAction
+
+from fifofit.netlist.parameters import value_text, whole_number
+from fifofit.netlist.vhdl.ghdl import synthesise
+from fifofit.netlist.vhdl.library import Element, Entity, Library
+from fifofit.netlist.vhdl.mending import escaped
+
+_MODULE = re.compile(r"^module (\\?\w+)\s(.*?);\n(.*?)^endmodule", re.MULTILINE | re.DOTALL)
+_PORT = re.compile(r"(input|output|inout) +(?:\[(-?\d+):0\] )?\\?(\w+)")
+_ARITHMETIC = re.compile(r"[\d_\s+*()-]+")
+_LEFT_TO_VHDL = "'x"  # the default of a generic that only GHDL can work out
+
+
+class _Value(NamedTuple):
+    generic: str
+    verilog: str
+    vhdl: str
+
+
+_Values = tuple[_Value, ...]
+
+
+class _Body(NamedTuple):
+    ports: dict[str, tuple[str, int]]  # the direction and the highest bit of each
+    text: str
+    below: str  # the modules that it instantiates
+
+
+class VhdlModules:
+    """`verilog` is the text of the other sources, whose spelling of names is followed."""
+
+    def __init__(
+        self, texts: Mapping[Path, str], verilog: str, top: str | None, root: Path
+    ) -> None:
+        self.library, self._root = Library(texts), root
+        self._bodies: dict[tuple[str, _Values], _Body] = {}
+        self._used: dict[str, list[_Values]] = {}
+        self._verilog = verilog = re.sub(r"//.*|(?s:/\*.*?\*/)", "", verilog)
+        defined = {name.lower() for name in re.findall(r"\bmodule\s+(\w+)", verilog)}
+        instantiated = re.findall(r"(\w+)(?=\s*#\s*\(|\s+\w+\s*[(\[])", verilog)
+        # A wrapper in VHDL around a Verilog top does not become the top unasked.
+        own = [] if defined else [each[0].name for each in self.library.entities.values()]
+        names = {name.lower(): name for name in (*own, *instantiated, top or "")}
+        self.names = {  # of the modules
+            key: name
+            for key, name in names.items()
+            if key in self.library.entities and key not in defined
+        }
+
+    def entity(self, module: str) -> Entity | None:
+        is_ours = self.names.get(module.lower()) == module
+        return self.library.entities[module.lower()][0] if is_ours else None
+
+    def change(self, texts: Mapping[Path, str]) -> None:
+        self.library = Library(self.library.texts | dict(texts))
+        self._bodies, self._used = {}, {}
+
+    def texts(self) -> dict[Path, str]:
+        """Return the Verilog that stands for each file."""
+        texts: dict[Path, str] = defaultdict(str)
+        for key in self.names:
+            texts[self.library.entities[key][0].path] += self._module(key)
+        return dict(texts)
+
+    def follow(self, top: Any) -> bool:
+        """Synthesise what the instances below a top need. Return whether `texts` changed."""
+        used: dict[str, dict[_Values, None]] = defaultdict(dict)
+
+        def on_instance(instance: Any) -> None:
+            if entity := self.entity(instance.definition.name):
+                used[entity.name.lower()][tuple(_values(entity, instance))] = None
+
+        def on_block(block: Any) -> VisitAction:
+            return VisitAction.Skip if block.isUninstantiated else VisitAction.Advance
+
+        top.visit(
+            lookup_table={SymbolKind.Instance: on_instance, SymbolKind.GenerateBlock: on_block}
+        )
+        wanted = {key: sorted(each) for key, each in used.items()}
+        for key, each in wanted.items():
+            for values in (values for values in each if (key, values) not in self._bodies):
+                self._bodies[key, values] = self._synthesised(key, values)
+        changed, self._used = wanted != self._used, wanted
+        return changed
+
+    def _synthesised(self, key: str, values: _Values) -> _Body:
+        entity = self.library.entities[key][0]
+        generics = {each.generic: each.vhdl for each in values}
+        verilog = synthesise(self.library, entity, generics, self._root)
+        # An empty module is a component that no entity is bound to, and which Verilog may define.
+        *inner, own = [
+            each for each in _MODULE.finditer(verilog) if each[3] or each[1].lower() == key
+        ]
+        # Other runs give other modules the same names.
+        names = {each[1]: _unique(each[1], repr((key, values))) for each in inner}
+
+        def renamed(text: str) -> str:
+            named = r"^(module |  )(\\?\w+)(?= ?\n| +\\?\w+ +\(\n)"
+            return re.sub(named, lambda m: m[1] + names.get(m[2], m[2]), text, flags=re.MULTILINE)
+
+        ports = {name: (way, int(high or 0)) for way, high, name in _PORT.findall(own[2])}
+        return _Body(ports, renamed(own[3]), "".join(f"{renamed(each[0])}\n" for each in inner))
+
+    def _spelled(self, name: str) -> str:
+        """VHDL's names have no case."""
+        written = re.findall(rf"\.\s*({name})\s*\(", self._verilog, re.IGNORECASE)
+        return escaped(name if name in written else next(iter(written), name))
+
+    def _module(self, key: str) -> str:
+        entity, sets = self.library.entities[key][0], self._used.get(key, [])
+        generics = {each.name: self._spelled(each.name) for each in entity.generics}
+        parameters = ", ".join(
+            f"parameter {generics[g.name]} = {_default(g)}" for g in entity.generics
+        )
+        ports = {escaped(each.name): self._spelled(each.name) for each in entity.ports}
+        listed = ", ".join(
+            own if own == outer else f".{outer}({own})" for own, outer in ports.items()
+        )
+        lines = [f"module {escaped(self.names[key])} #({parameters}) ({listed});"]
+        bodies = {
+            " && ".join(f"{generics[v.generic]} === {v.verilog}" for v in values)
+            or "1": self._bodies[key, values]
+            for values in sorted(sets, key=len, reverse=True)
+        }
+        lines += [_declaration(port.name, bodies) for port in entity.ports]
+        blocks = [f"if ({when}) begin : vhdl\n{each.text}end" for when, each in bodies.items()]
+        if not blocks:  # until a top is chosen, this tells which modules are below others
+            below = sorted(self.library.instantiated_by(entity))
+            instances = (f"{escaped(self.names.get(n, n))} u{i} ();" for i, n in enumerate(below))
+            blocks = [f"if (0) begin {' '.join(instances)} end"]
+        below_all = "".join(each.below for each in bodies.values())
+        return "\n".join([*lines, " else ".join(blocks), "endmodule", below_all])
+
+
+def _unique(module: str, run: str) -> str:
+    return f"{re.sub(r'_[0-9a-f]{40}$', '', module)}_{zlib.crc32(f'{run}{module}'.encode()):08x}"
+
+
+def _declaration(port: str, bodies: Mapping[str, _Body]) -> str:
+    found = {when: each.ports.get(port, ("input", 0)) for when, each in bodies.items()}
+    *others, (_, (way, last)) = list(found.items()) or [("", ("inout", 0))]
+    choices = "".join(f"{when} ? {high} : " for when, (_, high) in others if high != last)
+    return f"  {way} {f'[{choices}{last}:0] ' if choices or last else ''}{escaped(port)};"
+
+
+def _default(generic: Element) -> str:
+    is_number = _ARITHMETIC.fullmatch(generic.default)
+    return " ".join(generic.default.split()) if is_number else _LEFT_TO_VHDL
+
+
+def _values(entity: Entity, instance: Any) -> Iterator[_Value]:
+    for generic, parameter in zip(entity.generics, instance.body.parameters, strict=True):
+        constant, given = parameter.value, parameter.initializer
+        if not constant:
+            continue
+        if given is not None and given.isImplicitString:
+            vhdl = str(constant.convertToStr().value)
+        elif (number := whole_number(constant)) is not None:
+            vhdl = _in_vhdl(number, constant.value.bitWidth, generic.type)
+        elif isinstance(constant.value, float):
+            vhdl = repr(constant.value)
+        else:
+            continue
+        yield _Value(generic.name, value_text(constant), vhdl)
+
+
+def _in_vhdl(number: int, width_bits: int, kind: str) -> str:
+    if kind == "boolean":
+        return str(bool(number)).lower()
+    if kind in ("std_logic", "std_ulogic", "bit"):
+        return f"'{number & 1}'"
+    if kind.startswith("string"):
+        return number.to_bytes((width_bits + 7) // 8).lstrip(b"\0").decode("latin-1")
+    if re.match(r"\w+_vector|(un)?signed", kind):
+        return f"{number % (1 << width_bits):0{width_bits}b}"
+    return str(number)

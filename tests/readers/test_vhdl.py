@@ -1,0 +1,147 @@
+"""VHDL and mixed designs."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import fifofit
+from fifofit.export import export
+from fifofit.netlist.vhdl.ghdl import synthesise
+from fifofit.netlist.vhdl.library import Library
+from fifofit.toolchain.launch import Host
+from fifofit.toolchain.sandbox import Sandbox, choose_mechanism
+from support.reading import STAGE, edges, read, refusal, stream, top, wires, write
+from support.written import CASES, expected, written_case
+
+OPERATORS = Path(__file__).with_name("operators.vhd")
+RING = (CASES / "vhdl_fifo/ring_buffer.vhd").read_text()
+BENCH = """
+module bench;
+  reg clk = 0; reg [15:0] given = 0; wire [199:0] made;
+  operators dut (clk, given, made);
+  initial for (int i = 1; i <= 500; i++) begin
+    given = i * 40503; #1 $display("%h", made); clk = 1; #1 clk = 0;
+  end
+endmodule"""
+# A ring buffer and then a stage in Verilog.
+VHDL_TOP = """\ufeff-- Größe; entity old is
+LIBRARY ieee, Parts; use ieee.std_logic_1164.all;
+entity Chain is
+  generic (Slots : positive := 2 ** 3;  -- (a comment
+           Fast : boolean := false; Style : string := "a;b");
+  port (Clk, Rst_N, In_Valid, Out_Ready : in std_logic; In_Ready, Out_Valid : out std_logic;
+        In_Data : in std_logic_vector(7 downto 0); Out_Data : out std_logic_vector(7 downto 0));
+end;
+architecture rtl of Chain is
+  component stage generic (W : natural);
+    port (clk, rst_n, s_tvalid, m_tready : in std_logic; s_tready, m_tvalid : out std_logic;
+          s_tdata : in std_logic_vector(7 downto 0); m_tdata : out std_logic_vector(7 downto 0));
+  end component;
+  signal valid, ready : std_logic;
+  signal data : std_logic_vector(7 downto 0);
+begin
+  assert Slots >= 4 report "too few slots" severity failure;
+  q : entity parts.ring_buffer generic map (8, Slots)
+    port map (Clk, Rst_N, In_Valid, ready, In_Ready, valid, In_Data, data);
+  slow : if not Fast or Style /= "wire" generate
+    s : stage generic map (8)
+      port map (Clk, Rst_N, valid, Out_Ready, ready, Out_Valid, data, Out_Data);
+  else generate
+    Out_Valid <= valid; ready <= Out_Ready; Out_Data <= data;
+  end generate;
+end;
+"""
+CHAIN = {"chain.vhd": VHDL_TOP, "lib/ring.vhd": RING, "stage.v": STAGE}
+OPTIONS = {"top": "chain", "words": {"In": 10}}
+
+
+def ring(name, values, source, target):
+    pins = f"{stream('s_axis', source)}, {stream('m_axis', target)}"
+    return f"ring_buffer {values} {name} (.CLK(clk), .rst_n, {pins});"
+
+
+def printed(*argv, cwd):
+    return subprocess.run(argv, cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+def test_translation_computes_what_ghdl_simulates(tmp_path):
+    library = Library({OPERATORS: OPERATORS.read_text()})
+    verilog = synthesise(library, library.entities["operators"][0], {}, tmp_path)
+    write(tmp_path, {"all.sv": verilog + BENCH})
+    printed("iverilog", "-g2012", "all.sv", cwd=tmp_path)
+
+    flags = ("--std=08", OPERATORS, "-r", "bench", "--ieee-asserts=disable")
+    wanted = printed("ghdl", "-c", *flags, cwd=tmp_path).lower().split()
+
+    assert len(set(wanted)) == 500
+    assert printed("vvp", "a.out", cwd=tmp_path).split() == wanted
+
+
+def test_generic_is_found_sized_and_patched_in_the_verilog_above_it(tmp_path):
+    settings = "words = { s_axis = 200 }\nlatency_slack = 100\ninsert = false"
+    write(written_case("vhdl_fifo", tmp_path), {"fifofit.toml": settings})
+
+    report, wanted = fifofit.size(tmp_path), expected("vhdl_fifo")
+
+    assert [(s.parameter, s.value) for s in report.settings] == [("skip.DEPTH", wanted["value"])]
+    assert report.interval_cycles == wanted["interval_cycles"]
+    assert b"+  ring_buffer #(.W(32), .DEPTH(60))" in export(report, "patch", tmp_path).content
+
+
+def test_instances_have_their_own_generics(tmp_path):
+    text = top(wires("x"), ring("a", "#(8, 2)", "in", "x"), ring("b", "#(.w(4))", "x", "out"))
+    write(tmp_path, {"top.sv": text, "ring.vhd": RING})
+
+    widths = [width for width, _ in edges(read(tmp_path, words={"in": 4})).values()]
+
+    assert widths[1:] == [8, 4]
+    assert fifofit.check(tmp_path, words={"in": 4}).interval_cycles == 8  # `a` holds one word
+
+
+def test_vhdl_top_takes_generics_and_holds_verilog_in_a_sandbox(tmp_path):
+    design = write(tmp_path / "design", CHAIN)
+    fast = {"Fast": 1, "Style": '"wire"'}
+
+    with Host(sandbox=Sandbox(choose_mechanism(None, tmp_path, []), tmp_path)).active():
+        assert fifofit.check(design, **OPTIONS).interval_cycles == 20
+    assert fifofit.check(design, **OPTIONS, parameters=fast).interval_cycles == 10
+
+
+def test_tops_generic_is_sized_as_low_as_it_may_go_and_patched(tmp_path):
+    write(tmp_path, CHAIN)
+
+    report = fifofit.size(tmp_path, **OPTIONS, vary={"Slots": {"max": 8}}, latency_slack=100)
+
+    assert [(s.value, s.current_value, s.bits) for s in report.settings] == [(4, 8, 32)]
+    patch = export(report, "patch", tmp_path, **OPTIONS).content
+    assert b"+  generic (Slots : positive := 4;  -- (a comment\n" in patch
+
+
+def test_folder_of_vhdl_alone_has_its_top_found(tmp_path):
+    write(tmp_path, {"chain.vhd": VHDL_TOP, "ring.vhd": RING})
+
+    design = read(tmp_path, words={"In": 4}, parameters={"Fast": 1, "Style": '"wire"'})
+
+    assert design.top == "Chain"
+
+
+@pytest.mark.parametrize(
+    ("change", "parameters", "place", "said"),
+    [
+        ({}, {"Slots": 2}, "chain.vhd:17", "too few slots"),
+        ({"lib/ring.vhd": RING.replace("head + 1", "hed + 1")}, {}, "lib/ring.vhd:18", '"hed"'),
+    ],
+)
+def test_ghdls_refusal_names_its_line(change, parameters, place, said, tmp_path):
+    error = refusal(write(tmp_path, CHAIN | change), **OPTIONS, parameters=parameters)
+
+    assert (error.code, error.place) == ("vhdl-error", place)
+    assert said in error.cause
+
+
+def test_without_ghdl_the_user_is_told_how_to_get_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+
+    assert "apt install ghdl" in refusal(write(tmp_path, CHAIN), **OPTIONS).remedy
