@@ -26,6 +26,7 @@ from fifofit.sizing.problem import Problem
 from fifofit.sizing.roomy import is_stuck, roomy_survey
 from fifofit.sizing.safeguards import ChangesResults
 from fifofit.sizing.settings import Setting
+from fifofit.sizing.stall_report import judge_sizing, with_stalls
 from fifofit.sizing.survey import Recorder, Survey, check_ports, survey
 from fifofit.sizing.testbench import Meter
 from fifofit.sizing.variants import Variants
@@ -122,9 +123,11 @@ def _size(job: Job, recorder: Recorder | None) -> Report:
             sizing = problem.with_margin(sizing, margin)
         elif problem.highest:
             sizing = Sizing(depths=sizing.depths, values=problem.highest)
+        sizing, stalls = judge_sizing(problem, sizing, options)
         with problem.variants.testbench(found.bench, sizing.values) as bench:
             built = problem.built(bench.design, found.choices, sizing)
-            return conclude(problem, bench, options.method, sizing, built, Extras.of(options))
+            report = conclude(problem, bench, options.method, sizing, built, Extras.of(options))
+            return with_stalls(report, problem, bench, built, sizing.values, options, stalls)
 
 
 def _check(job: Job, given: Given | None, on_checked: Callable[[Checked], None]) -> Report:
@@ -151,7 +154,7 @@ def _check(job: Job, given: Given | None, on_checked: Callable[[Checked], None])
             sizing = Sizing(depths=tuple(b.depth for b in built), values=values, warnings=rounded)
             report = conclude(problem, bench, "check", sizing, built, Extras.of(job.opened.options))
             on_checked(Checked(problem=problem, design=design, built=built))
-            return report
+            return with_stalls(report, problem, bench, built, values, job.opened.options)
 
 
 @contextlib.contextmanager

@@ -134,6 +134,8 @@ class Options(_Strict):
     """Also report the trade-off between storage and interval."""
     explain: bool = False
     """Also report what happens to each FIFO above the minimum with one step less."""
+    any_stalls: bool | None = None
+    """Decide whether any stalls at the ports can hang the design. Default: prove it if cheap."""
 
     samples: dict[str, str] = {}
     """For each top-level input, a `.npy` or hex file of frames, relative to the design."""

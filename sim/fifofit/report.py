@@ -132,6 +132,25 @@ class Deadlock(_Value):
     """The waits in order. Where they close no ring, they end at the node that hangs."""
 
 
+class Hang(Deadlock):
+    """Stalls that hang the design, and how it then stands."""
+
+    stalls: dict[str, list[tuple[int, int]]]
+    """By port, each stall's first cycle and its length, from cycle 0 after reset. An input offers
+    no new word in those cycles, and an output is not ready."""
+    frames: int | None = None
+    """The frames after which the inputs stop. None where they never do."""
+    missing_words: dict[str, int] = {}
+    """With `frames`, by output: the words of those that never come out."""
+
+
+class Obstacle(_Value):
+    """Nodes that stand in the way of a proof."""
+
+    nodes: list[str]
+    text: str
+
+
 class FrontierPoint(_Value):
     interval_cycles: Interval
     latency_cycles: int
@@ -205,9 +224,15 @@ class Report(_Value):
     """One frame, with none behind it, comes out whole. None where it was not tried."""
     survives_stalls: bool | None = None
     """Seeded stalls at the top-level ports cause no hang. None where it was not tried."""
+    any_stalls: Literal["proven", "refuted", "unknown"] | None = None
+    """Whether no pattern of stalls at the ports can hang the design. None where it is not told."""
+    hang: Hang | None = None
+    """Where `any_stalls` is `refuted`."""
+    obstacles: list[Obstacle] = []
+    """Where `any_stalls` is `unknown`."""
     deadlock: Deadlock | None = None
     cure: list[EdgeDepth] = []
-    """The least change found that ends a `deadlock`, or makes `too_slow` meet the target."""
+    """The least change found that ends a `deadlock` or `hang`, or makes `too_slow` fast enough."""
     cure_settings: list[SettingValue] = []
     """The settings that are part of that change."""
     cure_interval_cycles: Interval | None = None
@@ -221,5 +246,5 @@ class Report(_Value):
 
     @property
     def met(self) -> bool:
-        """Whether the depths meet the target."""
-        return self.verdict in ("proven", "simulated")
+        """Whether the depths meet the target, and no stalls were found to hang them."""
+        return self.verdict in ("proven", "simulated") and self.any_stalls != "refuted"

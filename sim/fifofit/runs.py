@@ -26,6 +26,8 @@ class Boundary:
     stall_cycles: int = 0  # the longest seeded stall
     stall_words: int = 1  # a long stall comes about once in so many words
     seed: int = 0
+    pauses: Sequence[int] = ()  # rising cycles, in which given stalls start and end by turns
+    holds: bool = False  # a pause does not take back a word that is on offer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,6 +110,23 @@ class NodeFacts:
     group: Sequence[str]  # the nodes that signals tie it to, with itself
 
 
+@dataclass(frozen=True, kw_only=True)
+class Stalls:
+    """What the ports do in one run."""
+
+    pauses: Mapping[str, Sequence[int]]  # by port; see Boundary
+    frames: int | None = None  # after which the inputs stop
+
+
+@dataclass(frozen=True, kw_only=True)
+class StallFinding:
+    """What comes of exploring a run under all stalls at its ports."""
+
+    proof: str = ""  # `parts` or `whole`, if none can hang it
+    suspects: Sequence[Stalls] = ()  # that may hang it
+    obstacles: Sequence[tuple[list[str], str]] = ()  # to a proof: nodes, and a word for why
+
+
 class Simulator(Protocol):
     """Runs go on side by side, `threads` at a time, from when they are started."""
 
@@ -138,6 +157,8 @@ class Simulator(Protocol):
     def start(self, run: Run) -> int: ...
     def result(self, ticket: int) -> Result: ...
     def abandon(self, ticket: int) -> None: ...
+    def explore_stalls(self, run: Run, most_work: int, *, drains: bool) -> StallFinding:
+        """With `drains`, a frame must also come out when no other follows it."""
 
 
 class CounterFinding(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from fifofit import FifofitError, Report
-from fifofit_service.cli.render import report_text
+from fifofit_service.cli.render import failure, report_text
 from fifofit_service.cli.status import status_of_error, status_of_report
 from fifofit_service.cli.terminal import paragraph, printable
 
@@ -81,7 +81,7 @@ def as_junit(outcomes: Sequence[Outcome]) -> bytes:
             kind, message, text = result.code, result.cause, str(result)
             tag = "error"
         else:
-            kind, message, text = result.verdict, result.verdict, report_text(result)
+            kind, message, text = failure(result), failure(result), report_text(result)
             tag = "system-out" if result.met else "failure"
         labels = {} if tag == "system-out" else {"type": kind, "message": printable(message)}
         ElementTree.SubElement(case, tag, labels).text = paragraph(text, indent="")

@@ -140,6 +140,7 @@ check_flags = _together(
     _percent("--latency-slack"),
     _flag("--period", metavar="CYCLES"),
     _switch("explain"),
+    _switch("any-stalls"),
 )
 """The design flags, and the target to judge depths by."""
 

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fifofit import EdgeDepth, Report
-from fifofit.report import Consequence, Deadlock
+from fifofit.report import Consequence, Deadlock, Hang
 from fifofit_service.cli.figures import depth_text, in_bytes, number, resources_text, verdict_text
 from fifofit_service.cli.summary import summary_table
 from fifofit_service.cli.terminal import console, plain_console, printable, warning_text
@@ -54,8 +54,10 @@ def _sections(report: Report, out: Console) -> Iterator[RenderableType]:
     if report.frontier:
         yield _frontier(report)
     yield summary_table(report)
-    if report.deadlock:
-        yield _ring(report.deadlock, names)
+    if report.hang:
+        yield _stalls(report.hang)
+    if stuck := report.deadlock or report.hang:
+        yield _ring(stuck, names)
     if report.cure or report.cure_settings:
         yield _cure(report, names)
         yield Text(_after_cure(report))
@@ -167,6 +169,19 @@ def _titled(title: str, body: RenderableType) -> Table:
     return section
 
 
+def _stalls(hang: Hang) -> Table:
+    lines = [
+        f"{port} stalls " + ", ".join(f"from cycle {number(a)} for {number(n)}" for a, n in stalls)
+        for port, stalls in hang.stalls.items()
+    ] or ["No port stalls."]
+    if hang.frames:
+        lines.append(f"The inputs stop after frame {number(hang.frames)}.")
+    lines += [
+        f"{port} stays short of words, by {number(n)}." for port, n in hang.missing_words.items()
+    ]
+    return _titled("What hangs it:", Text("\n".join(map(printable, lines))))
+
+
 def _ring(deadlock: Deadlock, names: _EndNames) -> Table:
     table = new_table(["State", "From", "To"], ["Depth"])
     for wait in deadlock.ring:
@@ -192,7 +207,12 @@ def _cure(report: Report, names: _EndNames) -> Table:
     body = Group(*(each for each in (settings, table) if each.rows))
     if report.verdict == "too_slow":
         return _titled(f"The {'edges' if report.cure else 'FIFOs'} that cost throughput:", body)
-    return _titled(f"The smallest change found that ends the {report.verdict}:", body)
+    return _titled(f"The smallest change found that ends the {failure(report)}:", body)
+
+
+def failure(report: Report) -> str:
+    """Return the verdict, or `hang` where stalls alone keep the depths from passing."""
+    return "hang" if report.hang and report.verdict in ("proven", "simulated") else report.verdict
 
 
 def _after_cure(report: Report) -> str:

@@ -24,6 +24,11 @@ _SIMULATED_AS = {
     "checked-counter": "as counters shown to equal their RTL",
     "profile": "by their profile",
 }
+_ANY_STALLS = {
+    "proven": "proven: no pattern of stalls at the ports can hang the design",
+    "refuted": "REFUTED: the stalls below hang the design",
+    "unknown": "unknown: no hang was found, and no proof",
+}
 
 
 def summary_table(report: Report) -> Table:
@@ -66,6 +71,10 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     ]
     if told := [good if held else bad for held, good, bad in trials if held is not None]:
         yield "Also run", "; ".join(told)
+    if report.any_stalls:
+        yield "Any stalls", _ANY_STALLS[report.any_stalls]
+    for obstacle in report.obstacles:
+        yield "", f"{', '.join(obstacle.nodes)}: {obstacle.text}".removeprefix(": ")
     if data_dependent := [node.name for node in report.nodes if node.data_dependent]:
         yield "Data-dependent", ", ".join(data_dependent)
     if kinds := Counter(fifo.simulated_as for fifo in report.fifos):

@@ -17,8 +17,9 @@ from fifofit.engine.messages import (
     SignalSpec,
 )
 from fifofit.engine.process import Kernel
+from fifofit.engine.stalls import explore_stalls
 from fifofit.engine.tapes import Tapes
-from fifofit.runs import WIRE, Boundary, EdgeResult, Limits, Result, Run
+from fifofit.runs import WIRE, Boundary, EdgeResult, Limits, Result, Run, StallFinding
 from fifofit.slices.facts import combinational_paths, groups_of, node_facts
 from fifofit.slices.plan import Plan, links_of
 from fifofit.slices.program import WORD_BITS
@@ -81,6 +82,15 @@ class Circuit:
         return _PAYLOAD_BIT + played[bit] if bit in played else 0
 
     def start(self, run: Run) -> int:
+        self._kernel.send(spec := self._spec(run))
+        return spec.ticket
+
+    def explore_stalls(self, run: Run, most_work: int, *, drains: bool) -> StallFinding:
+        spec = self._spec(run)
+        names, _ = self._started.pop(spec.ticket)
+        return explore_stalls(self._kernel, self._design, spec, names, most_work, drains=drains)
+
+    def _spec(self, run: Run) -> RunSpec:
         chosen = (
             self._models if run.nodes is None else (m for n in run.nodes for m in self._groups[n])
         )
@@ -131,8 +141,7 @@ class Circuit:
         self._started[ticket] = names, places
         limits = _limits(run.limits, {index: last for index, (_, last) in places.items()})
         models = [self._models[name] for name in names]
-        self._kernel.send(RunSpec(ticket, limits, models, ends, edges, signals, run.traced))
-        return ticket
+        return RunSpec(ticket, limits, models, ends, edges, signals, run.traced)
 
     def result(self, ticket: int) -> Result:
         reply: RunReply = self._kernel.reply(ticket)
@@ -177,7 +186,8 @@ def _ranges(pairs: Iterable[tuple[int, int]]) -> list[Bits]:
 
 def _end(boundary: Boundary, tape: str, tape_bits: int) -> EndSpec:
     limit_words = -1 if boundary.limit_words is None else boundary.limit_words
-    return EndSpec(**vars(boundary) | {"limit_words": limit_words}, tape=tape, tape_bits=tape_bits)
+    fields: dict[str, Any] = vars(boundary) | {"limit_words": limit_words}
+    return EndSpec(**fields, tape=tape, tape_bits=tape_bits)
 
 
 def _limits(limits: Limits, places: Mapping[int, int]) -> LimitsSpec:

@@ -55,6 +55,8 @@ class EndSpec(NamedTuple):
     stall_cycles: int
     stall_words: int
     seed: int
+    pauses: list[int]
+    holds: bool
     tape: str  # the file of payloads that it plays in a loop, if any
     tape_bits: int  # of each payload, which is padded to whole words
 
@@ -116,6 +118,16 @@ class CounterQuery(NamedTuple):
     most_states: int
 
 
+class StallQuery(NamedTuple):
+    """Asks whether any stalls at the ends can hang a run."""
+
+    run: RunSpec
+    words: list[int]  # per frame, by edge
+    drains: bool  # frames must also come out with none behind them
+    most_work: int
+    most_bytes: int
+
+
 class EdgeReply(NamedTuple):
     """See runs.EdgeResult."""
 
@@ -162,6 +174,26 @@ class CounterReply(NamedTuple):
     start_cycles: int
 
 
+class Suspect(NamedTuple):
+    frames: int  # after which the sources stop; zero for never
+    pauses: list[list[int]]  # by end
+
+
+class Obstacle(NamedTuple):
+    nodes: list[int]
+    why: str
+
+
+class StallReply(NamedTuple):
+    """See runs.StallFinding."""
+
+    ticket: int
+    proof: str
+    suspects: list[Suspect]
+    obstacles: list[Obstacle]
+    work: int
+
+
 class Heartbeat(NamedTuple):
     """A long run says how far it is."""
 
@@ -169,8 +201,8 @@ class Heartbeat(NamedTuple):
     cycles: int
 
 
-REQUESTS = (Program, ModelSpec, DropModel, RunSpec, Abandon, CounterQuery)
-REPLIES = {each.__name__: each for each in (RunReply, CounterReply, Heartbeat)}
+REQUESTS = (Program, ModelSpec, DropModel, RunSpec, Abandon, CounterQuery, StallQuery)
+REPLIES = {each.__name__: each for each in (RunReply, CounterReply, StallReply, Heartbeat)}
 _SCALARS = {int: "int64_t", bool: "bool", float: "double", str: "std::string"}
 
 

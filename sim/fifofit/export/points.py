@@ -79,12 +79,15 @@ def _at_depth(edge: EdgeReport, depth: int, family: Profile) -> EdgeReport:
 def caution(report: Report, point: Point | None) -> str | None:
     """Return what to know of the depths that are exported, unless they simply meet the target."""
     if point == "cure" and report.verdict != "too_slow":
-        return f"These depths end the {report.verdict}, but may miss the target."
+        ended = "deadlock" if report.verdict == "deadlock" else "hang"
+        return f"These depths end the {ended}, but may miss the target."
     if point == "cure" or (point is None and report.met):
         return None
     if point is None:
         has_cure = report.cure or report.cure_settings
         offer = " The report's cure can be exported in their place." if has_cure else ""
+        if report.hang and report.verdict != "deadlock":
+            return f"Certain stalls at the ports hang these depths.{offer}"
         return f"These depths miss the target: the verdict is {report.verdict}.{offer}"
     chosen = report.frontier[point]
     return (

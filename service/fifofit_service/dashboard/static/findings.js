@@ -58,6 +58,8 @@ function lowerBound({ objective, cost_lower_bound: bound, cost_gap: gap, unsized
   return gap > 0 ? `${least}: at most ${left}% left to save` : `${least}: these are the cheapest${scope}`;
 }
 
+const unproven = ({ obstacles }) => ["Unknown.", ...obstacles.map(({ nodes, text }) => (nodes.length ? `${nodes.join(", ")}: ${text}` : text))].join(" ");
+
 export function Facts({ report }) {
   const either = (held, yes, no) => held != null && (held ? yes : html`<${Badge} tone="bad">${no}<//>`);
   const [device, was] = [resources(report.resources), resources(report.current_resources)];
@@ -69,6 +71,7 @@ export function Facts({ report }) {
     ["Single frame", either(report.single_frame_drains, "Drains", "Does not drain")],
     ["Random stalls", either(report.survives_stalls, "No hang", "Hang")],
     ["Not sized", report.unsized?.length > 0 && report.unsized.map((left) => html`<p>${left.name} <span class="muted">${left.reason}</span></p>`)],
+    ["Any stalls", report.any_stalls === "unknown" ? unproven(report) : report.any_stalls && either(report.any_stalls === "proven", "Proven not to hang", "Hang")],
     ["FIFO profile", report.fifo],
     ["Method", report.method],
   ];

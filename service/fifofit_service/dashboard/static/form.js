@@ -11,7 +11,7 @@ const KINDS = { size: "Size the FIFOs", check: "Check depths", cosim: "Cosimulat
 const FIRST = ["words", "top", "fifo", "min_depth"];
 const GROUPS = {
   "Rate and latency": ["target_fps", "clock_mhz", "target_interval", "latency_slack"],
-  "What to size": ["vary", "insert", "pin", "margin", "method", "objective", "frontier", "explain", "effort"],
+  "What to size": ["vary", "insert", "pin", "margin", "method", "objective", "frontier", "explain", "any_stalls", "effort"],
   Traffic: ["pace", "packets", "clocks", "memory", "any_stalls", "samples", "element_bits", "seed"],
   Cosimulation: ["expected", "tolerance", "frames", "stalls", "handshake_rules", "driver"],
 };

@@ -39,6 +39,20 @@ function Missed({ targets, source }) {
   `;
 }
 
+const Stalls = ({ hang }) => html`
+  <div>
+    <h2>What hangs it</h2>
+    <ul aria-label="Stalls">
+      ${Object.entries(hang.stalls).map(
+        ([port, stalls]) => html`<li>${port} stalls ${stalls.map(([start, cycles]) => `from cycle ${number(start)} for ${number(cycles)}`).join(", ")}</li>`,
+      )}
+      ${Object.keys(hang.stalls).length === 0 && html`<li>No port stalls</li>`}
+      ${hang.frames && html`<li>The inputs stop after ${count(hang.frames, "frame")}</li>`}
+      ${Object.entries(hang.missing_words).map(([port, words]) => html`<li>${port} stays ${count(words, "word")} short</li>`)}
+    </ul>
+  </div>
+`;
+
 const Ring = ({ deadlock, link }) => html`
   <div>
     <h2>Stuck from cycle ${number(deadlock.cycle)}, each waiting for the next</h2>
@@ -84,7 +98,8 @@ function Cure({ report, cure, source, link }) {
 }
 
 export function Trouble({ report, source, onChoose }) {
-  const { deadlock, edges } = report;
+  const { hang, edges } = report;
+  const deadlock = report.deadlock ?? hang;
   const cure = [...(report.cure_settings ?? []), ...report.cure];
   const missed = missedTargets(report);
   if (!deadlock && !cure.length && !missed.length) return null;
@@ -94,8 +109,9 @@ export function Trouble({ report, source, onChoose }) {
     return html`<button class="text name" onClick=${() => onChoose(index)}>${edgeName(ends)}</button>`;
   }
   return html`
-    <section class="notice trouble ${verdictOf(report.verdict).tone}">
+    <section class="notice trouble ${hang ? "bad" : verdictOf(report.verdict).tone}">
       ${missed.length > 0 && html`<${Missed} targets=${missed} source=${source} />`}
+      ${hang && html`<${Stalls} hang=${hang} />`}
       ${deadlock && html`<${Ring} deadlock=${deadlock} link=${link} />`}
       ${cure.length > 0 && html`<${Cure} report=${report} cure=${cure} source=${source} link=${link} />`}
     </section>

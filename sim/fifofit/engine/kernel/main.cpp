@@ -12,6 +12,7 @@
 
 #include "counter.h"
 #include "runner.h"
+#include "stalls.h"
 
 namespace {
 
@@ -163,6 +164,12 @@ int main(int, char** argv) {
   Workers workers(std::atoi(argv[1]));
   table_bytes_left = std::atoll(argv[2]);
   std::map<int64_t, std::shared_ptr<Model>> models;
+  auto request_for = [&](RunSpec spec) {
+    auto request = std::make_shared<Request>(Request{std::move(spec)});
+    for (int64_t number : request->spec.models) request->models.push_back(models.at(number));
+    for (const EndSpec& end : request->spec.ends) request->tapes.push_back(load_tape(end.tape));
+    return request;
+  };
   for (std::string name, line; std::cin >> name && std::getline(std::cin, line);) {
     Reader reader(line.c_str());
     if (name == ModelSpec::kName) {
@@ -173,15 +180,17 @@ int main(int, char** argv) {
     } else if (name == DropModel::kName) {
       models.erase(reader.take<DropModel>().number);
     } else if (name == RunSpec::kName) {
-      auto request = std::make_shared<Request>(Request{reader.take<RunSpec>()});
-      for (int64_t number : request->spec.models) request->models.push_back(models.at(number));
-      for (const EndSpec& end : request->spec.ends) request->tapes.push_back(load_tape(end.tape));
+      const auto request = request_for(reader.take<RunSpec>());
       workers.add(request->spec.ticket,
                   [request](auto& abandoned) { simulate(*request, abandoned); });
     } else if (name == CounterQuery::kName) {
       const auto query = reader.take<CounterQuery>();
       const auto model = models.at(query.model);
       workers.add(query.ticket, [=](auto&) { send(CounterCheck(*model, query).run()); });
+    } else if (name == StallQuery::kName) {
+      const auto query = reader.take<StallQuery>();
+      const auto request = request_for(query.run);
+      workers.add(query.run.ticket, [=](auto&) { send(StallCheck(*request, query).run()); });
     } else if (name == Abandon::kName) {
       workers.abandon(reader.take<Abandon>().ticket);
     }

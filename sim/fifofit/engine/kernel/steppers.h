@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model.h"
+#include "pauses.h"
 #include "watchdog.h"
 
 // A node as it was written, with real clocks. Its state stays inside the Verilated model.
@@ -45,7 +46,8 @@ class UnslicedStepper final : public Stepper {
 };
 
 inline bool is_plain(const EndSpec& end) {
-  return !end.idle_cycles && end.limit_words < 0 && !end.stall_cycles && end.tape.empty();
+  return !end.idle_cycles && end.limit_words < 0 && !end.stall_cycles && end.tape.empty() &&
+         end.pauses.empty();
 }
 
 class EndStepper final : public Stepper {
@@ -61,11 +63,12 @@ class EndStepper final : public Stepper {
     state[kIdle] = stall();
   }
   void eval() override {
-    out[0] = !state[kIdle] && state[kLeft];
+    out[0] = !state[kIdle] && state[kLeft] && !pauses_.is_stalled();
     if (tape_) std::copy_n(tape_->begin() + state[kTapeAt], out.size() - 1, out.begin() + 1);
   }
   bool commit(uint64_t moved) override {
-    if (!moved) return state[kIdle] && state[kIdle]--;
+    const bool is_scripted = pauses_.pass(out[0] && !moved);
+    if (!moved) return (state[kIdle] && state[kIdle]--) || is_scripted;
     state[kLeft] -= spec_.limit_words >= 0;
     if (tape_ && (state[kTapeAt] += out.size() - 1) == tape_->size()) state[kTapeAt] = 0;
     if (spec_.idle_cycles && ++state[kInBurst] == uint64_t(spec_.burst_words)) {
@@ -91,7 +94,7 @@ class EndStepper final : public Stepper {
   }
 
  private:
-  enum { kIdle, kLeft, kInBurst, kTapeAt, kRandom, kFields };
+  enum { kIdle, kLeft, kInBurst, kTapeAt, kRandom, kPauses, kFields = kPauses + Pauses::kWords };
 
   uint64_t random() {  // SplitMix64
     uint64_t z = state[kRandom] += 0x9e3779b97f4a7c15;
@@ -109,4 +112,5 @@ class EndStepper final : public Stepper {
   const EndSpec& spec_;
   const std::shared_ptr<const Words> tape_;
   uint64_t fields_[kFields] = {}, offer_ = 0;
+  Pauses pauses_{spec_, fields_ + kPauses};
 };
