@@ -1,11 +1,12 @@
 """The smallest FIFO depths that keep a streaming RTL design at full throughput."""
 
-from fifofit._api import check, size
+from fifofit._api import check, inspect, size
 from fifofit.cosim.job import cosim
 from fifofit.cosim.result import CosimEdge, CosimFailure, CosimReport
 from fifofit.curves import Curve, Curves
 from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError
 from fifofit.export import Export, export
+from fifofit.inspection import Inspection
 from fifofit.options import Options
 from fifofit.progress import Progress
 from fifofit.report import EdgeDepth, EdgeReport, NodeReport, Report, SettingValue
@@ -22,6 +23,7 @@ __all__ = [
     "EdgeReport",
     "Export",
     "FifofitError",
+    "Inspection",
     "NodeReport",
     "Options",
     "Progress",
@@ -31,5 +33,6 @@ __all__ = [
     "check",
     "cosim",
     "export",
+    "inspect",
     "size",
 ]

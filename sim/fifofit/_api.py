@@ -1,4 +1,4 @@
-"""`size` and `check`: from a path to a report."""
+"""`size`, `check` and `inspect`: from a path to a report."""
 
 import functools
 import os
@@ -7,11 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from fifofit.cosim.engine import record_curves
+from fifofit.inspection import Inspection
 from fifofit.job import check_design, size_design
 from fifofit.options import Options, parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
 from fifofit.readers.checkpoint import read_checkpoint
+from fifofit.readers.child import ask_child
 from fifofit.readers.depths import Depths, read_given
 from fifofit.readers.opening import find_checkpoint, located
 from fifofit.reasons import with_reasons
@@ -65,6 +67,17 @@ def check(
     with open_design(path, given, launcher) as opened:
         report = check_design(opened, launcher, read_given(depths))
         return _explained(report, opened.options, given)
+
+
+def inspect(path: str | os.PathLike[str], **options: Any) -> Inspection:
+    """Return a design's tops, clocks, streams and storage, and what is missing, unsimulated.
+
+    What `size` would refuse on reading is among the `obstacles`. Raises DesignError only for a bad
+    path or option, and at the parser's limits.
+    """
+    with located(path, parse_options(options)) as (root, merged, work):
+        reply = ask_child("fifofit.readers.inspect", root, merged, work, Launcher(Monitor()))
+        return Inspection.model_validate_json(reply)
 
 
 def _explained(report: Report, options: Options, given: Options) -> Report:

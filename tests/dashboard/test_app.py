@@ -414,3 +414,16 @@ def test_results_that_the_first_release_stored_open_and_compare(page, tmp_path):
         page.goto(f"{service.url}/#/compare/{jobs['checked']}/{jobs['sized']}")
         assert column(page, "A", "Figures")[-1] == "check"
         page.close()
+
+
+def test_inspecting_shows_the_design_and_asks_for_each_input(home, tmp_path):
+    (written_case("nested", tmp_path / "nested") / "fifofit.toml").unlink()
+    (tmp_path / "nested.zip").write_bytes(zipped(tmp_path / "nested"))
+    home.locator("input[type=file]").first.set_input_files(tmp_path / "nested.zip")
+
+    home.get_by_role("button", name="Inspect").click()
+
+    found = home.get_by_label("What was found")
+    expect(found).to_contain_text("core.res.SKIP_DEPTH = 16", timeout=60_000)
+    expect(found).to_contain_text("how many words make a frame")
+    expect(home.locator("[data-option=words] input").first).to_have_value("s_axis")

@@ -1,4 +1,4 @@
-"""`POST /v1/jobs`. The body is read here, not by FastAPI, so that refusals come before it."""
+"""The routes that take a design. Bodies are read here, so that refusals come before them."""
 
 import codecs
 from pathlib import Path
@@ -13,17 +13,19 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from fifofit import DesignError
+from fifofit import DesignError, Inspection
 from fifofit.options import parse_options
 from fifofit_service.api.deps import Owner, desk_of
 from fifofit_service.api.problems import Refusal, problems
 from fifofit_service.jobs.desk import KeyReused, Submission
+from fifofit_service.jobs.inspection import inspect_upload
 from fifofit_service.schema import Job, Kind, ReportedValues
 from fifofit_service.store.records import QueueFull
 from fifofit_service.store.uploads import safe_name
 
 router = APIRouter(tags=["jobs"])
 _unpackers = anyio.CapacityLimiter(4)
+_inspectors = anyio.CapacityLimiter(2)
 _FIELD_BYTES = 8 << 20
 _NAME_CHARACTERS = 200
 _FIELDS: dict[str, dict[str, Any]] = {
@@ -55,6 +57,8 @@ _FIELDS: dict[str, dict[str, Any]] = {
 }
 _FORM = {"type": "object", "properties": _FIELDS, "required": ["design"]}
 _BODY = {"multipart/form-data": {"schema": {**_FORM, "additionalProperties": False}}}
+_INSPECTED = {name: _FIELDS[name] for name in ("design", "options")}
+_INSPECTION_BODY = {"multipart/form-data": {"schema": {**_FORM, "properties": _INSPECTED}}}
 _Key = Header(
     pattern=r"^[ -~]{1,255}$",
     description="Repeating a request with the same key returns the job that it first made.",
@@ -98,6 +102,27 @@ async def submit_job(
         raise Refusal(400, "bad-request", "The upload was cut short.", "Send it again.") from None
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     return job
+
+
+@router.post(
+    "/v1/inspections",
+    responses=problems(400, 401, 413, 422, 507),
+    openapi_extra={"requestBody": {"required": True, "content": _INSPECTION_BODY}},
+)
+async def inspect_design(request: Request, owner: Owner) -> Inspection:
+    """Read a design without simulating it. What would refuse a job is among the `obstacles`."""
+    desk, most = desk_of(request), len(_FIELDS)
+    limited = _limited(request, desk.settings.max_upload)
+    try:
+        async with limited.form(
+            max_files=most, max_fields=most, max_part_size=_FIELD_BYTES
+        ) as form:
+            design, asked = await _read(form, owner, None)
+            return await anyio.to_thread.run_sync(
+                lambda: inspect_upload(desk, asked, _path_of(design)), limiter=_inspectors
+            )
+    except ClientDisconnect:
+        raise Refusal(400, "bad-request", "The upload was cut short.", "Send it again.") from None
 
 
 def _limited(request: Request, max_bytes: int) -> Request:

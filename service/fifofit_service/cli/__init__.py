@@ -14,6 +14,7 @@ from fifofit_service.cli.terminal import print_error
 
 # Each module is imported only when its command is run or listed.
 COMMANDS = {
+    "inspect": "fifofit_service.cli.inspect:inspect",
     "size": "fifofit_service.cli.size:size",
     "check": "fifofit_service.cli.check:check",
     "compare": "fifofit_service.cli.compare:compare",

@@ -144,7 +144,7 @@ def _tied(instance: Any, top: Any) -> dict[str, str]:
     return tied
 
 
-def _clocks_and_resets(instance: Any) -> dict[str, str]:
+def clocks_and_resets(instance: Any) -> dict[str, str]:
     """A pin that merely clears a register is a reset only where no pin is named as one."""
     nets, uses = Nets(instance), defaultdict(set)
     for name, drive in control_uses(nets):
@@ -152,7 +152,7 @@ def _clocks_and_resets(instance: Any) -> dict[str, str]:
     flags = [p.pin.name for p in nets.ports if p.pin.is_input and p.pin.width_bits == 1]
     clocks = [name for name in flags if Drive.CLOCK in uses[name]]
     resets = {name: level for name in flags if (level := reset_by_name(name))}
-    clocks = clocks or [name for name in flags if is_clock_name(name) and name not in resets]
+    clocks += [name for name in flags if is_clock_name(name) and not (uses[name] or name in resets)]
     for name in list(resets) or [name for name in flags if name not in clocks]:
         if len(levels := uses[name] - {Drive.CLOCK}) == 1:
             resets[name] = levels.pop()
@@ -168,7 +168,7 @@ def specimen(elaborator: Elaborator, path: str, values: Mapping[str, int]) -> No
     while path_of(instance, top) != path:
         below = children(instance)
         instance = next(c for c in below if f"{path}.".startswith(f"{path_of(c, top)}."))
-    drives = _clocks_and_resets(instance) | _tied(instance, top)
+    drives = clocks_and_resets(instance) | _tied(instance, top)
     pins = [
         replace(pin, drive=drives.get(pin.name, Drive.OTHER * pin.width_bits * pin.is_input))
         for port in ports_of(instance)

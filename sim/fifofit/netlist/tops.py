@@ -42,6 +42,14 @@ def choose_top(sources: Sources, given: str | None) -> str:
     return inner if inner in modules and _children(modules[top]) == [inner] else top
 
 
+def root_modules(sources: Sources) -> list[str]:
+    """Return the modules with ports that no other such instantiates."""
+    modules = {name: d[0].syntax for name, d in sources.definitions.items() if d[0].is_module}
+    children = {name: _children(syntax) for name, syntax in modules.items() if _has_ports(syntax)}
+    used = {child for name, each in children.items() for child in each if child != name}
+    return sorted(children.keys() - used)
+
+
 def _only_root(sources: Sources, modules: dict[str, Any]) -> str:
     # A module without ports is a test bench: it is no top, and hides none.
     children = {name: _children(syntax) for name, syntax in modules.items() if _has_ports(syntax)}

@@ -48,6 +48,8 @@ def source_set(root: Path, entries: list[str], options: Options) -> SourceSet:
         found.files = [path for path in below if path.suffix.lower() in SOURCE_SUFFIXES] + headers
         found.vhdl_files = [path for path in below if path.suffix.lower() in VHDL_SUFFIXES]
     found.include_dirs += dict.fromkeys([root, *(path.parent for path in headers)])
+    # For `include "package/header.svh"`:
+    found.include_dirs += dict.fromkeys(path.parents[1] for path in headers if path.parent != root)
     return found
 
 

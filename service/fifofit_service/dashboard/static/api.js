@@ -60,6 +60,13 @@ export async function submitJob({ design, name, kind = "size", options = {}, dep
   return getJson("v1/jobs", { method: "POST", body });
 }
 
+export async function inspectDesign(design, options) {
+  const body = new FormData();
+  body.append("options", JSON.stringify(options));
+  body.append("design", design);
+  return getJson("v1/inspections", { method: "POST", body });
+}
+
 /**
  * Returns `{value, problem}`, calling `load(previous, signal)` until `pause(value)`, the
  * milliseconds to wait, is null. The last value stays through an outage, and the first call after

@@ -3,6 +3,7 @@
 import { html, useEffect, useRef, useState } from "./vendor/preact.min.js";
 import { Input } from "./fields.js";
 import { count } from "./format.js";
+import { Inspection } from "./inspection.js";
 import { blamed, labelOf, reworded } from "./options.js";
 import { draftOf, valueOf } from "./schema.js";
 import { Problem, useAction, withCode } from "./widgets.js";
@@ -89,10 +90,11 @@ function firstDrafts(shapes, { options = {}, problem }) {
  * `known` is the value of `useOptions`, and `start` is `{kind, options, depths, problem}`.
  * `onStart({kind, options, depths})` gets only what was filled in, so that fifofit.toml gives the rest.
  */
-export function JobForm({ known: { shapes, profiles, usedBy }, start, onStart }) {
+export function JobForm({ known: { shapes, profiles, usedBy }, start, onStart, onInspect }) {
   const [kind, setKind] = useState(start.kind ?? "size");
   const [depths, setDepths] = useState(start.depths);
   const [drafts, setDrafts] = useState(() => firstDrafts(shapes, start));
+  const [found, setFound] = useState(null);
   const action = useAction();
   const form = useRef();
 
@@ -116,11 +118,24 @@ export function JobForm({ known: { shapes, profiles, usedBy }, start, onStart })
     event.preventDefault();
     action.run(() => onStart({ kind, options: Object.fromEntries(shown.map(read)), depths: kind === "size" ? null : depths }));
   }
+  /** Shows what was read, and gives `words` a row for each input that lacks one. */
+  const inspect = () =>
+    action.run(async () => {
+      const unfilled = ["words", null];
+      const options = Object.fromEntries(shown.map((name) => (name === "words" && found ? unfilled : read(name))));
+      const result = await onInspect(Object.fromEntries(Object.entries(options).filter(([, value]) => value != null)));
+      const inputs = result.streams.filter((each) => each.direction === "input");
+      if (!found?.top && inputs.length) {
+        const words = Object.fromEntries(inputs.map((each) => [each.name, each.words]));
+        setDrafts((last) => ({ ...last, words: draftOf(shapes.get("words"), words) }));
+      }
+      setFound(result);
+    });
 
   const field = (name) => html`
     <${Field} key=${name} name=${name} shape=${shapes.get(name)} draft=${drafts[name]}
       onDraft=${(draft) => setDrafts((last) => ({ ...last, [name]: draft }))}
-      advice=${atFault.includes(name) && reworded(problem, shapes)} suggestions=${name === "fifo" && profiles} />
+      advice=${atFault.includes(name) && reworded(problem, shapes)} suggestions=${{ fifo: profiles, top: found?.tops }[name]} />
   `;
   const placed = [...FIRST, ...Object.values(GROUPS).flat()];
   const groups = { ...GROUPS, "Other options": shown.filter((name) => !placed.includes(name)) };
@@ -145,7 +160,11 @@ export function JobForm({ known: { shapes, profiles, usedBy }, start, onStart })
           <//>`,
       )}
       ${atFault.length === 0 && html`<${Problem} problem=${reworded(problem, shapes)} />`}
-      <div><button class="primary" disabled=${action.busy}>${action.busy ? "Uploading…" : "Start"}</button></div>
+      ${found && html`<${Inspection} found=${found} />`}
+      <div>
+        <button class="primary" disabled=${action.busy}>${action.busy ? "Uploading…" : "Start"}</button>${" "}
+        ${onInspect && html`<button type="button" disabled=${action.busy} onClick=${inspect}>Inspect</button>`}
+      </div>
     </form>
   `;
 }

@@ -1,7 +1,7 @@
 // The form that starts a job, and the bundled examples.
 
 import { html, useEffect, useRef, useState } from "./vendor/preact.min.js";
-import { getFile, getJson, jobLink, submitJob } from "./api.js";
+import { getFile, getJson, inspectDesign, jobLink, submitJob } from "./api.js";
 import { chosen, dropped, nameOf, packed } from "./files.js";
 import { JobForm } from "./form.js";
 import { count } from "./format.js";
@@ -50,6 +50,7 @@ export function Submit({ draft, known }) {
   }
   const onStart = async (fields) =>
     start({ ...fields, name: entries === draft?.entries ? draft.name : nameOf(entries), design: await packed(entries) });
+  const onInspect = async (options) => inspectDesign(await packed(entries), options);
   const runExample = (name) =>
     run(async () => start({ name, design: await getFile(`dashboard/examples/${name}`, `${name}.zip`) }));
 
@@ -69,7 +70,7 @@ export function Submit({ draft, known }) {
           <input ref=${fileInput} type="file" hidden multiple onChange=${onPick} />
           <input ref=${folderInput} type="file" hidden webkitdirectory onChange=${onPick} />
         </div>
-        ${entries.length > 0 && html`<${JobForm} known=${known} start=${draft ?? {}} onStart=${onStart} />`}
+        ${entries.length > 0 && html`<${JobForm} known=${known} start=${draft ?? {}} onStart=${onStart} onInspect=${onInspect} />`}
         <${Problem} problem=${problem} />
       </section>
       <section class="card">
