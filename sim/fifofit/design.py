@@ -180,7 +180,8 @@ class Edge:
     fifos: tuple[Fifo, ...] = ()
     # For each payload bit of the target, the source's payload bit that feeds it, or UNTRACED.
     payload_map: tuple[int, ...] = ()
-    is_control: bool = False  # an HLS start FIFO, whose depth is not the user's to set
+    is_control: bool = False  # plumbing, such as starts and scalars: not the user's to size
+    variable: str = ""  # the name of its FIFO in what the RTL was compiled from
     is_fixed: bool = False  # no FIFO can be put here, or be given another depth
     start_cycles: int = 0  # after reset, for which its FIFO is not ready
     # Its wire and FIFOs run as their RTL has them, and not as counters. With FIFOs, which are then
@@ -235,6 +236,11 @@ class Design:
     profile: str  # the FIFO profile that the design itself suggests
     top_file: str = ""  # the user's file that defines the top
     words: dict[str, int] = field(default_factory=dict)  # per frame, of each top-level input
+    # Ports on which a word is the start or the end of a call. A frame is then one call.
+    calls: tuple[str, ...] = ()
+    unknown_words: tuple[str, ...] = ()  # inputs whose `words` are yet to be learned from a call
+    unset_arguments: tuple[str, ...] = ()  # that `tie` could set, and that are zero
+    memory_cycles: dict[str, int] = field(default_factory=dict)  # the latency behind AXI masters
     warnings: tuple[str, ...] = ()
     values: dict[str, int] = field(default_factory=dict)  # of the Variant that it is
     # Nodes that are on no edge. Each runs only if a signal of its own can reach a handshake.
@@ -262,7 +268,7 @@ class Variant:
     """One way to read a design's sources."""
 
     values: dict[str, int] = field(default_factory=dict)  # of settings, by their path from the top
-    as_written: tuple[str, ...] = ()  # edges and synchronisers that are not to be modelled
+    as_written: tuple[str, ...] = ()  # edges, synchronisers and calls that are not to be modelled
 
 
 class NeedsRtl(Exception):

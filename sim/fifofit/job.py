@@ -18,10 +18,12 @@ from fifofit.report import Report, Stats
 from fifofit.runs import Engine, Simulator
 from fifofit.sizing import methods
 from fifofit.sizing.as_built import check_declared, start_cycles_by_kind, with_start_cycles
+from fifofit.sizing.calls import words_per_call
 from fifofit.sizing.choices import Built, as_built, chosen_profile, depth_choices
 from fifofit.sizing.conclude import Extras, conclude
 from fifofit.sizing.inputs import Aim, FifoRules, Traffic, factor_of
 from fifofit.sizing.methods import Sizing
+from fifofit.sizing.objectives import other_objective
 from fifofit.sizing.problem import Problem
 from fifofit.sizing.roomy import is_stuck, roomy_survey
 from fifofit.sizing.safeguards import ChangesResults
@@ -124,6 +126,9 @@ def _size(job: Job, recorder: Recorder | None) -> Report:
         elif problem.highest:
             sizing = Sizing(depths=sizing.depths, values=problem.highest)
         sizing, stalls = judge_sizing(problem, sizing, options)
+        if options.method == "search" and found.best and not sizing.values:
+            told = other_objective(found, sizing, options.effort, margin)
+            sizing = replace(sizing, warnings=[*sizing.warnings, *told])
         with problem.variants.testbench(found.bench, sizing.values) as bench:
             built = problem.built(bench.design, found.choices, sizing)
             report = conclude(problem, bench, options.method, sizing, built, Extras.of(options))
@@ -163,7 +168,7 @@ def pose(
 ) -> Iterator[Problem]:
     """Survey the design, to be sized or, with `given`, to be checked. Raises NeedsRtl."""
     opened, options = job.opened, job.opened.options
-    base, rules = opened.read(Variant(as_written=job.as_written)), FifoRules.of(options)
+    base, rules = _read(job), FifoRules.of(options)
     pins = by_edge(base, options.pin, "pin")
     start_cycles = start_cycles_by_kind(base, job.engine)
     check_declared(with_start_cycles(base, start_cycles), rules, job.engine)
@@ -222,6 +227,17 @@ def pose(
             effort=options.effort,
             unsized=found.unsized if found else not_named(stores, settings),
         )
+
+
+def _read(job: Job) -> Design:
+    """Return the design as it stands, with the words of its frames. Raises NeedsRtl."""
+    opened, variant = job.opened, Variant(as_written=job.as_written)
+    design = opened.read(variant)
+    if not design.calls or opened.learned_words is not None:
+        return design
+    with job.engine.simulator(design) as simulator:
+        opened.learned_words = words_per_call(design, simulator, opened.options.max_cycles)
+    return replace(design, words=design.words | opened.learned_words, unknown_words=())
 
 
 def _settings_of(edge: Edge) -> list[str]:

@@ -46,6 +46,17 @@ class Pace(_Strict):
     idle_cycles: Annotated[_Whole, Field(ge=0, le=10**9)]
 
 
+class Memory(_Strict):
+    """The memory behind an AXI master. It takes every address at once, and answers in order."""
+
+    latency_cycles: Annotated[_Whole, Field(ge=1, le=4096)] = 64
+    """From an address to its first beat, and from the end of a write to its acknowledgement."""
+    beat_cycles: Annotated[_Whole, Field(ge=1, le=4096)] = 1
+    """From one beat to the next, in each direction."""
+    contents: Annotated[str, Field(pattern=r"^[\w./ +-]+$", max_length=1000)] | None = None
+    """A hex file of one beat a line, from address 0, relative to the design."""
+
+
 class StreamPins(_Strict):
     """The pins of one stream, for a module whose names do not tell."""
 
@@ -126,6 +137,8 @@ class Options(_Strict):
     """Percent by which latency may pass the best. Default: 1, or any with a given target."""
     pace: dict[str, Pace] = {}
     """Top-level inputs and outputs that do not run flat out."""
+    memory: dict[str, Memory] = {}
+    """By AXI master, the memory behind it. `m_axi` stands for every port named `m_axi_*`."""
     pin: dict[str, Depth] = {}
     """Edges whose depth is fixed."""
     margin: Annotated[_Percent, Field(le=1000)] = 0

@@ -102,6 +102,10 @@ class EdgeReport(EdgeDepth):
     """The FIFO instances on this edge in the design as given, from source to target."""
     pinned: bool = False
     """The depth was fixed by the user, or the FIFO carries control and is left alone."""
+    variable: str = ""
+    """The stream's name in the C++, as `function/name` if that function is not the top."""
+    plumbing: bool = False
+    """It carries the starts, ends or scalar arguments of HLS processes."""
     one_step_less: Consequence | None = None
     """With `explain`, for a FIFO above the minimum."""
     reason: Reason | None = None

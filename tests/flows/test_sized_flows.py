@@ -15,7 +15,7 @@ CASES = Path(__file__).parents[1] / "cases"
 
 
 def test_an_hls_design_keeps_its_interval_in_its_own_rtl_at_the_new_depths(tmp_path):
-    """With channels, a fork of starts and ap_sync logic, which fifofit puts in nodes of its own."""
+    """With channels, a fork of starts and ap_sync logic."""
     files = hls.branches()
     report = fifofit.size(write(tmp_path / "old", files), words={"in_a": 8, "in_b": 8})
     directives = fifofit.export(report, "hls-tcl").content.decode()

@@ -2,6 +2,9 @@
 
 import pytest
 
+import fifofit
+from fifofit.design import Edge, End, Fifo
+from fifofit.readers.hls_channels import as_hls_channels
 from support import hls_folder as hls
 from support.reading import edges, read, refusal, write
 
@@ -24,6 +27,8 @@ def test_a_vitis_design(tmp_path):
     assert design.profile == "hls"
     assert edges(design) == CHAIN_EDGES
     assert control_edges(design) == {
+        "ap_sync_start>pad_U0.ap_start": 0,
+        "done_sync.call>ap_sync_end": 0,
         "pad_U0.start>conv_U0.ap_start": 2,
         "conv_U0.start>relu_U0.ap_start": 2,
     }
@@ -56,50 +61,66 @@ def test_a_fifo_per_channel_is_one_edge(branches):
     assert (branches.profile, edge.fifos[0].profile) == ("vivado-hls", "vivado-hls-ram")
 
 
-def test_the_logic_that_starts_and_ends_processes_becomes_nodes(branches):
+def test_streams_and_arguments_have_their_names_from_the_cpp(branches):
+    assert {edge.variable for edge in branches.edges} == {"", "wide", "side", "late"}
     assert branches.words == {"ap_sync_start": 1, "in_a_V_V": 8, "in_b_V_V": 8}
-    assert control_edges(branches) == {
-        "ap_sync_start>start_sync.call": 0,
-        "start_sync.start[0]>split_U0.ap_start": 0,
-        "start_sync.start[1]>other_U0.ap_start": 0,
-        "split_U0.start>split_U0_starts.call": 0,
-        "split_U0_starts.start[0]>left_U0.ap_start": 2,
-        "split_U0_starts.start[1]>right_U0.ap_start": 2,
-        "left_U0.ap_done>done_sync.done[0]": 0,
-        "right_U0.ap_done>done_sync.done[1]": 0,
-        "done_sync.call>ap_sync_end": 0,
-    }
 
 
-def test_a_kernel_that_the_host_starts_is_kept_running(tmp_path):
-    files = hls.chain()
-    block = "wire [31:0] n;\nnet_control_s_axi #(\n    .W( 4 ))\ncontrol_s_axi_U(\n"
-    block += "    .n(n),\n    .ap_start(ap_start)\n);\nendmodule"
-    top = files["net.v"].replace("input ap_start;", "wire ap_start;").replace(" ap_start,", "", 1)
-    files["net.v"] = top.replace("endmodule", block)
-    files["control.v"] = """module net_control_s_axi #(parameter W = 1)
-      (output wire [31:0] n, output wire ap_start); endmodule"""
-    write(tmp_path, files)
-
-    design = read(tmp_path, words=WORDS)
-
-    assert {pin.name: pin.drive for pin in design.node("pad_U0").pins}["ap_start"] == "1"
-    assert "takes n over AXI-Lite" in design.warnings[0]
-    assert not read(tmp_path, words=WORDS, tie={"n": 8}).warnings
+def test_the_logic_that_starts_and_ends_processes_stays_as_it_is(branches):
+    assert branches.node("net").is_glue
+    assert all(edge.is_fixed for edge in branches.edges if not edge.fifos)
 
 
 @pytest.mark.parametrize(
-    ("extra", "mention"),
+    ("fifo", "writer", "reader", "is_scalar"),
     [
-        ("wire ap_channel_done_layer9_out;", "io_stream"),
-        ("output   m_axi_gmem_ARVALID;", "memory over AXI"),
-        ("reg [3:0] ap_CS_fsm;", "DATAFLOW"),
+        ("img_1_rows_V_c", "img_1_rows_V_out", "img_rows_V", True),
+        ("img_0_rows_V_c13", "img_rows_V_out", "p_src_rows_V", True),
+        ("height_val4_c12", "height_val4_c12", "height", True),
+        ("fifo_c", "fifo_c", "fifo_c", False),
+        ("fifo_c", "fifo_c4", "fifo_c4", False),
+        ("data_c_V", "out_V", "in_V", False),
     ],
 )
-def test_what_cannot_be_modelled_is_refused(tmp_path, extra, mention):
-    files = hls.chain()
-    files["net.v"] = files["net.v"].replace("endmodule", f"{extra}\nendmodule")
+def test_a_scalar_is_told_from_a_stream_of_a_like_name(fifo, writer, reader, is_scalar):
+    own = Fifo(name=f"{fifo}_U", module="", profile="hls-srl", depth=2)
+    edge = Edge(source=End("a", writer), target=End("b", reader), width_bits=8, fifos=(own,))
 
-    error = refusal(write(tmp_path, files), words=WORDS)
+    assert as_hls_channels([edge], {})[0].is_control == is_scalar
 
-    assert error.code == "unsupported-hls" and mention in str(error)
+
+def test_a_kernel_inside_another_top_is_kept_running(tmp_path):
+    top = """module top (input clk, input rst_n, input [15:0] s_tdata, input s_tvalid,
+      output s_tready, output [15:0] m_tdata, output m_tvalid, input m_tready);
+      outer kernel (clk, rst_n, 1'b0, s_tdata, s_tvalid, s_tready, m_tdata, m_tvalid, m_tready);
+    endmodule"""
+    write(tmp_path, hls.wrapped() | {"top.v": top})
+
+    assert "takes n over AXI-Lite" in read(tmp_path, top="top", words={"s": 8}).warnings[0]
+    assert fifofit.check(tmp_path, top="top", words={"s": 8}, tie={"n": 1}).verdict == "proven"
+
+
+def test_an_argument_that_does_not_fit_is_refused(tmp_path):
+    error = refusal(write(tmp_path, hls.wrapped()), top="outer", tie={"n": 256})
+
+    assert (error.place, error.cause) == ("tie.n", "256 does not fit in 8 bits.")
+
+
+def test_where_only_arrays_pass_there_is_nothing_to_size(tmp_path):
+    error = refusal(write(tmp_path, hls.case("ping_pong.v")))
+
+    assert error.code == "unsupported-hls"
+    assert "nothing to size" in error.cause and "io_stream" in error.remedy
+
+
+def test_a_ram_fifo_that_counts_its_output_register_in_its_depth(tmp_path):
+    """As Vitis HLS 2024.2 writes it. The counter is checked against the RTL."""
+    module = hls.fifo("net_fifo_w16_d82_A", 82, in_ram=True).replace("!= DEPTH", "!= MEM_DEPTH")
+    module = module.replace("wire pop;", "wire pop;\nlocalparam MEM_DEPTH = DEPTH - 1;")
+    files = {"net_fifos.v": module + hls.fifo("net_fifo_w16_d8_S", 8)}
+
+    report = fifofit.check(write(tmp_path, hls.chain() | files))
+
+    (edge,) = (edge for edge in report.edges if edge.variable == "layer2_out")
+    assert (edge.depth, edge.capacity_words) == (82, 82)
+    assert {each.simulated_as for each in report.fifos} == {"checked-counter"}

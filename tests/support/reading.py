@@ -87,6 +87,7 @@ def report_of(design, depths, **fields):
             current_depth=edge.current_depth,
             current_fifos=[fifo.name for fifo in edge.fifos],
             pinned=edge.is_control,
+            variable=edge.variable,
             width_bits=edge.width_bits,
             words_per_frame=1,
             phase_shift_cycles=0,

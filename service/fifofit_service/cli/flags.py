@@ -89,6 +89,11 @@ def _pace(text: str) -> dict[str, int]:
     return {"burst_words": _whole(burst) if colon else 1, "idle_cycles": _whole(idle)}
 
 
+def _memory(text: str) -> dict[str, int]:
+    numbers = map(_whole, text.split(":", 1))
+    return dict(zip(("latency_cycles", "beat_cycles"), numbers, strict=False))
+
+
 def _span(text: str) -> dict[str, int]:
     low, colon, high = text.partition(":")
     if not colon:
@@ -125,6 +130,12 @@ design_flags = _together(
         metavar="PORT=[BURST:]IDLE",
         value=_pace,
         help="A top-level port rests for IDLE cycles after every BURST words (default 1).",
+    ),
+    _table(
+        "--memory",
+        metavar="PORT=LATENCY[:BEAT]",
+        value=_memory,
+        help="Memory behind an AXI master answers after LATENCY cycles, a beat every BEAT cycles.",
     ),
     _table("--samples", metavar="PORT=FILE"),
     _flag("--seed", metavar="N"),

@@ -130,20 +130,26 @@ def _reasons(report: Report, names: _EndNames) -> Table | None:
 def _edges(report: Report, names: _EndNames) -> Table:
     changed = report.method != "check" or any(e.depth != e.current_depth for e in report.edges)
     depths = ["Old", "New"] if changed else ["Depth"]
-    table = new_table(["From", "To"], ["Bits", *depths, "Bytes"])
+    edges = [e for e in report.edges if not e.plumbing or e.depth != e.current_depth]
+    has_names = any(edge.variable for edge in edges)
+    table = new_table([*["Stream"] * has_names, "From", "To"], ["Bits", *depths, "Bytes"])
+    if hidden := len(report.edges) - len(edges):
+        table.caption = f"--json also lists {hidden:,} edges that carry starts, ends and scalars."
+        table.caption_justify = "left"
     notes = [
         "; ".join(
             (["pinned"] if edge.pinned else [])
             + ([f"as {' + '.join(map(number, edge.parts))}"] if len(edge.parts) > 1 else [])
             + ([_consequence(edge.one_step_less)] if edge.one_step_less else [])
         )
-        for edge in report.edges
+        for edge in edges
     ]
     if any(notes):
         table.add_column("Notes", overflow="fold")
-    for edge, note in zip(report.edges, notes, strict=True):
+    for edge, note in zip(edges, notes, strict=True):
         style = "" if edge.depth == edge.current_depth else "bold"
         table.add_row(
+            *[printable(edge.variable)] * has_names,
             *names(edge.source, edge.target),
             number(edge.width_bits),
             *([depth_text(edge.current_depth)] if changed else []),

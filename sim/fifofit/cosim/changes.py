@@ -77,8 +77,12 @@ def modelled_edges(design: Design, prediction: Report, changes: Changes) -> set[
 
 def tapped_edges(design: Design) -> set[str]:
     """Return the edges whose nets other logic reads, though for no handshake."""
+    compiled = {edge.name for edge in design.edges if edge.variable}  # glue only passes these on
     return {
-        each.tap for node in (*design.nodes, *design.parts) for each in node.signals if each.tap
+        each.tap
+        for node in (*design.nodes, *design.parts)
+        for each in node.signals
+        if each.tap and not (node.is_glue and each.tap in compiled)
     }
 
 

@@ -8,8 +8,8 @@ import re
 from pathlib import Path
 
 from fifofit.export.request import Export, Request, cannot_export, exact_bytes, exact_text
-from fifofit.netlist.channels import may_be_control, stream_variable
 from fifofit.profiles import BUILT_IN
+from fifofit.readers.hls_channels import may_be_control, stream_variable
 from fifofit.report import Report
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -25,14 +25,14 @@ def suits(report: Report) -> bool:
 
 
 def _depths(report: Report) -> dict[str, int]:
-    """Return the depth of each stream variable."""
+    """Return the depth of each stream variable, named as in the report."""
     depths: dict[str, int] = {}
     for edge in report.edges:
         place = f"{edge.source}>{edge.target}"
         unchanged = edge.depth == edge.current_depth and (edge.pinned or not edge.depth)
         if unchanged and all(map(may_be_control, edge.current_fifos)):
             continue
-        variables = {stream_variable(name) or "" for name in edge.current_fifos}
+        variables = {edge.variable or stream_variable(name) or "" for name in edge.current_fifos}
         if not variables or "" in variables or not edge.depth:
             raise cannot_export(
                 place,
@@ -40,6 +40,8 @@ def _depths(report: Report) -> dict[str, int]:
                 f"Size without --min-depth, or with --pin '{place}={edge.current_depth}'.",
             )
         for variable in sorted(variables):
+            if not all(map(_NAME.fullmatch, variable.split("/"))):
+                raise cannot_export(place, f"{variable} is no name in C++.", "Export csv.")
             if depths.setdefault(variable, edge.depth) != edge.depth:
                 raise cannot_export(
                     place,
@@ -59,7 +61,8 @@ def directives(request: Request) -> Export:
         raise cannot_export(report.top, "This is not the name of a C function.", "Use hls-pragmas.")
     lines = [f"# FIFO depths from fifofit ({report.verdict}). Source this before csynth_design."]
     for variable, depth in _depths(report).items():
-        storage, where = _storage(report, depth), f"{report.top} {variable}"
+        function, _, name = variable.rpartition("/")
+        storage, where = _storage(report, depth), f"{function or report.top} {name}"
         lines.append(f"set_directive_stream -depth {depth} {where}")
         if report.fifo == "hls":
             lines.append(f"set_directive_bind_storage -type fifo -impl {storage} {where}")
@@ -85,11 +88,19 @@ def _pragmas(report: Report, variable: str, depth: int) -> list[str]:
 
 def pragmas(request: Request) -> Export:
     report = request.report
-    wanted = {name: _pragmas(report, name, depth) for name, depth in _depths(report).items()}
+    wanted: dict[str, list[str]] = {}
+    lines = []
+    for variable, depth in _depths(report).items():
+        function, _, name = variable.rpartition("/")
+        own = _pragmas(report, name, depth)
+        lines += [f"// In {function}:"] * bool(function) + own
+        if wanted.setdefault(name, own) != own and request.template:
+            raise cannot_export(
+                variable, "Two functions have a stream of this name.", "Export without --template."
+            )
     if request.template:
         with request.original("C++ file", lambda *_: None) as path:
             return _patched_source(path, wanted)
-    lines = [line for each in wanted.values() for line in each]
     return Export(
         file_name="fifo_depths.h",
         media_type="text/plain",

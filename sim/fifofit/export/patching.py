@@ -19,6 +19,7 @@ from fifofit.profiles import Profile, Timing, chained, find_profile
 from fifofit.readers import node_list
 from fifofit.readers.child import answer
 from fifofit.readers.depths import resolve_depths
+from fifofit.readers.hls_channels import as_hls_channels
 from fifofit.readers.parse import parsed, plain_sources
 from fifofit.report import Report
 
@@ -94,7 +95,7 @@ def _set_depths(
 ) -> None:
     path = sources.definitions[Elaborator(sources, options, folder).top][0].path
     files.open([path])
-    reader = Reader(Elaborator(sources, options, folder))
+    reader = Reader(Elaborator(sources, options, folder), regroup=as_hls_channels)
     design = reader.design()
     kept = {fifo.name for fifo in report.fifos}
 
@@ -123,7 +124,12 @@ def _set_depths(
         text = (rtl_folder() / "lib/stream_fifo.sv").read_text(encoding="utf-8")
         data += f"\n\n{text}".replace("\n", "\r\n" if b"\r\n" in data else "\n").encode()
     files.update({path: data})
-    patched = {e.name: e for e in Reader(Elaborator(sources, options, folder)).design().edges}
+    patched = {
+        e.name: e
+        for e in Reader(Elaborator(sources, options, folder), regroup=as_hls_channels)
+        .design()
+        .edges
+    }
     for edge in design.edges:
         new = patched.get(edge.name)
         if not new or (timing(new), new.payload_map) != (wanted[edge.name], edge.payload_map):

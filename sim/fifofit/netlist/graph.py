@@ -1,6 +1,7 @@
 """Turns an elaborated top into a Design."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,6 @@ from fifofit.design import Design, Edge, End, Fifo, Node, Stream, Variant
 from fifofit.errors import DesignError
 from fifofit.netlist import fifos
 from fifofit.netlist.black_boxes import black_box_warning
-from fifofit.netlist.channels import may_be_control, merge_channels
 from fifofit.netlist.controls import top_drives
 from fifofit.netlist.edges import EdgeMaker, dataflow_order, find_routes
 from fifofit.netlist.elaboration import Elaborator
@@ -21,11 +21,20 @@ from fifofit.netlist.streams import CONTROL_STREAMS, find_streams
 from fifofit.netlist.ties import default_ties, ties_warning
 from fifofit.netlist.wired_streams import with_wired_streams
 
+# A dialect's view of the edges, before nodes are made. It may join edges, and with them streams.
+Regroup = Callable[[list[Edge], dict[End, Stream]], list[Edge]]
+
 
 class Reader:
     """Finds the graph of one variant, and writes each node's sources. Raises DesignError."""
 
-    def __init__(self, elaborator: Elaborator, variant: Variant | None = None) -> None:
+    def __init__(
+        self,
+        elaborator: Elaborator,
+        variant: Variant | None = None,
+        regroup: Regroup = lambda edges, _: edges,
+    ) -> None:
+        self._regroup = regroup
         self.sources, self.options = elaborator.sources, elaborator.options
         self.top, self.pieces = elaborator.top, elaborator.pieces
         self.variant = variant or Variant()
@@ -140,10 +149,9 @@ class Reader:
             is_reset = any(map(maker.is_reset_by_logic, route.fifos))
             as_written = is_reset or route.name in self.variant.as_written
             on_edge = {name: self._fifo(name, maker) for name in route.fifos}
-            edge = edge_maker.edge(route, on_edge, as_written=as_written)
-            edges.append(replace(edge, is_control=self._is_control(edge)))
+            edges.append(edge_maker.edge(route, on_edge, as_written=as_written))
         edges += map(edge_maker.glue_edge, self.links.ports_at_logic())
-        return merge_channels(edges, self.links.streams)
+        return self._regroup(edges, self.links.streams)
 
     def _warnings(self, maker: NodeMaker) -> list[str]:
         return [
@@ -158,10 +166,9 @@ class Reader:
         ]
 
     def _check_ports(self, edges: list[Edge]) -> None:
-        data = [edge for edge in edges if not edge.is_control]
         for side, found in [
-            ("input", any(e.source.node is None and e.target.node for e in data)),
-            ("output", any(e.target.node is None and e.source.node for e in data)),
+            ("input", any(e.source.node is None and e.target.node for e in edges)),
+            ("output", any(e.target.node is None and e.source.node for e in edges)),
         ]:
             if not found:
                 raise DesignError(
@@ -171,22 +178,6 @@ class Reader:
                     remedy="Name the stitched top with --top, or its streams' pins under "
                     "`streams` in fifofit.toml.",
                 )
-
-    def _is_control(self, edge: Edge) -> bool:
-        """Whether HLS made the edge for its own ends: to start a process or pass it a scalar."""
-        ends: tuple[End, End] = (edge.source, edge.target)
-        modules = [self.nets.instances[end.node].definition.name for end in ends if end.node]
-        stream = edge.target.stream
-        if stream == "ap_start" or any(name.startswith("fifofit_") for name in modules):
-            return True
-        # A scalar `n` travels in a FIFO `n_c_U`; a user's stream of such a name keeps it all.
-        return any(
-            "hls" in fifo.profile
-            and may_be_control(fifo.name)
-            and fifo.name != f"{stream}_U"
-            and fifo.name.startswith(f"{stream}_")
-            for fifo in edge.fifos
-        )
 
     def _fifo(self, name: str, maker: NodeMaker) -> Fifo:
         found = self.fifos[name]

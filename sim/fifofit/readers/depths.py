@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -15,10 +15,18 @@ from fifofit.report import EdgeDepth, Report, SettingValue
 Depths = Report | str | os.PathLike[str] | Iterable[EdgeDepth | SettingValue] | None
 
 
+class GivenEdge(EdgeDepth):
+    """With what a report tells besides, by which an edge is known under a former name."""
+
+    current_depth: int | None = None
+    current_fifos: tuple[str, ...] = ()
+    pinned: bool = False
+
+
 class Given(BaseModel):
     """What is to be checked."""
 
-    edges: list[EdgeDepth]
+    edges: list[GivenEdge]
     settings: list[SettingValue] = []
 
     @property
@@ -33,7 +41,7 @@ def read_given(depths: Depths) -> Given | None:
         depths = read_depths(Path(depths))
     listed = [*depths.edges, *depths.settings] if isinstance(depths, Report) else list(depths)
     given = Given(
-        edges=[each for each in listed if isinstance(each, EdgeDepth)],
+        edges=[GivenEdge(**dict(each)) for each in listed if isinstance(each, EdgeDepth)],
         settings=[each for each in listed if isinstance(each, SettingValue)],
     )
     for each in given.settings:
@@ -70,8 +78,7 @@ def resolve_depths(design: Design, depths: Depths) -> list[int] | None:
     if (listed := read_given(depths)) is None:
         return None
     named: dict[str, int] = {}
-    for edge in listed.edges:
-        name = f"{edge.source}>{edge.target}"
+    for edge, name in _present_names(design, listed.edges):
         if named.setdefault(name, edge.depth) != edge.depth or edge.depth > MAX_DEPTH:
             raise DesignError(
                 code="bad-depths",
@@ -83,6 +90,19 @@ def resolve_depths(design: Design, depths: Depths) -> list[int] | None:
     return [given.get(index, edge.current_depth) for index, edge in enumerate(design.edges)]
 
 
+def _present_names(design: Design, edges: list[GivenEdge]) -> Iterator[tuple[GivenEdge, str]]:
+    """Earlier reports of HLS designs have other plumbing, and end edges at whole inner regions."""
+    names = {edge.name for edge in design.edges}
+    by_fifo = {fifo.name: edge.name for edge in design.edges for fifo in edge.fifos}
+    has_plumbing = any(edge.is_control for edge in design.edges)
+    for edge in edges:
+        name = f"{edge.source}>{edge.target}"
+        if name in names or not has_plumbing:
+            yield edge, name
+        elif edge.depth != edge.current_depth or (edge.depth and not edge.pinned):
+            yield edge, by_fifo.get(next(iter(edge.current_fifos), ""), name)
+
+
 def by_edge(design: Design, named: Mapping[str, int], place: str) -> dict[int, int]:
     """Key values by edge index. A name is `source>target`, either end, or a FIFO on the edge."""
     indices = {
@@ -90,6 +110,8 @@ def by_edge(design: Design, named: Mapping[str, int], place: str) -> dict[int, i
         for index, edge in enumerate(design.edges)
         for name in (edge.name, str(edge.source), str(edge.target), *(f.name for f in edge.fifos))
     }
+    variables = {edge.variable: i for i, edge in enumerate(design.edges) if edge.variable}
+    indices = variables | indices
     found = {}
     for name, value in named.items():
         key = name.replace("->", ">").replace(" ", "")

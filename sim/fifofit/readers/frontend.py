@@ -10,3 +10,4 @@ from fifofit.design import Design
 class Frontend:
     top: str | None  # among the sources, to which the frontend may have added
     annotate: Callable[[Design], Design]  # writes what the dialect tells into the Design's fields
+    tie: dict[str, int] | None = None  # what is left of that option, if the frontend used some

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from fifofit.design import Design, End
 from fifofit.errors import DesignError
-from fifofit.netlist.sources import Sources, read_text
+from fifofit.netlist.rewiring import Rewiring
+from fifofit.netlist.sources import read_text
 from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
-from fifofit.options import Options
-from fifofit.readers import hls, plain
+from fifofit.options import Memory, Options
+from fifofit.readers import hls, hls_host, memory, plain
 from fifofit.readers.frontend import Frontend
 from fifofit.readers.link_config import (
     PROFILE,
@@ -40,8 +41,12 @@ def find_config(root: Path, options: Options) -> Path | None:
     return found[0] if found else None
 
 
-def prepare(config: Path, sources: Sources, options: Options) -> Frontend:
-    """Kernels that move data to or from memory are left out; their streams become ports."""
+def prepare(config: Path, rewiring: Rewiring, options: Options, *, with_calls: bool) -> Frontend:
+    """A frame is one call of each kernel that moves data to or from memory.
+
+    With `words` and no `memory`, those kernels are left out, and their streams become ports.
+    """
+    sources = rewiring.sources
     named, connections = parse_config(read_text(config), sources.relative(config))
     joins = [
         Join(source=c.source, target=c.target, depth=c.depth, place=c.place) for c in connections
@@ -53,13 +58,19 @@ def prepare(config: Path, sources: Sources, options: Options) -> Frontend:
         if error.code == "missing-module":
             error = DesignError(**error.to_dict() | {"remedy": hls.MAKE_VERILOG})
         raise error
+    users = {unit: k for unit, k in kernels.items() if memory.masters_of(rewiring, k)}
+    movers = list(users) if (options.words and not options.memory) or not with_calls else []
+    called = [] if movers else list(dict.fromkeys(users.values()))
+    options, unset = hls.set_kernels_up(rewiring, options, called)
+    memories: dict[str, Memory] = {}
+    for kernel in called:
+        if not hls_host.add_calls(rewiring, kernel):
+            hls_host.keep_running(rewiring, kernel)
+        memories |= memory.attach(rewiring, kernel, options, Memory())
+    memory.check_named(options.memory, memories)
+    rewiring.apply()
     parts = [Part(name=unit, module=kernel) for unit, kernel in kernels.items()]
     stitcher = Stitcher(sources, TOP, parts, config.with_name(f"{config.name}.sv"))
-    movers = [
-        unit
-        for unit, ports in stitcher.ports.items()
-        if any(not p.pin.is_input and p.pin.name.lower().endswith("arvalid") for p in ports)
-    ]
     streams = stitcher.streams(options)
 
     def simulated(end: End) -> End:
@@ -76,13 +87,16 @@ def prepare(config: Path, sources: Sources, options: Options) -> Frontend:
             source, target = (outer, end) if stream.is_input else (end, outer)
             joins.append(Join(source=source, target=target, place=sources.relative(config)))
     stitcher.stitch(joins, options)
+    calls = [port_name(end) for end in streams if end.stream in (hls_host.START, hls_host.END)]
     warnings = [
-        f"{unit} uses memory, whose timing is not known. Its streams are ports that never wait, "
-        "unless `pace` says so."
+        f"{unit} uses memory, and is left out, as `words` sets the frames. Its streams are "
+        "ports that never wait, unless `pace` says so."
         for unit in movers
     ]
 
     def annotate(design: Design) -> Design:
-        return replace(with_depths(design, joins, PROFILE), warnings=(*design.warnings, *warnings))
+        design = hls.with_calls_as_control(with_depths(design, joins, PROFILE), calls)
+        design = replace(design, warnings=(*design.warnings, *warnings))
+        return memory.described(hls.with_unset_arguments(design, unset), memories)
 
-    return Frontend(TOP, annotate)
+    return Frontend(TOP, annotate, options.tie)

@@ -5,6 +5,7 @@ import functools
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -13,6 +14,7 @@ from fifofit.design import Design, Node, Storage, Variant
 from fifofit.errors import DesignError, FifofitError, ToolError
 from fifofit.options import Options, overlay
 from fifofit.readers.archive import unpack
+from fifofit.readers.arguments import with_ports_named
 from fifofit.readers.child import Ask, conversation
 from fifofit.readers.config_file import FILE_NAME, read_settings
 from fifofit.toolchain.launch import Launcher
@@ -40,6 +42,7 @@ class OpenDesign:
         self.work = work  # scratch, which lasts as long as the design is open
         self.sources = work / "sources"  # the nodes' files
         self.sources.mkdir()
+        self.learned_words: dict[str, int] | None = None  # of a design with calls, once it has run
         self._launcher, self._parser = launcher, contextlib.ExitStack()
         self._ask: Ask | None = None
 
@@ -47,12 +50,16 @@ class OpenDesign:
     def design(self) -> Design:
         """The design as it stands."""
         design = self._read(Variant())
+        self.options = with_ports_named(self.options, design)
         if not self.options.vary and not any(each.chains for each in design.stores):
             self.close()  # the parser holds much memory, and is seldom needed again
         return design
 
     def read(self, variant: Variant) -> Design:
-        return self.design if variant == Variant() else self._read(variant)
+        design = self.design if variant == Variant() else self._read(variant)
+        if self.learned_words is None or not design.calls:
+            return design
+        return replace(design, words=design.words | self.learned_words, unknown_words=())
 
     def storage(self, paths: Sequence[str], values: Mapping[str, int]) -> Storage:
         """Return what the settings at `paths` build. One with no value keeps the design's own."""

@@ -9,15 +9,19 @@ from fifofit.design import Design, Node, Storage, Store, Variant
 from fifofit.errors import DesignError
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
+from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.sources import HEADER_SUFFIXES, Sources, SourceSet
 from fifofit.netlist.stores import find_stores, specimen
 from fifofit.netlist.streams import with_dataless_edges_flagged
 from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
-from fifofit.readers import finn, hls, link, link_config, node_list, plain
+from fifofit.readers import finn, hls, link, link_config, memory, node_list, plain
 from fifofit.readers.archive import unpack
+from fifofit.readers.arguments import with_ports_named
 from fifofit.readers.child import converse
 from fifofit.readers.frontend import Frontend
+from fifofit.readers.hls_channels import as_hls_channels
+from fifofit.readers.hls_host import START
 from fifofit.readers.opening import find_checkpoint
 from fifofit.toolchain.cache import key_of
 
@@ -28,34 +32,50 @@ class Parser:
     """Reads the sources below `root` once, and writes its nodes' files to `folder`."""
 
     def __init__(self, root: Path, options: Options, folder: Path) -> None:
+        self._given = root, options, folder
+        self._open(*self._given, with_calls=True)
+
+    def _open(self, root: Path, options: Options, folder: Path, *, with_calls: bool) -> None:
         listed = (root / node_list.FILE_NAME).is_file()
         stitched = None if options.sources or listed else finn.find_stitched_ip(root)
         config = None if stitched or listed else link.find_config(root, options)
         if stitched:
-            found, top = finn.source_set(root, stitched)
-            options = options.model_copy(update={"top": options.top or top})
+            found, named = finn.source_set(root, stitched)
+            options = options.model_copy(update={"top": options.top or named})
             sources = parsed(found, options)
         else:
             sources = parsed(plain_sources(root, options, folder), options)
-        options, self._warnings = hls.run_kernels(sources, options)
-        if listed:
-            frontend = node_list.prepare(sources, options)
-        elif config and not options.top:
-            frontend = link.prepare(config, sources, options)
+        rewiring, self._with_calls = Rewiring(sources), with_calls
+        is_linked = config and not options.top
+        top = "" if listed or is_linked else choose_top(sources, options.top)
+        if config and is_linked:
+            frontend = link.prepare(config, rewiring, options, with_calls=with_calls)
+        elif top and hls.tool_behind(sources, top):
+            frontend = hls.prepare(rewiring, top, options, with_calls=with_calls)
         else:
-            hls.separate_control(sources, choose_top(sources, options.top))
-            frontend = Frontend(options.top, lambda design: hls.finished(design, sources, options))
+            frontend = _assembled(rewiring, top, options)
         self._root, self._stitched, self._annotate = root, stitched, frontend.annotate
         self._is_handwritten = not (stitched or listed or config)
-        options = options.model_copy(update={"top": frontend.top})
+        tie = options.tie if frontend.tie is None else frontend.tie
+        options = options.model_copy(update={"top": frontend.top, "tie": tie})
         self.elaborator = Elaborator(sources, options, folder)
 
     def design(self, variant: Variant) -> Design:
-        options, stitched = self.elaborator.options, self._stitched
-        design = self._annotate(Reader(self.elaborator, variant).design())
+        if self._with_calls == any(n.endswith(START) for n in variant.as_written):
+            self._open(*self._given, with_calls=not self._with_calls)
+        design = self._annotate(Reader(self.elaborator, variant, as_hls_channels).design())
         design = with_dataless_edges_flagged(design)
+        options, stitched = with_ports_named(self.elaborator.options, design), self._stitched
         inputs = [port.name for port in design.ports if port.is_input]
-        words = design.words | hls.frame_words(options.words, inputs)
+        words = design.words | options.words
+        if design.calls:
+            unknown = tuple(name for name in inputs if name not in words)
+            design, words = (
+                replace(design, unknown_words=unknown),
+                dict.fromkeys(unknown, 1) | words,
+            )
+        else:
+            words.pop(START, None)
         if stitched:
             if not words.keys() >= set(inputs) and stitched != self._root:
                 words = finn.frame_words(stitched.parent, inputs) | words
@@ -64,8 +84,7 @@ class Parser:
             design = replace(design, stores=self._stores(design))
         if (options.vary or any(s.chains for s in design.stores)) and not variant.values:
             design = replace(design, source_digest=key_of(*self.elaborator.sources.texts.values()))
-        warnings = (*design.warnings, *self._warnings)
-        return replace(design, words=_checked_words(words, inputs), warnings=warnings)
+        return replace(design, words=_checked_words(words, inputs))
 
     def _stores(self, design: Design) -> tuple[Store, ...]:
         """FINN's and HLS's flows can set only the FIFOs on edges, so no others are looked for."""
@@ -83,7 +102,24 @@ class Parser:
                 if "fifo" in node.module.lower() and len(node.streams) == 2
             )
         sized = {fifo.name for edge in design.edges for fifo in edge.fifos}
-        return tuple(find_stores(sources, top, sized, is_hls))
+        found = find_stores(sources, top, sized, is_hls)
+        return tuple(s for s in found if sources.definitions[s.module][0].path != memory.MODEL)
+
+
+def _assembled(rewiring: Rewiring, top: str, options: Options) -> Frontend:
+    """Return the frontend of a top that HLS did not write or, without one, of a node list."""
+    sources, memories = rewiring.sources, {}
+    options, unset = hls.set_kernels_up(rewiring, options)
+    if options.memory and top:
+        memories = memory.attach(rewiring, top, options)
+    memory.check_named(options.memory, memories)
+    rewiring.apply()
+    own = Frontend(top, lambda design: design) if top else node_list.prepare(sources, options)
+
+    def annotate(design: Design) -> Design:
+        return memory.described(hls.with_unset_arguments(own.annotate(design), unset), memories)
+
+    return Frontend(own.top, annotate, options.tie)
 
 
 def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Design | Storage | Node]:

@@ -105,6 +105,8 @@ def conclude(
             current_fifos=[fifo.name for fifo in edge.fifos],
             pinned=survey.choices[index].is_fixed
             and not any(fifo.setting in values for fifo in edge.fifos),
+            variable=edge.variable,
+            plumbing=edge.is_control,
             one_step_less=steps.get(index),
         )
         for index, edge in enumerate(design.edges)

@@ -1,0 +1,138 @@
+// The memory behind an AXI master.
+//
+// Reads:  an address is taken at once, and bursts are answered in order. A burst's first beat is
+//         valid LATENCY_CYCLES after the cycle of its address, or straight after the burst before.
+// Writes: address and data are taken at once, and acknowledged LATENCY_CYCLES after the later of
+//         the address and the last beat. They do not change what is read.
+// Rate:   each direction moves a beat every BEAT_CYCLES.
+// Limit:  LATENCY_CYCLES + 64 bursts may be open in each direction, more than keep it busy.
+//
+// It holds no time stamps, so its state recurs once its traffic does.
+module fifofit_axi_memory #(
+  parameter int LATENCY_CYCLES = 1,
+  parameter int BEAT_CYCLES = 1,
+  parameter int ID_BITS = 1,
+  parameter int DATA_BITS = 8,
+  parameter int ROWS = 0,  // of CONTENTS, a power of two; with none, `rdata` is zero
+  parameter CONTENTS = ""
+) (
+  input  wire                 clk,
+  input  wire                 rst,
+  input  wire                 arvalid,
+  output wire                 arready,
+  input  wire [63:0]          araddr,
+  input  wire [7:0]           arlen,
+  input  wire [2:0]           arsize,
+  input  wire [ID_BITS-1:0]   arid,
+  output wire                 rvalid,
+  input  wire                 rready,
+  output wire                 rlast,
+  output wire [ID_BITS-1:0]   rid,
+  output wire [DATA_BITS-1:0] rdata,
+  input  wire                 awvalid,
+  output wire                 awready,
+  input  wire [ID_BITS-1:0]   awid,
+  input  wire                 wvalid,
+  output wire                 wready,
+  input  wire                 wlast,
+  output wire                 bvalid,
+  input  wire                 bready,
+  output wire [ID_BITS-1:0]   bid
+);
+  localparam int BURSTS = LATENCY_CYCLES + 64;
+  localparam int COUNT_BITS = $clog2(BURSTS + 1);
+  localparam int REST_BITS = $clog2(BEAT_CYCLES + 1);
+
+  reg  [COUNT_BITS-1:0] reads_q, writes_q;  // addresses taken, and not yet answered in full
+  reg  [COUNT_BITS:0]   lead_q;  // signed: write addresses less last beats
+  reg  [REST_BITS-1:0]  read_rest_q, write_rest_q;
+  reg  [7:0]            beat_q;
+  wire [7:0]            last_beat;
+  wire                  read_is_due;
+
+  wire asks = arvalid && arready, gives = rvalid && rready, ends_read = gives && rlast;
+  wire opens = awvalid && awready, takes = wvalid && wready, closes = takes && wlast;
+  wire ends_write = bvalid && bready;
+  wire data_leads = lead_q[COUNT_BITS];
+  wire is_written = lead_q == 0 ? opens && closes : data_leads ? opens : closes;
+
+  assign arready = reads_q != COUNT_BITS'(BURSTS);
+  assign awready = writes_q != COUNT_BITS'(BURSTS);
+  assign rvalid = read_is_due && read_rest_q == 0;
+  assign rlast = beat_q == last_beat;
+  assign wready = write_rest_q == 0 && lead_q != (COUNT_BITS + 1)'(-BURSTS);
+
+  always @(posedge clk) begin
+    reads_q <= reads_q + COUNT_BITS'(asks) - COUNT_BITS'(ends_read);
+    writes_q <= writes_q + COUNT_BITS'(opens) - COUNT_BITS'(ends_write);
+    lead_q <= lead_q + (COUNT_BITS + 1)'(opens) - (COUNT_BITS + 1)'(closes);
+    read_rest_q <= gives ? REST_BITS'(BEAT_CYCLES - 1) : read_rest_q - REST_BITS'(read_rest_q != 0);
+    write_rest_q <= takes ? REST_BITS'(BEAT_CYCLES - 1)
+                          : write_rest_q - REST_BITS'(write_rest_q != 0);
+    beat_q <= ends_read ? 8'd0 : beat_q + 8'(gives);
+    if (rst) {reads_q, writes_q, lead_q, read_rest_q, write_rest_q, beat_q} <= '0;
+  end
+
+  fifofit_axi_delay #(LATENCY_CYCLES, COUNT_BITS)
+    read_delay (clk, rst, asks, ends_read, read_is_due),
+    write_delay (clk, rst, is_written, ends_write, bvalid);
+
+  fifofit_axi_list #(8, BURSTS) lengths (clk, rst, reads_q, asks, arlen, ends_read, last_beat);
+  fifofit_axi_list #(ID_BITS, BURSTS)
+    read_ids (clk, rst, reads_q, asks, arid, ends_read, rid),
+    write_ids (clk, rst, writes_q, opens, awid, ends_write, bid);
+
+  if (ROWS == 0) begin : without_contents
+    assign rdata = '0;
+  end else begin : with_contents
+    localparam int ROW_SHIFT = $clog2(DATA_BITS / 8), BYTE_BITS = ROW_SHIFT + $clog2(ROWS);
+    reg  [DATA_BITS-1:0] rows[0:ROWS-1];
+    wire [BYTE_BITS-1:0] first_byte;
+    wire [2:0]           size;
+    wire [BYTE_BITS-1:0] this_byte = first_byte + (BYTE_BITS'(beat_q) << size);
+
+    initial $readmemh(CONTENTS, rows);
+    fifofit_axi_list #(BYTE_BITS + 3, BURSTS) addresses (
+      clk, rst, reads_q, asks, {arsize, araddr[BYTE_BITS-1:0]}, ends_read, {size, first_byte});
+    assign rdata = rows[this_byte[BYTE_BITS-1:ROW_SHIFT]];
+  end
+endmodule
+
+// Is high while some `start` of CYCLES or more ago has had no `finish`.
+module fifofit_axi_delay #(parameter int CYCLES = 1, COUNT_BITS = 1) (
+  input  wire clk, rst, start, finish,
+  output wire is_due
+);
+  reg  [CYCLES-1:0]     starts_q;  // bit n is n + 1 cycles old
+  reg  [COUNT_BITS-1:0] overdue_q;
+
+  assign is_due = starts_q[CYCLES-1] || overdue_q != 0;
+
+  always @(posedge clk) begin
+    starts_q <= rst ? '0 : CYCLES'({starts_q, start});
+    overdue_q <= rst ? '0 : overdue_q + COUNT_BITS'(starts_q[CYCLES-1]) - COUNT_BITS'(finish);
+  end
+endmodule
+
+// A queue of `length` entries. It starts again at its first place whenever it runs empty.
+module fifofit_axi_list #(parameter int BITS = 1, PLACES = 2) (
+  input  wire                          clk, rst,
+  input  wire [$clog2(PLACES + 1)-1:0] length,
+  input  wire                          push,
+  input  wire [BITS-1:0]               entry,
+  input  wire                          pop,
+  output wire [BITS-1:0]               first
+);
+  localparam int PLACE_BITS = $clog2(PLACES);
+
+  reg  [BITS-1:0]       entries[0:2**PLACE_BITS-1];
+  reg  [PLACE_BITS-1:0] head_q;
+  wire [PLACE_BITS-1:0] tail = head_q + PLACE_BITS'(length);
+
+  assign first = length == 0 ? '0 : entries[head_q];
+
+  always @(posedge clk) begin
+    if (push) entries[tail] <= entry;
+    head_q <= rst || (pop && !push && length == 1) ? '0 : head_q + PLACE_BITS'(pop);
+  end
+endmodule

@@ -1,0 +1,118 @@
+"""Stands in for the host of an HLS kernel: it sets the arguments, and makes the calls."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from fifofit.errors import DesignError
+from fifofit.netlist.rewiring import Rewiring, connections_of, directions_of, instances_in
+
+START, END = "ap_sync_start", "ap_sync_end"  # streams on which a word is a call, and its return
+HOST = "done_sync"
+_MODEL = Path(__file__).with_name("hls_host.sv")
+_PROTOCOL = ("ap_start", "ap_ready", "ap_done", "ap_continue")
+_NO_ARGUMENTS = ("interrupt", "event_start", "ap_local_deadlock", *_PROTOCOL)
+_SUFFIXES = ("", "_r", "_V")  # that HLS adds to an argument's name
+
+
+@dataclass
+class Arguments:
+    """What became of a kernel's AXI-Lite arguments."""
+
+    given: set[str] = field(default_factory=set)  # as `tie` names them
+    unset: list[str] = field(default_factory=list)
+
+
+def _registers(rewiring: Rewiring, kernel: str) -> Iterator[tuple[str, Any, bool]]:
+    """Yield each pin on the kernel's side of its AXI-Lite blocks, and whether it is an output."""
+    for module, instance in instances_in(rewiring.module(kernel)):
+        if module.endswith("_s_axi") and module in rewiring.sources.definitions:
+            directions = directions_of(rewiring.module(module))
+            for pin, wire in connections_of(instance).items():
+                if not (pin.isupper() and rewiring.printed(wire).startswith(("s_axi_", "ap_"))):
+                    yield pin, wire, directions.get(pin) == "output"
+
+
+def set_arguments(
+    rewiring: Rewiring, kernel: str, tie: Mapping[str, int], *, is_alone: bool
+) -> Arguments:
+    """Give the scalars that come over AXI-Lite their values.
+
+    If the kernel `is_alone`, nothing can write the others, so they are the constant zero.
+    """
+    found, registers = Arguments(), list(_registers(rewiring, kernel))
+    pins = {pin for pin, _, _ in registers}
+    for pin, wire, is_output in registers:
+        if not is_output or pin in _NO_ARGUMENTS:
+            continue
+        names = (pin.removesuffix(suffix) for suffix in _SUFFIXES)
+        if name := next((n for n in names if n in tie and (n == pin or n not in pins)), None):
+            found.given.add(name)
+            _check_fits(rewiring, kernel, name, wire, tie[name])
+        elif pin.endswith("_ap_vld") or pin[:-1].endswith("_q"):
+            continue  # of an array or a handshake, which the block itself serves
+        else:
+            found.unset.append(pin.removesuffix("_r").removesuffix("_V"))
+        if name or is_alone:
+            value = tie.get(name or "", 0)
+            _drive(rewiring, kernel, wire, f"{max(value.bit_length(), 1)}'h{value:x}")
+    return found
+
+
+def _check_fits(rewiring: Rewiring, kernel: str, name: str, wire: Any, value: int) -> None:
+    net = rewiring.sources.outline(kernel).body.find(rewiring.printed(wire))
+    if net is not None and value >> net.type.bitstreamWidth:
+        raise DesignError(
+            code="bad-option",
+            place=f"tie.{name}",
+            cause=f"{value} does not fit in {net.type.bitstreamWidth} bits.",
+            remedy="Give a smaller value.",
+        )
+
+
+def _drive(rewiring: Rewiring, kernel: str, wire: Any, value: str) -> None:
+    rewiring.replace(kernel, wire, "")
+    rewiring.append(kernel, f"assign {rewiring.printed(wire)} = {value};")
+
+
+def keep_running(rewiring: Rewiring, kernel: str) -> None:
+    """Hold high a start that comes over AXI-Lite, as one that is a pin is."""
+    for pin, wire, is_output in _registers(rewiring, kernel):
+        if is_output and pin in _PROTOCOL:
+            _drive(rewiring, kernel, wire, "1'b1")
+
+
+def add_calls(rewiring: Rewiring, kernel: str) -> bool:
+    """Give a kernel the streams START and END. Returns False for one that is never called."""
+    ports = directions_of(rewiring.module(kernel))
+    registers = {pin: wire for pin, wire, _ in _registers(rewiring, kernel) if pin in _PROTOCOL}
+    wires = {pin: pin for pin in _PROTOCOL if pin in ports}
+    wires |= {pin: rewiring.printed(wire) for pin, wire in registers.items()}
+    if not wires.keys() >= {"ap_start", "ap_ready", "ap_done"} or "ap_clk" not in ports:
+        return False
+    for stream, valid, ready in ((START, "input", "output"), (END, "output", "input")):
+        rewiring.add_port(kernel, valid, f"{stream}_valid")
+        rewiring.add_port(kernel, ready, f"{stream}_ready")
+    for pin, value in (("ap_start", f"{START}_valid"), ("ap_continue", f"{END}_ready")):
+        if pin in registers:
+            _drive(rewiring, kernel, registers[pin], value)
+        elif pin in wires:
+            rewiring.take_over(kernel, pin)
+            rewiring.append(kernel, f"assign {pin} = {value};")
+    rewiring.append(kernel, f"assign {START}_ready = {wires['ap_ready']};")
+    if "ap_continue" in wires:
+        rewiring.append(kernel, f"assign {END}_valid = {wires['ap_done']};")
+    else:
+        rewiring.use(_MODEL)
+        reset = "~ap_rst_n" if "ap_rst_n" in ports else "ap_rst"
+        rewiring.append(
+            kernel,
+            f"fifofit_host {HOST} (.clk(ap_clk), .rst({reset}), .done({wires['ap_done']}), "
+            f".call_valid({END}_valid), .call_ready({END}_ready));",
+        )
+    return True
+
+
+def protocol_registers(rewiring: Rewiring, kernel: str) -> set[str]:
+    return {pin for pin, _, is_output in _registers(rewiring, kernel) if is_output} & {*_PROTOCOL}

@@ -1,0 +1,168 @@
+"""Puts the model of axi_memory.sv behind a module's AXI masters, as one more instance in it."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fifofit.design import Design, Drive, Node
+from fifofit.errors import DesignError
+from fifofit.netlist.controls import top_drives
+from fifofit.netlist.nets import Nets
+from fifofit.netlist.rewiring import Rewiring, directions_of
+from fifofit.netlist.sources import read_text
+from fifofit.options import Memory, Options
+
+MAX_ROWS = 1 << 20
+MODEL = Path(__file__).with_name("axi_memory.sv")
+# What the model is told where a master has no such pin, as one of AXI-Lite has not.
+_ASKED = {"arvalid": "1'b0", "araddr": "'0", "arlen": "'0", "arsize": "'0", "arid": "'0"}
+_ASKED |= {"rready": "1'b1", "awvalid": "1'b0", "awid": "'0", "wvalid": "1'b0", "wlast": "1'b1"}
+_ASKED |= {"bready": "1'b1"}
+_ANSWERS = ("arready", "rvalid", "rlast", "rid", "awready", "wready", "bvalid", "bid")
+_WIDTHS = {"araddr": 64, "arlen": 8}
+_UNKNOWN = "contents_of_"  # starts the name of the input that stands for what is read
+_ROW = re.compile(r"[0-9a-fA-F][0-9a-fA-F_]*")
+
+
+@dataclass(frozen=True)
+class Master:
+    name: str
+    pins: dict[str, str]  # by role, such as `arvalid`
+
+
+def masters_of(rewiring: Rewiring, module: str) -> list[Master]:
+    directions = directions_of(rewiring.module(module))
+    outputs = (pin for pin, direction in directions.items() if direction == "output")
+    addresses = (re.fullmatch(r"(.*?)a[wr]_?addr(_o)?", pin, re.IGNORECASE) for pin in outputs)
+    masters = []
+    for prefix in dict.fromkeys(match[1] for match in addresses if match):
+        own = (pin for pin in directions if pin.startswith(prefix))
+        pins = {re.sub(r"_[io]$|_", "", pin[len(prefix) :].lower()): pin for pin in own}
+        masters.append(Master(prefix.rstrip("_") or "m_axi", pins))
+    return masters
+
+
+def _names(port: str) -> list[str]:
+    """Return what `memory` may call a port, the most telling first."""
+    return [port, port.removeprefix("m_axi_"), *["m_axi"] * port.startswith("m_axi_")]
+
+
+def check_named(given: Iterable[str], ports: Collection[str]) -> None:
+    known = {name for port in ports for name in _names(port)}
+    for name in sorted(set(given) - known):
+        raise DesignError(
+            code="unknown-port",
+            place=f"memory.{name}",
+            cause="The design has no AXI master of that name.",
+            remedy="Name a master by what stands before `_araddr` or `_awaddr` in its pins' names.",
+        )
+
+
+def attach(
+    rewiring: Rewiring, module: str, options: Options, default: Memory | None = None
+) -> dict[str, Memory]:
+    """Return the memory of each master that got one: that of the options, or else `default`."""
+    attached, controls = {}, ""
+    for master in masters_of(rewiring, module):
+        given = [options.memory[name] for name in _names(master.name) if name in options.memory]
+        if not given and default is None:
+            continue
+        fields = {
+            k: v for each in given[::-1] for k, v in each.model_dump(exclude_unset=True).items()
+        }
+        memory = attached[master.name] = Memory(**fields)
+        controls = controls or _clock_and_reset(rewiring, module, options)
+        rewiring.use(MODEL)
+        _instantiate(rewiring, module, master, memory, controls)
+    return attached
+
+
+def _clock_and_reset(rewiring: Rewiring, module: str, options: Options) -> str:
+    nets = Nets(rewiring.sources.outline(module))
+    drives = top_drives(module, nets, set(), options.model_copy(update={"tie": {}}))
+    clock = next(pin for pin, drive in drives.items() if drive == Drive.CLOCK)
+    signs: dict[str, str] = {Drive.RESET_HIGH: "", Drive.RESET_LOW: "~"}
+    resets = (signs[drive] + pin for pin, drive in drives.items() if drive in signs)
+    return f".clk({clock}), .rst({next(resets, '0')})"
+
+
+def _instantiate(
+    rewiring: Rewiring, module: str, master: Master, memory: Memory, controls: str
+) -> None:
+    pins = master.pins
+    values: dict[str, object] = {
+        "LATENCY_CYCLES": memory.latency_cycles,
+        "BEAT_CYCLES": memory.beat_cycles,
+    }
+    if ids := [pins[role] for role in ("arid", "awid") if role in pins]:
+        values["ID_BITS"] = f"$bits({ids[0]})"
+    wires = {role: pins.get(role, absent) for role, absent in _ASKED.items()}
+    wires |= {role: f"{n}'({pins[role]})" for role, n in _WIDTHS.items() if role in pins}
+    wires |= {role: pins.get(role, "") for role in (*_ANSWERS, "rdata")}
+    for role in (role for role in _ANSWERS if role in pins):
+        rewiring.take_over(module, pins[role])
+    if (data := pins.get("rdata")) and memory.contents:
+        rewiring.take_over(module, data)
+        rows = _rows(rewiring.sources.root, memory.contents, master.name)
+        values |= {"DATA_BITS": f"$bits({data})", "ROWS": rows, "CONTENTS": f'"{memory.contents}"'}
+        wires["arsize"] = pins.get("arsize", f"3'($clog2($bits({data}) / 8))")
+    elif data:
+        rewiring.take_over(module, data, _UNKNOWN + master.name)
+        rewiring.append(module, f"assign {data} = {_UNKNOWN}{master.name};")
+        wires["rdata"] = ""
+
+    def listed(named: Mapping[str, object]) -> str:
+        return ", ".join(f".{name}({value})" for name, value in named.items())
+
+    instance = f"{master.name}_memory ({controls}, {listed(wires)})"
+    rewiring.append(module, f"fifofit_axi_memory #({listed(values)}) {instance};")
+
+
+def _rows(root: Path, name: str, port: str) -> int:
+    """Return the rows of the least memory that holds a file's words."""
+    path = (root / name).resolve()
+    cause = "The design's folder has no such file."
+    if path.is_relative_to(root) and path.is_file():
+        words = re.sub(r"//.*", "", read_text(path)).split()
+        if bad := [word for word in words if not _ROW.fullmatch(word)]:
+            cause = f"{bad[0][:20]!r} is not a number in hex."
+        elif 0 < len(words) <= MAX_ROWS:
+            return max(2, 1 << (len(words) - 1).bit_length())
+        else:
+            cause = f"It holds {len(words):,} words; the limit is from 1 to {MAX_ROWS:,}."
+    raise DesignError(
+        code="bad-option",
+        place=f"memory.{port}.contents: {name}",
+        cause=cause,
+        remedy="Give a file with one beat a line, in hex without 0x, from address 0.",
+    )
+
+
+def described(design: Design, memories: Mapping[str, Memory]) -> Design:
+    """Say in a design what its verdict takes memory to be."""
+    if not memories:
+        return design
+    ports: dict[str, list[str]] = {}
+    for port, each in memories.items():
+        rate = "a beat a cycle" if each.beat_cycles == 1 else f"a beat in {each.beat_cycles} cycles"
+        contents = f", and holds {each.contents}" if each.contents else ""
+        text = f"answers after {each.latency_cycles} cycles, {rate}{contents}"
+        ports.setdefault(text, []).append(port)
+    each_kind = "; ".join(f"behind {', '.join(names)} it {text}" for text, names in ports.items())
+    warning = f"The verdict holds only for this memory: {each_kind}. `memory` sets another."
+
+    def told(node: Node) -> Node:
+        hint = ", which is what memory holds: `contents` under `memory` gives a file of that"
+        pins = (
+            replace(p, origin=p.origin + hint) if _UNKNOWN in p.origin else p for p in node.pins
+        )
+        return replace(node, pins=tuple(pins))
+
+    return replace(
+        design,
+        nodes=tuple(map(told, design.nodes)),
+        parts=tuple(map(told, design.parts)),
+        memory_cycles={port: each.latency_cycles for port, each in memories.items()},
+        warnings=(*design.warnings, warning),
+    )

@@ -1,0 +1,100 @@
+"""Learns the words of a frame where a frame is one call: its inputs never run dry, and count."""
+
+from fifofit.design import Design, End, NeedsRtl
+from fifofit.errors import DesignError
+from fifofit.profiles import Timing
+from fifofit.runs import WIRE, Boundary, Limits, Run, Simulator, run_all
+from fifofit.sizing import diagnosis
+from fifofit.sizing.counts import WATCH_CYCLES
+
+_ROOM = Timing(1 << 22, 1, 1)
+_QUIET_CYCLES = 1 << 24
+_MOST_CYCLES = 1 << 28
+
+
+def words_per_call(design: Design, simulator: Simulator, max_cycles: int | None) -> dict[str, int]:
+    """Return the words of each input. Raises NeedsRtl where the given ones are not one call's."""
+    inputs = {
+        edge.source.stream: index
+        for index, edge in enumerate(design.edges)
+        if edge.source.node is None and edge.source.stream not in design.calls
+    }
+    given = {port: design.words[port] for port in inputs if port not in design.unknown_words}
+    is_all_given = bool(inputs) and not design.unknown_words
+    if design.unknown_words and _reads_payloads(simulator):
+        raise _unknown(design, "What an input carries, such as `tlast`, reaches a handshake")
+    first, second = run_all(simulator, [_run(design, calls, max_cycles) for calls in (1, 2)])
+    added = [second.edges[i].moved_words - edge.moved_words for i, edge in first.edges.items()]
+    learned = {port: added[index] for port, index in inputs.items()}
+    returns = [i for i, edge in enumerate(design.edges) if edge.target.node is None]
+    returns = [i for i in returns if design.edges[i].target.stream in design.calls]
+    has_returned = all(added[index] == 1 for index in returns) and second.stop != "budget"
+    if is_all_given and (learned != given or not has_returned):
+        raise NeedsRtl(design.calls)
+    if second.stop == "stopped":
+        raise diagnosis.stopped(design, second)
+    moved = [n for edge, n in zip(design.edges, added, strict=True) if not edge.is_control]
+    if has_returned and not any(moved):
+        raise _idle(design, "A call returns without moving a word on any stream.")
+    if not has_returned and design.unknown_words:
+        raise _unknown(design, "A call does not return, though its inputs never run dry")
+    if not has_returned:
+        raise _idle(design, f"A call does not return within {second.cycles:,} cycles.")
+    for port in (port for port in given if given[port] != learned[port]):
+        raise DesignError(
+            code="uneven-frames",
+            place=f"words.{port}",
+            cause=f"A call takes {learned[port]} words here, not {given[port]}.",
+            remedy="Leave `words` out, or give it for every input.",
+        )
+    return learned
+
+
+def _reads_payloads(simulator: Simulator) -> bool:
+    return simulator.reads_framing or any(f.data_dependent for f in simulator.facts.values())
+
+
+def _run(design: Design, calls: int, max_cycles: int | None) -> Run:
+    """What lies at the ports and passes control stays as shallow as it is, and reads no further."""
+    timings = {
+        index: WIRE
+        if not edge.fifos
+        else Timing(edge.current_depth, 1, 1)
+        if edge.is_control
+        else _ROOM
+        for index, edge in enumerate(design.edges)
+    }
+    most = max_cycles or _MOST_CYCLES
+    return Run(
+        timings=timings,
+        limits=Limits(watch_cycles=WATCH_CYCLES, quiet_cycles=_QUIET_CYCLES, max_cycles=most),
+        boundaries={
+            End(None, port): Boundary(limit_words=calls)
+            for port in design.calls
+            if port in design.words
+        },
+    )
+
+
+def _hint(design: Design) -> str:
+    unset = ", ".join(design.unset_arguments)
+    return f"These arguments are zero until --tie NAME=VALUE sets them: {unset}. " * bool(unset)
+
+
+def _unknown(design: Design, why: str) -> DesignError:
+    flags = " ".join(f"--words {name}=N" for name in design.unknown_words)
+    return DesignError(
+        code="no-frame-size",
+        place=", ".join(design.unknown_words),
+        cause=f"{why}, so the words of a frame cannot be learned.",
+        remedy=f"{_hint(design)}Give {flags}, or `words`, `packets` or `video` in fifofit.toml.",
+    )
+
+
+def _idle(design: Design, cause: str) -> DesignError:
+    return DesignError(
+        code="idle-call",
+        place=design.top,
+        cause=cause,
+        remedy=_hint(design) + "Check the arguments, and the inputs that `tie` sets.",
+    )

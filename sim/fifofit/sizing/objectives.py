@@ -1,0 +1,50 @@
+"""Tells where the fewest bits are bought with LUTs that the other objective would not spend."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from fifofit.resources import Resources, device_cost
+from fifofit.sizing import methods
+from fifofit.sizing.choices import DepthChoices, Depths
+from fifofit.sizing.methods import Sizing
+from fifofit.sizing.survey import Survey
+
+_NOTABLE_LUTS = 500
+
+
+def other_objective(survey: Survey, sizing: Sizing, effort: float, margin: Fraction) -> list[str]:
+    """Return a warning with the result of `device`, if that would spend notably fewer LUTs."""
+    choices = survey.choices
+    if any(each.by_device for each in choices):
+        return []
+    own = _resources(choices, sizing.depths)
+    # A search is worth its time only if some FIFOs would be cheaper in deeper storage.
+    deeper = tuple(map(_cheapest_from, choices, sizing.depths))
+    if own.luts - _resources(choices, deeper).luts < _NOTABLE_LUTS:
+        return []
+    priced = [replace(each, by_device=True) for each in choices]
+    depths = methods.by_search(replace(survey, choices=priced), effort, margin).depths
+    other = _resources(choices, depths)
+    if own.luts - other.luts < _NOTABLE_LUTS:
+        return []
+    bits = sum(depth * each.width_bits for each, depth in zip(choices, depths, strict=True))
+    return [
+        f"The fewest bits take {_described(own)}. With --objective device, the FIFOs take "
+        f"{_described(other)}, and hold {-(-bits // 8):,} bytes."
+    ]
+
+
+def _cheapest_from(choices: DepthChoices, depth: int) -> int:
+    starts = [depth, *(low for low, _ in choices.spans if low > depth)]
+    return min(starts, key=lambda each: device_cost(choices.built(each).resources))
+
+
+def _resources(choices: Sequence[DepthChoices], depths: Depths) -> Resources:
+    built = map(DepthChoices.built, choices, depths)
+    return sum((each.resources for each in built), Resources())
+
+
+def _described(resources: Resources) -> str:
+    uram = f", {resources.uram:,} URAM" if resources.uram else ""
+    return f"{resources.luts:,} LUTs{uram} and {resources.bram18:,} BRAM18"
