@@ -215,7 +215,7 @@ def _by_names(ports: Sequence[Port], tied: Collection[str]) -> Iterator[Stream]:
     pairs = list(_handshakes(ports))
     taken = {port.pin.name for *_, valid, ready in pairs for port in (valid, ready)}
     payloads: list[list[Port]] = [[] for _ in pairs]
-    spare = []
+    spare: list[Port] = []
     for port in (each for each in ports if pairs and each.pin.name not in taken):
         scores = [
             _belongs(port, stem, loose) * (valid.pin.is_input == port.pin.is_input)
