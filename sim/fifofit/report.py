@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from fifofit.curves import Curves
 from fifofit.resources import Resources
@@ -139,10 +139,10 @@ class Deadlock(_Value):
 class Hang(Deadlock):
     """Stalls that hang the design, and how it then stands."""
 
-    stalls: dict[str, list[tuple[int, int]]]
+    stalls: dict[str, list[tuple[NonNegativeInt, PositiveInt]]]
     """By port, each stall's first cycle and its length, from cycle 0 after reset. An input offers
     no new word in those cycles, and an output is not ready."""
-    frames: int | None = None
+    frames: PositiveInt | None = None
     """The frames after which the inputs stop. None where they never do."""
     missing_words: dict[str, int] = {}
     """With `frames`, by output: the words of those that never come out."""

@@ -64,6 +64,23 @@ def test_the_cure_is_the_least_depth_that_is_proven(dozing, tmp_path):
         assert graph.hangs_in_icarus(report, report.hang.stalls, None) == hangs
 
 
+def test_cosim_replays_a_saved_hang_with_a_waveform(dozing, tmp_path):
+    graph, report = dozing
+    saved, waveform = tmp_path / "hang.json", tmp_path / "hang.fst"
+    options = {"waveform": waveform, "driver": "cpp", "target_interval": 1000}
+    saved.write_text(report.model_dump_json())
+    (failure,) = fifofit.cosim(graph.folder, saved, **options).failures
+    assert (failure.kind, failure.with_stalls) == ("deadlock", True)
+    assert waveform.stat().st_size
+    ((start, cycles),) = report.hang.stalls["s0_axis"]
+    too_short = {"s0_axis": [(start, cycles - 1)]}
+    assert not graph.hangs_in_icarus(report, too_short, None)
+    spared = report.model_copy(
+        update={"hang": report.hang.model_copy(update={"stalls": too_short})}
+    )
+    assert fifofit.cosim(graph.folder, spared, **options).verdict == "passed"
+
+
 def test_size_deepens_until_it_is_proven(dozing):
     report = fifofit.size(dozing[0].folder, **ASKED, insert=False)
     assert (report.any_stalls, max(edge.depth for edge in report.edges)) == ("proven", 7)

@@ -48,12 +48,14 @@ endmodule
 // Stalls: two seeded draws each stall the port with a chance of `stall_chance` / 2**32. One is
 //         made every cycle. The other lasts up to `long_cycles`, so that FIFOs fill and drain.
 //         A source never withdraws a word that it has offered.
-// Frames: an output logs the end of each of its first `frames`, and drops later words.
+// Pauses: it also stalls between the cycles that its file lists.
+// Frames: an output logs the end of each of its first `frames`, and drops later words. An input
+//         stops after `input_frames`, unless that is zero.
 module fifofit_port #(
   parameter bit IS_INPUT = 1
 ) (
   input  logic   clk, rst,
-  input  longint cycle, frames, stall_chance, long_cycles,
+  input  longint cycle, frames, input_frames, stall_chance, long_cycles,
   input  longint frame_words, burst_words, idle_cycles, seed,
   input  int     events, index,
   input  logic   s_valid,
@@ -61,20 +63,37 @@ module fifofit_port #(
   input  logic   m_ready,
   output logic   complete,  // an output has given all its frames
   output logic   advances,  // an output moves a word that is still due
-  output logic   hinders    // the design would move a word, but the gate is shut
+  output logic   hinders    // the design would move a word, but the gate is shut; or a pause is due
 );
   longint      word_q, frame_q, burst_q, rest_q, long_left_q;
   logic [63:0] random_q;
   logic        short_stall_q, long_stall_q, offered_q;
 
-  wire open = !rst && (offered_q || (rest_q == 0 && !short_stall_q && !long_stall_q));
+  longint      sent_q, turn_q;  // the words moved; the next cycle in which a pause starts or ends
+  logic        paused_q;
+  int          pauses;
+
+  wire paused = paused_q ^ (cycle == turn_q);
+  wire spent = IS_INPUT && input_frames != 0 && sent_q == input_frames * frame_words;
+  wire stalls = rest_q != 0 || short_stall_q || long_stall_q || paused;
+  wire open = !rst && !spent && (offered_q || !stalls);
   wire moves = s_valid && s_ready;
 
   assign complete = IS_INPUT || frame_q >= frames;
   assign s_ready  = open && m_ready;
   assign m_valid  = open && s_valid && (IS_INPUT || !complete);
   assign advances = moves && !complete;
-  assign hinders  = !open && s_valid && m_ready;
+  assign hinders  = (!open && !spent && s_valid && m_ready) || turn_q >= 0;
+
+  always @(posedge clk) begin : read_pauses
+    longint turn;
+    if (pauses == 0 || (!rst && cycle == turn_q)) begin
+      paused_q <= pauses != 0 && paused;
+      if (pauses == 0) pauses = $fopen($sformatf("pauses%0d", index), "r");
+      if ($fscanf(pauses, "%d", turn) != 1) turn = -1;
+      turn_q <= turn;
+    end
+  end
 
   function automatic logic [63:0] xorshift(logic [63:0] state);
     state ^= state << 13;
@@ -95,6 +114,7 @@ module fifofit_port #(
     end
     if (rest_q != 0) rest_q <= rest_q - 1;
     if (moves) begin
+      sent_q  <= sent_q + 1;
       burst_q <= burst_q + 1 == burst_words ? 0 : burst_q + 1;
       if (burst_q + 1 == burst_words) rest_q <= idle_cycles;
       word_q <= word_q + 1 == frame_words ? 0 : word_q + 1;

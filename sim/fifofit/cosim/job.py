@@ -52,5 +52,7 @@ def cosim(
         check_names(opened.design, opened.options)
         checked: list[Checked] = []
         heeds_stops = False  # Verilator words a stop better
-        prediction = check_design(opened, launcher, read_given(depths), heeds_stops, checked.append)
-        return Session(opened, checked[-1], prediction, launcher, trace).report()
+        given = read_given(depths)
+        prediction = check_design(opened, launcher, given, heeds_stops, checked.append)
+        hang = given.hang if given else None
+        return Session(opened, checked[-1], prediction, launcher, trace, hang).report()

@@ -8,7 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
-from fifofit.cosim import changes, drivers, judge
+from fifofit.cosim import changes, drivers, judge, replay
 from fifofit.cosim.result import CosimEdge, CosimFailure, CosimReport
 from fifofit.cosim.simulator import Run, Simulator, Stimulus
 from fifofit.cosim.vectors import load_vectors, missing_memories
@@ -16,7 +16,7 @@ from fifofit.design import Drive
 from fifofit.frames import Frames, check_size, data_bits, whole_words
 from fifofit.job import Checked
 from fifofit.readers import OpenDesign
-from fifofit.report import Interval, Report, SettingValue
+from fifofit.report import Hang, Interval, Report, SettingValue
 from fifofit.toolchain.launch import Launcher
 
 COCOTB_CYCLES = 100_000  # the longest run that `auto` gives to cocotb
@@ -37,7 +37,10 @@ class Session:
         prediction: Report,
         launcher: Launcher,
         waveform: Path | None,
+        hang: Hang | None = None,
     ) -> None:
+        """The stalls of `hang` are replayed, or else those of the prediction's."""
+        self._hang = hang or prediction.hang
         design, options = self._design, self._options = checked.design, opened.options
         self._checked, self._prediction, self._waveform = checked, prediction, waveform
         self._opened, self._launcher = opened, launcher
@@ -91,6 +94,7 @@ class Session:
         if self._options.driver != "auto":
             return self._options.driver
         cycles = first_cycles + (self._stimulus.frames - 1) * self._frame_cycles
+        cycles += self._hang.cycle if self._hang else 0
         is_short = cycles / (1 - self._options.stalls / 100) <= COCOTB_CYCLES
         return "cocotb" if is_short and drivers.can_embed_python() else "cpp"
 
@@ -109,6 +113,8 @@ class Session:
         if run.end == "complete" and self._unreferenced():
             failures += self._learn_from_large_fifos()
         failures += self._data_failures(run)
+        if self._hang and run.end == "complete":
+            failures += self._replayed_failures(self._hang)
         if self._options.stalls and not failures:
             failures += self._stalled_failures()
         if self._vectors.expected and self._missing:
@@ -207,6 +213,18 @@ class Session:
         self._save_waveform(run)
         for failure in (*self._protocol_failures(run, stimulus), *self._data_failures(run)):
             yield failure.model_copy(update={"with_stalls": True})
+
+    def _replayed_failures(self, hang: Hang) -> Iterator[CosimFailure]:
+        stimulus = replay.with_stalls(self._stimulus, hang, self._prediction)
+        run = self._run(stimulus, "with the stalls of the hang")
+        self._save_waveform(run)
+        for failure in self._protocol_failures(run, stimulus):
+            yield failure.model_copy(update={"with_stalls": True})
+        if run.end == "complete" and hang == self._prediction.hang:
+            message = (
+                f"Stalls are predicted to starve a port, but {stimulus.frames} frames came out."
+            )
+            yield CosimFailure(kind="inconclusive", place=self._design.top, message=message)
 
     def _run_warnings(self, run: Run) -> Iterator[str]:
         if self._missing:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -38,6 +38,9 @@ class Stimulus:
     stall_share: float = 0  # of cycles in which each port stalls, below 1
     long_stall_cycles: int = 1
     seed: int = 0
+    # Rising cycles, in which given stalls start and end by turns.
+    pauses: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    input_frames: int = 0  # after which the inputs stop; zero for never
 
 
 class Breach(NamedTuple):
@@ -105,7 +108,9 @@ class Simulator:
         memories.stage(self.assembly.top.memories, folder)
         settings = _settings(design, stimulus)
         (folder / "settings").write_text("".join(f"{value:x}\n" for value in settings))
-        for port in design.ports:
+        for index, port in enumerate(design.ports):
+            pauses = stimulus.pauses.get(port.name, ())
+            (folder / f"pauses{index}").write_text("".join(f"{cycle}\n" for cycle in pauses))
             if port.is_input:
                 words = stimulus.inputs[port.name].tobytes() if port.width_bits else b"\0"
                 (folder / top.port_name(design, port)).write_bytes(words)
@@ -153,7 +158,7 @@ def _settings(design: Design, stimulus: Stimulus) -> list[int]:
     # A port is open when neither of its two draws stalls it.
     stall_chance = int((1 - math.sqrt(1 - stimulus.stall_share)) * 2**32)
     values = [stimulus.frames, stall_chance, stimulus.long_stall_cycles, stimulus.patience_cycles]
-    values.append(stimulus.max_cycles or _FOR_EVER)
+    values += [stimulus.max_cycles or _FOR_EVER, stimulus.input_frames]
     random = np.random.default_rng(stimulus.seed)
     for port in design.ports:
         pace = stimulus.pace.get(port.name, Pace(idle_cycles=0))

@@ -11,7 +11,14 @@ from fifofit.netlist.shell import payload_bits, write_shell
 TOP = "fifofit_cosim"
 USERS_TOP = "shell.node"  # its path from TOP
 # The file `settings` holds these once, and then once for each port.
-RUN_SETTINGS = ("frames", "stall_chance", "long_cycles", "patience_cycles", "max_cycles")
+RUN_SETTINGS = (
+    "frames",
+    "stall_chance",
+    "long_cycles",
+    "patience_cycles",
+    "max_cycles",
+    "input_frames",
+)
 PORT_SETTINGS = ("frame_words", "burst_words", "idle_cycles", "seed")
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from fifofit.design import Design
 from fifofit.errors import DesignError
 from fifofit.options import MAX_DEPTH
-from fifofit.report import EdgeDepth, Report, SettingValue
+from fifofit.report import EdgeDepth, Hang, Report, SettingValue
 
 Depths = Report | str | os.PathLike[str] | Iterable[EdgeDepth | SettingValue] | None
 
@@ -28,6 +28,7 @@ class Given(BaseModel):
 
     edges: list[GivenEdge]
     settings: list[SettingValue] = []
+    hang: Hang | None = None  # whose stalls a cosimulation replays
 
     @property
     def values(self) -> dict[str, int]:
@@ -37,12 +38,15 @@ class Given(BaseModel):
 def read_given(depths: Depths) -> Given | None:
     if depths is None:
         return None
-    if isinstance(depths, str | os.PathLike):
-        depths = read_depths(Path(depths))
-    listed = [*depths.edges, *depths.settings] if isinstance(depths, Report) else list(depths)
+    whole = _read_file(Path(depths)) if isinstance(depths, str | os.PathLike) else depths
+    if isinstance(whole, Report | Given):
+        listed, hang = [*whole.edges, *whole.settings], whole.hang
+    else:
+        listed, hang = list(whole), None
     given = Given(
         edges=[GivenEdge(**dict(each)) for each in listed if isinstance(each, EdgeDepth)],
         settings=[each for each in listed if isinstance(each, SettingValue)],
+        hang=hang,
     )
     for each in given.settings:
         if given.values[each.parameter] != each.value or not 0 <= each.value <= MAX_DEPTH:
@@ -57,9 +61,13 @@ def read_given(depths: Depths) -> Given | None:
 
 def read_depths(path: Path) -> list[EdgeDepth | SettingValue]:
     """Read the edges and the settings in a report's JSON."""
+    given = _read_file(path)
+    return [*given.edges, *given.settings]
+
+
+def _read_file(path: Path) -> Given:
     try:
-        given = Given.model_validate_json(path.read_text(encoding="utf-8-sig"))
-        return [*given.edges, *given.settings]
+        return Given.model_validate_json(path.read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError) as error:
         cause = f"The file cannot be read as UTF-8 text: {error}."
     except ValidationError as error:
