@@ -6,6 +6,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from fifofit.traffic import PortTraffic
+
 
 class Drive(StrEnum):
     """What drives one input bit of a node."""
@@ -14,6 +16,14 @@ class Drive(StrEnum):
     ONE = "1"
     CLOCK = "c"
     DOUBLE_CLOCK = "d"  # twice the clock's rate, and in phase with it
+    # A design with several clocks has these in place of CLOCK, in the order of Design.clocks.
+    CLOCK_0 = "A"
+    CLOCK_1 = "B"
+    CLOCK_2 = "C"
+    CLOCK_3 = "D"
+    CLOCK_4 = "E"
+    CLOCK_5 = "F"
+    CLOCK_6 = "G"
     RESET_HIGH = "r"
     RESET_LOW = "n"
     STREAM = "s"  # a valid, ready or payload bit of one of the node's streams
@@ -21,9 +31,15 @@ class Drive(StrEnum):
     OTHER = "?"  # an input of the top that has no value; harmless unless timing depends on it
 
 
+DOMAIN_CLOCKS = tuple(drive for drive in Drive if drive.name.startswith("CLOCK_"))
+
+
 class PinBit(NamedTuple):
     pin: str
     bit: int  # from 0 at the least significant end, whatever the declared range
+
+
+NO_READY = PinBit("", 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +77,7 @@ class Stream:
     name: str
     is_input: bool
     valid: PinBit
-    ready: PinBit
+    ready: PinBit  # a port of the top may have NO_READY
     fields: tuple[Field, ...]
     twins: tuple[PinBit, ...] = ()  # further inputs of a node that get the far end's valid or ready
 
@@ -71,7 +87,12 @@ class Stream:
 
     @property
     def pins(self) -> list[str]:
-        return [self.valid.pin, self.ready.pin, *(part.pin for part in self.fields)]
+        ready = [self.ready.pin] * self.has_ready
+        return [self.valid.pin, *ready, *(part.pin for part in self.fields)]
+
+    @property
+    def has_ready(self) -> bool:
+        return self.ready != NO_READY
 
     @property
     def payload(self) -> list[PinBit]:
@@ -235,7 +256,10 @@ class Design:
     edges: tuple[Edge, ...]
     profile: str  # the FIFO profile that the design itself suggests
     top_file: str = ""  # the user's file that defines the top
-    words: dict[str, int] = field(default_factory=dict)  # per frame, of each top-level input
+    # Per frame, of each top-level input. 0 is idle. Without inputs, of an output.
+    words: dict[str, int] = field(default_factory=dict)
+    traffic: dict[str, PortTraffic] = field(default_factory=dict)  # by top-level port
+    clocks: dict[str, float] = field(default_factory=dict)  # MHz by pin, where that is known
     # Ports on which a word is the start or the end of a call. A frame is then one call.
     calls: tuple[str, ...] = ()
     unknown_words: tuple[str, ...] = ()  # inputs whose `words` are yet to be learned from a call
@@ -257,6 +281,19 @@ class Design:
 
     def node(self, name: str) -> Node:
         return self._by_name[name]
+
+    @property
+    def has_domains(self) -> bool:
+        return len(self.clocks) > 1
+
+    @property
+    def counted_port(self) -> str:
+        """The output in whose clock's cycles a report counts."""
+        outputs = [port.name for port in self.ports if not port.is_input]
+        return next((name for name in outputs if self.words.get(name) != 0), outputs[0])
+
+    def is_input(self, port: str) -> bool:
+        return self.stream(End(None, port)).is_input
 
     def stream(self, end: End) -> Stream:
         streams = self.ports if end.node is None else self.node(end.node).streams

@@ -2,7 +2,7 @@
 
 An array's first axis counts frames. Each frame is flattened in C order and dealt out evenly to its
 words. In a word the first element is at the low end, in two's complement, and spare high bits are
-zero. Elements fill the stream's data bits; `keep` bits are one, and `last` marks a frame's end.
+zero. Elements fill the stream's data bits; `side_band` gives the others.
 """
 
 import re
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from fifofit.design import Stream
 from fifofit.errors import DesignError
+from fifofit.traffic import Packet, PortTraffic
 
 MAX_BITS = 1 << 30  # of the frames of one port
 Bits = NDArray[np.uint8]  # one entry per bit; the last axis runs from a word's low end
@@ -32,14 +33,15 @@ class Frames:
     def __len__(self) -> int:
         return len(self.data)
 
-    def payload(self) -> Payload:
+    def payload(self, traffic: PortTraffic | None = None) -> Payload:
         """Return every word of every frame, with the stream's side bands filled in."""
         kinds = np.array(self.stream.kinds, dtype=str)
         bits = np.zeros((*self.data.shape[:2], kinds.size), np.uint8)
         bits[..., kinds == "data"] = self.data
-        bits[..., kinds == "keep"] = 1
-        bits[:, 0, kinds == "first"] = 1
-        bits[:, -1, kinds == "last"] = 1
+        for bit in np.flatnonzero(kinds != "data"):
+            bits[..., bit] = side_band(
+                self.stream, int(bit), bits.shape[1], traffic or PortTraffic()
+            )
         words = bits.shape[0] * bits.shape[1]
         return np.packbits(bits.reshape(words, kinds.size), axis=-1, bitorder="little")
 
@@ -52,6 +54,23 @@ class Frames:
             values |= bits[..., index].astype(np.uint64) << np.uint64(index)
         spare = 64 - self.element_bits
         return values.view(np.int64) << spare >> spare if self.signed else values
+
+
+def side_band(stream: Stream, bit: int, frame_words: int, traffic: PortTraffic) -> Bits:
+    """Return what a payload bit that is not data holds in each word of a frame."""
+    packets, kinds = traffic.packets or (Packet(frame_words),), stream.kinds
+    ends = np.cumsum([packet.words for packet in packets]) - 1
+    values = np.full(frame_words, kinds[bit] == "keep", np.uint8)
+    pin, place = stream.payload[bit]
+    if kinds[bit] == "last":
+        values[ends] = 1
+    elif kinds[bit] == "first":
+        values[[0, *(ends[:-1] + 1)]] = 1
+    elif kinds[bit] == "keep":
+        values[ends] = [not packet.last_bytes or place < packet.last_bytes for packet in packets]
+    elif traffic.is_video and not place and "user" in pin.lower():
+        values[0] = 1
+    return values
 
 
 def data_bits(stream: Stream, payload: Payload) -> Bits:

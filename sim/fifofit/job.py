@@ -11,6 +11,7 @@ from fifofit.discovery.fifos import Finder, not_named
 from fifofit.engine.simulator import open_engine
 from fifofit.engine.tapes import Samples
 from fifofit.errors import DesignError
+from fifofit.mixes import Mix, check_mixes, mixes_of, size_mixes
 from fifofit.options import Span
 from fifofit.readers import OpenDesign
 from fifofit.readers.depths import Given, by_edge, resolve_depths
@@ -21,7 +22,7 @@ from fifofit.sizing.as_built import check_declared, start_cycles_by_kind, with_s
 from fifofit.sizing.calls import words_per_call
 from fifofit.sizing.choices import Built, as_built, chosen_profile, depth_choices
 from fifofit.sizing.conclude import Extras, conclude
-from fifofit.sizing.inputs import Aim, FifoRules, Traffic, factor_of
+from fifofit.sizing.inputs import Aim, FifoRules, RunRules, factor_of
 from fifofit.sizing.methods import Sizing
 from fifofit.sizing.objectives import other_objective
 from fifofit.sizing.problem import Problem
@@ -29,7 +30,7 @@ from fifofit.sizing.roomy import is_stuck, roomy_survey
 from fifofit.sizing.safeguards import ChangesResults
 from fifofit.sizing.settings import Setting
 from fifofit.sizing.stall_report import judge_sizing, with_stalls
-from fifofit.sizing.survey import Recorder, Survey, check_ports, survey
+from fifofit.sizing.survey import Recorder, Survey, survey
 from fifofit.sizing.testbench import Meter
 from fifofit.sizing.variants import Variants
 from fifofit.toolchain.launch import Launcher
@@ -58,14 +59,17 @@ class Checked:
 def start_job(opened: OpenDesign, launcher: Launcher, *, heeds_stops: bool = True) -> Iterator[Job]:
     """Refuse what the design cannot take, and start the engine."""
     options, meter = opened.options, Meter(monitor=launcher.monitor, stats=Stats())
-    check_ports(opened.design, "pace", options.pace)
-    check_ports(opened.design, "samples", options.samples)
     Aim.of(options)
     files = {
         port: launcher.permitted(opened.root / n, opened.root)
         for port, n in options.samples.items()
     }
-    samples = Samples(files=files, element_bits=options.element_bits, seed=options.seed)
+    samples = Samples(
+        files=files,
+        element_bits=options.element_bits,
+        seed=options.seed,
+        port_clocks=options.port_clocks,
+    )
     with open_engine(launcher, opened.sources, samples, meter.stats) as engine:
         engine.heeds_stops = heeds_stops
         yield Job(opened=opened, engine=engine, meter=meter, finder=Finder(opened, engine))
@@ -73,7 +77,12 @@ def start_job(opened: OpenDesign, launcher: Launcher, *, heeds_stops: bool = Tru
 
 def size_design(opened: OpenDesign, launcher: Launcher, recorder: Recorder | None = None) -> Report:
     with start_job(opened, launcher) as job:
-        return _until_as_built(job, functools.partial(_size, recorder=recorder))
+        size = functools.partial(_played, job, functools.partial(_size, recorder=recorder))
+
+        def check(mix: Mix, given: Given) -> Report:
+            return _played(job, functools.partial(_check, given=given), mix)
+
+        return size_mixes(mixes, size, check) if (mixes := mixes_of(opened)) else size({})
 
 
 def check_design(
@@ -85,7 +94,14 @@ def check_design(
 ) -> Report:
     """Judge the given depths and values, or the present ones."""
     with start_job(opened, launcher, heeds_stops=heeds_stops) as job:
-        return _until_as_built(job, functools.partial(_check, given=given, on_checked=on_checked))
+        work = functools.partial(_check, given=given, on_checked=on_checked)
+        check = functools.partial(_played, job, work)
+        return check_mixes(mixes, check) if (mixes := mixes_of(opened)) else check({})
+
+
+def _played(job: Job, work: Callable[[Job], Report], mix: Mix) -> Report:
+    job.opened.packets = mix
+    return _until_as_built(job, work)
 
 
 def _until_as_built(job: Job, work: Callable[[Job], Report]) -> Report:
@@ -207,9 +223,9 @@ def pose(
     )
 
     def surveyed(design: Design, simulator: Simulator) -> Survey:
-        choices, traffic = depth_choices(design, rules, pins), Traffic.of(options)
+        choices, runs = depth_choices(design, rules, pins), RunRules.of(options)
         aim, period = Aim.of(options), options.period
-        return survey(design, simulator, choices, traffic, aim, job.meter, period, recorder)
+        return survey(design, simulator, choices, runs, aim, job.meter, period, recorder)
 
     with contextlib.ExitStack() as stack:
         try:

@@ -18,6 +18,8 @@ from fifofit.errors import DesignError
 
 MAX_WORDS = 10**9
 MAX_DEPTH = 2**31
+MAX_PACKETS = 100_000
+MAX_CLOCKS = 7
 
 
 def _not_bool(value: object) -> object:
@@ -39,11 +41,80 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
+_Words = Annotated[_Whole, Field(ge=1, le=MAX_WORDS)]
+_Cycles = Annotated[_Whole, Field(ge=0, le=10**9)]
+_Pixels = Annotated[_Whole, Field(ge=1, le=1 << 15)]
+
+
 class Pace(_Strict):
     """A top-level port that rests for `idle_cycles` after every `burst_words` words."""
 
-    burst_words: Annotated[_Whole, Field(ge=1, le=MAX_WORDS)] = 1
-    idle_cycles: Annotated[_Whole, Field(ge=0, le=10**9)]
+    burst_words: _Words = 1
+    idle_cycles: _Cycles = 0
+    gap_cycles: _Cycles = 0
+    """An input rests for so long after each packet instead."""
+    start_cycle: _Cycles = 0
+    """It rests until this cycle."""
+    strict: bool = False
+    """It cannot wait: it moves a word in every cycle in which it does not rest."""
+    stall_cycles: _Cycles = 0
+    """It also stalls at random, for up to so long."""
+    stall_words: _Words = 1
+    """Such a stall comes about once in so many words."""
+
+    @model_validator(mode="after")
+    def _one_kind_of_rest(self) -> Self:
+        if self.gap_cycles and self.idle_cycles:
+            raise ValueError("give idle_cycles or gap_cycles, not both")
+        if self.burst_words > 1 and "idle_cycles" not in self.model_fields_set:
+            raise ValueError("burst_words needs idle_cycles")
+        return self
+
+
+class PacketRange(_Strict):
+    """Packets of any length between two, in words."""
+
+    min: _Words
+    max: _Words
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min > self.max:
+            raise ValueError("min is above max")
+        return self
+
+
+class Video(_Strict):
+    """Frames of lines: a mode such as `1080p60`, or a size and its blanking."""
+
+    mode: str | None = None
+    width: _Pixels | None = None
+    height: _Pixels | None = None
+    blank_pixels: _Cycles = 0
+    """After each line."""
+    blank_lines: Annotated[_Whole, Field(ge=0, le=1 << 15)] = 0
+    """After each frame."""
+    pixels_per_word: _Pixels = 1
+    strict: bool | None = None
+    """The port cannot wait. Default: if there is blanking."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _by_name(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        width, by, height = given.lower().partition("x")
+        return {"width": width, "height": height} if by else {"mode": given}
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        own = (self.width, self.height, self.blank_pixels, self.blank_lines)
+        if any(own) if self.mode else not (self.width and self.height):
+            raise ValueError("give a mode, or else width and height")
+        return self
+
+
+_Lengths = Annotated[list[_Words], Field(min_length=1, max_length=MAX_PACKETS)]
 
 
 class Memory(_Strict):
@@ -61,7 +132,8 @@ class StreamPins(_Strict):
     """The pins of one stream, for a module whose names do not tell."""
 
     valid: str
-    ready: str
+    ready: str = ""
+    """Only a stream of the top may have none."""
     data: list[str] = []
 
 
@@ -110,8 +182,12 @@ class Options(_Strict):
 
     top: str | None = None
     """The stitched top module. Default: the one module that nothing instantiates."""
-    words: dict[str, Annotated[_Whole, Field(ge=1, le=MAX_WORDS)]] = {}
-    """Words per frame of each top-level input."""
+    words: dict[str, Annotated[_Whole, Field(ge=0, le=MAX_WORDS)]] = {}
+    """Words per frame of each top-level input; 0 is idle. Without inputs, those of an output."""
+    packets: dict[str, _Lengths | PacketRange | str] = {}
+    """By input, packet lengths in words: a list that is one frame, a range, or a pcap file."""
+    video: dict[str, Video] = {}
+    """By port, a video format: a mode such as `1080p60`, or a size such as `640x480`."""
     fifo: str | None = None
     """The FIFO profile. Default: the family that the design uses, else `generic`."""
     min_depth: Depth | None = None
@@ -186,6 +262,12 @@ class Options(_Strict):
     """Values for the top module's parameters, and as `port.NAME` for those of its interfaces."""
     clock: str | None = None
     """The top's clock input."""
+    clocks: Annotated[
+        dict[str, Annotated[_Positive, Field(le=10**5)]], Field(max_length=MAX_CLOCKS)
+    ] = {}
+    """MHz of each clock input, for a design with several."""
+    port_clocks: dict[str, str] = {}
+    """By top-level port, its clock, where the RTL does not tell."""
     reset: str | None = None
     """The top's reset input."""
     reset_active: Literal["low", "high"] | None = None

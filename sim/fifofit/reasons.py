@@ -93,6 +93,7 @@ class _Evidence:
             return self._latency(edge) or self._loop(index) or fallback
         return (
             self._latency(edge)
+            or self._strict(index)
             or self._reconvergence(index, edge.depth)
             or self._loop(index)
             or self._burst(index)
@@ -128,6 +129,13 @@ class _Evidence:
         else:
             return None
         return Reason(kind="minimum", text=text)
+
+    def _strict(self, index: int) -> Reason | None:
+        less = self._report.edges[index].one_step_less
+        if not (less and less.verdict in ("overflow", "underflow")):
+            return None
+        text = f"At depth {less.depth:,}, a port that cannot wait sees an {less.verdict}."
+        return Reason(kind="strict", text=text + self._peak(index))
 
     def _latency(self, edge: EdgeReport) -> Reason | None:
         less, report = edge.one_step_less, self._report

@@ -7,7 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 from fifofit.curves import Curves
 from fifofit.resources import Resources
 
-Verdict = Literal["proven", "simulated", "too_slow", "deadlock", "inconclusive"]
+Verdict = Literal[
+    "proven", "simulated", "too_slow", "deadlock", "overflow", "underflow", "inconclusive"
+]
 Interval = int | float
 
 
@@ -155,6 +157,25 @@ class Obstacle(_Value):
     text: str
 
 
+class Violation(_Value):
+    """Where a word that could not wait was refused, lost or not there."""
+
+    place: str
+    """A port, or the node or FIFOs that lose words."""
+    cycle: int | None
+    """None where the run shows that it happens, and not when."""
+
+
+class Headroom(_Value):
+    """How much one port can be upset, once, before a strict port notices. One field is set."""
+
+    port: str
+    burst_words: int | None = None
+    """By how much a burst may be longer; tried up to a frame's words."""
+    stall_cycles: int | None = None
+    """For how long the port may stall; tried up to an interval."""
+
+
 class FrontierPoint(_Value):
     interval_cycles: Interval
     latency_cycles: int
@@ -235,6 +256,17 @@ class Report(_Value):
     obstacles: list[Obstacle] = []
     """Where `any_stalls` is `unknown`."""
     deadlock: Deadlock | None = None
+    violation: Violation | None = None
+    """For an `overflow` or an `underflow`."""
+    headroom: list[Headroom] = []
+    """With strict ports."""
+    worst_packets: dict[str, list[int]] = {}
+    """For a range of packet lengths: the mix that the figures are for."""
+    port_clocks: dict[str, str] = {}
+    """With several clocks, that of each port. Cycles are those of the first output."""
+    interval_ns: float | None = None
+    latency_ns: float | None = None
+    """Where the clock's frequency is known."""
     cure: list[EdgeDepth] = []
     """The least change found that ends a `deadlock` or `hang`, or makes `too_slow` fast enough."""
     cure_settings: list[SettingValue] = []

@@ -11,17 +11,31 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from fifofit.design import Design, End, Node
 from fifofit.profiles import Timing
+from fifofit.traffic import Burst
 
 MAX_FIFO_DELAY_CYCLES = 63
 WIRE = Timing()
+
+
+class Upset(NamedTuple):
+    """Once, after so many words, a port's burst is longer by `words`, and it rests for `cycles`."""
+
+    after_words: int = 0
+    words: int = 0
+    cycles: int = 0
+
+
+_NO_UPSET = Upset()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Boundary:
     """A source or sink. By default it is always willing."""
 
-    burst_words: int = 1
-    idle_cycles: int = 0  # after each burst
+    bursts: tuple[Burst, ...] = ()
+    start_cycle: int = 0
+    is_strict: bool = False  # the run stops if it has to wait
+    upset: Upset = _NO_UPSET
     limit_words: int | None = None  # after which it stops for good
     stall_cycles: int = 0  # the longest seeded stall
     stall_words: int = 1  # a long stall comes about once in so many words
@@ -61,6 +75,8 @@ class Run:
     boundaries: Mapping[End, Boundary] = field(default_factory=dict)
     words: Sequence[int] | None = None  # per frame, by edge; needed for laps and latency
     lap_frames: int = 1
+    lap_words: Sequence[int] | None = None  # by edge, where frames differ in their counts
+    phase: int = 0  # of several clocks, below Simulator.phases
     curves: bool = False  # record each edge's first frame
     traced: bool = False  # record occupancy and activity
     payloads: bool = False  # record a lap of each edge's payloads, for later runs of parts
@@ -92,6 +108,7 @@ class Result:
     period_cycles: int
     latency_cycles: int | None
     stopped: tuple[str, str] | None  # the node whose RTL ended the run, and what it did
+    missed_port: str | None  # that is strict, and had to wait
     cpu_seconds: float
     edges: dict[int, EdgeResult]
     activity: dict[str, dict[str, Any]]  # by node, if `traced`: the fields of curves.Activity
@@ -140,6 +157,12 @@ class Simulator(Protocol):
     def warnings(self) -> Sequence[str]: ...
     @property
     def data_origin(self) -> str: ...
+    @property
+    def port_clocks(self) -> Mapping[str, str]:
+        """With several clocks, that of each port. Cycles are then those of Design.counted_port."""
+
+    @property
+    def phases(self) -> int: ...
     @property
     def threads(self) -> int: ...
     @property

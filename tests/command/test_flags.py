@@ -6,7 +6,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from fifofit import DesignError
+from fifofit import DesignError, Options
 from fifofit_service.cli.flags import local_options, sizing_flags
 
 
@@ -33,12 +33,24 @@ def options_of(flags):
         ("--pin 'a.m>b.s=32'", {"pin": {"a.m>b.s": 32}}),
         ("--pace s=4:2", {"pace": {"s": {"burst_words": 4, "idle_cycles": 2}}}),
         ("--pace s=3", {"pace": {"s": {"burst_words": 1, "idle_cycles": 3}}}),
+        ("--pace s=gap_cycles=9,strict", {"pace": {"s": {"gap_cycles": 9, "strict": True}}}),
+        (
+            "--packets a=8,190 --packets b=8:64",
+            {"packets": {"a": [8, 190], "b": {"min": 8, "max": 64}}},
+        ),
+        (
+            "--video s=1080p60 --clocks a=156.25",
+            {"video": {"s": "1080p60"}, "clocks": {"a": 156.25}},
+        ),
         ("-DFAST -D 'X=a==b'", {"defines": {"FAST": 1, "X": "a==b"}}),
         ("-I inc --source a.v", {"include_dirs": ["inc"], "sources": ["a.v"]}),
     ],
 )
 def test_only_what_was_typed_becomes_an_option(flags, options):
-    assert options_of(flags) == options
+    found = options_of(flags)
+
+    assert found.keys() == options.keys()
+    assert Options(**found) == Options(**options)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +58,7 @@ def test_only_what_was_typed_becomes_an_option(flags, options):
     [
         ("--words 64", "Expected a name, an equals sign and a value"),
         ("--words a=1,024", "not a whole number"),
-        ("--words a=0", "greater than or equal to 1"),
+        ("--words a=-1", "greater than or equal to 0"),
         ("--words a=1 --words a=2", "two different values"),
         ("--min-depth two", "valid integer"),
         ("--target-interval nan", "Input should be"),

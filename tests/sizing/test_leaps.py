@@ -12,6 +12,7 @@ from fifofit.profiles import Timing
 from fifofit.readers import open_design
 from fifofit.runs import WIRE, Boundary, Limits, Run
 from fifofit.toolchain.launch import Launcher
+from fifofit.traffic import Burst
 from support.graphs import Graph, chain, skip
 
 WORDS = 20_000
@@ -92,7 +93,7 @@ def test_fifos_that_fill_and_drain_and_ends_that_rest_end_as_if_stepped(tmp_path
     def boundary():
         rests = rng.choice([(1, 0), (1, 0), (1, 4), (5, 9), (6000, 5000)])
         limit = rng.choice([None, None, 31_000])
-        return Boundary(burst_words=rests[0], idle_cycles=rests[1], limit_words=limit)
+        return Boundary(bursts=(Burst(*rests),) if rests[1] else (), limit_words=limit)
 
     with simulator(two_skips().write(tmp_path)) as (design, made):
         edges = range(len(design.edges))

@@ -4,6 +4,7 @@
 that the design's fifofit.toml fills in the rest.
 """
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -84,9 +85,24 @@ def _whole(text: str) -> int:
         raise ValueError(f"{text!r} is not a whole number, such as 1024 or 0x400.") from None
 
 
-def _pace(text: str) -> dict[str, int]:
-    burst, colon, idle = text.rpartition(":")
-    return {"burst_words": _whole(burst) if colon else 1, "idle_cycles": _whole(idle)}
+def _pace(text: str) -> dict[str, int | bool]:
+    pace: dict[str, int | bool] = {}
+    for part in (each.strip() for each in text.split(",")):
+        name, equals, value = part.partition("=")
+        burst, colon, idle = part.rpartition(":")
+        if part == "strict":
+            pace["strict"] = True
+        elif equals:
+            pace[name] = _whole(value)
+        else:
+            pace |= {"burst_words": _whole(burst) if colon else 1, "idle_cycles": _whole(idle)}
+    return pace
+
+
+def _packets(text: str) -> list[int] | dict[str, int] | str:
+    if not re.fullmatch(r"[\d\s,:]+", text):
+        return text
+    return _span(text) if ":" in text else [_whole(each.strip()) for each in text.split(",")]
 
 
 def _memory(text: str) -> dict[str, int]:
@@ -122,14 +138,17 @@ design_flags = _together(
     _table("-D", "--define", field="defines", metavar="NAME[=VALUE]", bare=1),
     _table("-G", "--parameter", field="parameters", metavar="NAME=VALUE"),
     _flag("--clock", metavar="PIN"),
+    _table("--clocks", metavar="PIN=MHZ"),
+    _table("--port-clocks", metavar="PORT=PIN"),
     _flag("--reset", metavar="PIN"),
     _choice("--reset-active", "low", "high"),
     _table("--tie", metavar="PIN=N", value=_whole),
     _table(
         "--pace",
-        metavar="PORT=[BURST:]IDLE",
+        metavar="PORT=[BURST:]IDLE[,...]",
         value=_pace,
-        help="A top-level port rests for IDLE cycles after every BURST words (default 1).",
+        help="A top-level port rests for IDLE cycles after every BURST words (default 1). "
+        "Add or give `strict`, or fields such as `gap_cycles=12`, with commas between.",
     ),
     _table(
         "--memory",
@@ -137,6 +156,8 @@ design_flags = _together(
         value=_memory,
         help="Memory behind an AXI master answers after LATENCY cycles, a beat every BEAT cycles.",
     ),
+    _table("--packets", metavar="PORT=N,N|MIN:MAX|FILE", value=_packets),
+    _table("--video", metavar="PORT=MODE"),
     _table("--samples", metavar="PORT=FILE"),
     _flag("--seed", metavar="N"),
     _flag("--max-cycles", metavar="N"),
@@ -190,13 +211,15 @@ cosim_flags = _together(check_flags, data_flags)
 def local_options(design: Path, options: dict[str, Any]) -> dict[str, Any]:
     """Let a flag name a file from the shell's folder too, unless the design's folder has it."""
 
-    def placed(name: str) -> str:
+    def placed(name: Any) -> Any:
+        if not isinstance(name, str):  # lengths of packets
+            return name
         from_shell = Path(name).exists() and not (design / name).exists()
         return str(Path(name).absolute()) if from_shell else name
 
     lists = options.keys() & {"sources", "include_dirs"}
     found: dict[str, Any] = {field: list(map(placed, options[field])) for field in lists}
-    for field in options.keys() & {"samples", "expected"}:
+    for field in options.keys() & {"samples", "expected", "packets"}:
         found[field] = {port: placed(name) for port, name in options[field].items()}
     return options | found
 

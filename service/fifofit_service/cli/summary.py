@@ -54,6 +54,7 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     if report.latency_cycles is not None:
         limits = _against(report.best_latency_cycles, report.target_latency_cycles)
         yield "Latency", f"{number(report.latency_cycles)} cycles{limits}"
+    yield from _traffic(report)
     yield from (("Missed", each) for each in _missed(report))
     if report.slowest_node:
         own = [n.interval_cycles for n in report.nodes if n.name == report.slowest_node]
@@ -85,6 +86,21 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Not sized", f"{left.name} ({left.module}{size}). {left.reason}{option}"
     if (more := len(report.unsized) - _MOST_UNSIZED) > 0:
         yield "Not sized", f"{more:,} more, which the JSON report lists under `unsized`."
+
+
+def _traffic(report: Report) -> Iterator[tuple[str, str]]:
+    if report.port_clocks:
+        yield "Clocks", ", ".join(f"{port} on {pin}" for port, pin in report.port_clocks.items())
+        if report.interval_ns:
+            times = number(report.interval_ns), number(report.latency_ns)
+            yield "In time", "a frame every {} ns, with a latency of {} ns".format(*times)
+    if found := report.violation:
+        when = "" if found.cycle is None else f", in cycle {number(found.cycle)}"
+        yield report.verdict.capitalize(), f"at {found.place}{when}"
+    for spare in report.headroom:
+        burst = f"a burst may be {number(spare.burst_words)} words longer"
+        stall = f"a stall may last {number(spare.stall_cycles)} cycles"
+        yield "Headroom", f"{spare.port}: {stall if spare.burst_words is None else burst}"
 
 
 def _missed(report: Report) -> Iterator[str]:

@@ -15,8 +15,8 @@ from fifofit_service.schema import LONE_DESIGNS
 
 _SETTINGS = "fifofit.toml"
 _SKIPPED = {".git", ".hg", ".svn", ".venv", "__pycache__"}
-_PATH_OPTIONS = ("sources", "include_dirs", "samples", "expected")
-_DATA_OPTIONS = ("samples", "expected")
+_PATH_OPTIONS = ("sources", "include_dirs", "samples", "expected", "packets")
+_DATA_OPTIONS = ("samples", "expected", "packets")
 # Keeps the server from taking a design's only subfolder for a wrapper.
 _ROOT_MARKER = ".fifofit-root"
 
@@ -58,7 +58,9 @@ def _rebased(options: dict[str, Any], root: Path) -> tuple[dict[str, Any], dict[
     """Make paths relative to the design. Also return the data files outside it, to take along."""
     extra: dict[str, Path] = {}
 
-    def rebase(option: str, given: str) -> str:
+    def rebase(option: str, given: Any) -> Any:
+        if not isinstance(given, str):  # lengths of packets
+            return given
         path = Path(os.path.normpath(root / given))
         for base in (root, root.resolve()):
             if path.is_relative_to(base):

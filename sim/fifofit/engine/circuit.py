@@ -1,10 +1,12 @@
 """Puts the runs that sizing asks of one design to the kernel."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from fifofit.design import Design, Edge, End, PinBit
+from fifofit.engine.clocking import PHASES, Clocking
 from fifofit.engine.messages import (
     NEVER,
     ActivityReply,
@@ -32,7 +34,13 @@ class Circuit:
     """A `runs.Simulator`."""
 
     def __init__(
-        self, design: Design, plan: Plan, models: Mapping[str, int], tapes: Tapes, kernel: Kernel
+        self,
+        design: Design,
+        plan: Plan,
+        models: Mapping[str, int],
+        tapes: Tapes,
+        port_clocks: Mapping[str, str],
+        kernel: Kernel,
     ) -> None:
         self._design, self._plan, self._models = design, plan, models
         self._tapes, self._kernel = tapes, kernel
@@ -40,16 +48,25 @@ class Circuit:
         self.facts = node_facts(design, plan, self._groups)
         self.combinational_paths = combinational_paths(design, plan)
         self.threads = cores()
+        self.port_clocks, self.phases = port_clocks, PHASES if port_clocks else 1
+        self._clocking = (
+            Clocking(design.clocks, port_clocks[design.counted_port]) if port_clocks else None
+        )
         self.sample_frames = tapes.sample_frames
         self.data_origin = tapes.origin
-        self.warnings = plan.warnings
+        self.warnings = list(plan.warnings)
+        if "side bands" in tapes.origin and not any(f.data_dependent for f in self.facts.values()):
+            self.warnings.append(
+                "Side bands such as tuser reach a handshake. The verdict is for packets in which "
+                "they are zero, but for the start of a video frame."
+            )
         bits = (
             pair for port in design.ports for pair in zip(port.payload, port.kinds, strict=True)
         )
         self.reads_framing = any(
             kind in ("first", "last") and bit in plan.port_bits for bit, kind in bits
         )
-        self._started: dict[int, tuple[list[str], dict[int, tuple[int, int]]]] = {}
+        self._started: dict[int, tuple[list[str | End], dict[int, tuple[int, int]], int]] = {}
         self._port_of = {
             End(name, stream.name): index
             for name, each in plan.nodes.items()
@@ -78,8 +95,8 @@ class Circuit:
     def _output_bit(self, node: str | None, bit: PinBit) -> int:
         if node is not None:
             return self._plan.nodes[node].output_bits[bit]
-        played = self._tapes.played.get(self._pin_port[bit.pin].stream, {})
-        return _PAYLOAD_BIT + played[bit] if bit in played else 0
+        tape = self._tapes.of_port.get(self._pin_port[bit.pin].stream)
+        return _PAYLOAD_BIT + tape.places[bit] if tape and bit in tape.places else 0
 
     def start(self, run: Run) -> int:
         self._kernel.send(spec := self._spec(run))
@@ -87,7 +104,7 @@ class Circuit:
 
     def explore_stalls(self, run: Run, most_work: int, *, drains: bool) -> StallFinding:
         spec = self._spec(run)
-        names, _ = self._started.pop(spec.ticket)
+        names = [name for name in self._started.pop(spec.ticket)[0] if isinstance(name, str)]
         return explore_stalls(self._kernel, self._design, spec, names, most_work, drains=drains)
 
     def _spec(self, run: Run) -> RunSpec:
@@ -101,12 +118,12 @@ class Circuit:
             if end.node in numbers:
                 return numbers[end.node], self._port_of[end]
             tape, bits = "", 0
-            if end.node is None:
-                tape, bits = self._tapes.of_port(end.stream)
-            elif end == link.source and link.target in self._recorded:
+            if end.node is None and (played := self._tapes.of_port.get(end.stream)):
+                tape, bits = played.file, len(played.places)
+            elif end.node and end == link.source and link.target in self._recorded:
                 tape = self._tapes.of_edge(index)
                 bits = sum(each.width_bits for each in self._recorded[link.target])
-            ends.append(_end(run.boundaries.get(end, Boundary()), tape, bits))
+            ends.append(_end(run.boundaries.get(end, Boundary()), tape, bits, bool(self._clocking)))
             return numbers.setdefault(end, len(numbers)), 0
 
         for index, timing in run.timings.items():
@@ -125,7 +142,9 @@ class Circuit:
                     start_cycles=edge.start_cycles,
                     payload=payload,
                     frame_words=counted,
-                    lap_words=counted * run.lap_frames,
+                    lap_words=run.lap_words[index]
+                    if run.lap_words and counted
+                    else counted * run.lap_frames,
                     curve_words=counted * run.curves,
                     tape=self._tapes.of_edge(index) if records else "",
                 )
@@ -137,31 +156,49 @@ class Circuit:
             if target in numbers
             for bits in ranges
         ]
-        ticket = next(self._kernel.tickets)
-        self._started[ticket] = names, places
-        limits = _limits(run.limits, {index: last for index, (_, last) in places.items()})
+        ticket, clocks, steps = next(self._kernel.tickets), [], 1.0
+        if self._clocking:
+            clocks, steps = self._clocking.clocks(run.phase), self._clocking.most_steps_per_cycle
+            signals += self._ticks(numbers)
+        self._started[ticket] = list(numbers), places, run.phase
+        limits = _limits(run.limits, {index: last for index, (_, last) in places.items()}, steps)
         models = [self._models[name] for name in names]
-        return RunSpec(ticket, limits, models, ends, edges, signals, run.traced)
+        return RunSpec(ticket, limits, models, ends, clocks, edges, signals, run.traced)
+
+    def _ticks(self, numbers: Mapping[str | End, int]) -> Iterator[SignalSpec]:
+        clocks = list(self._design.clocks)
+        for name, number in numbers.items():
+            if isinstance(name, End):
+                first, used = 1, [clocks.index(self.port_clocks[name.stream])]
+            else:
+                node, made = self._plan.nodes[name].node, self._plan.nodes[name].slice
+                first, used = len(node.streams) + len(made.din) + len(made.other), made.clocks
+            for place, clock in enumerate(used, first):
+                yield SignalSpec(len(numbers), number, Bits(clock, place, 1))
 
     def result(self, ticket: int) -> Result:
         reply: RunReply = self._kernel.reply(ticket)
-        names, places = self._started.pop(ticket)
+        names, places, phase = self._started.pop(ticket)
         links, edges = list(map(EdgeResult._make, reply.edges)), {}
+        if self._clocking:
+            reply, links = _in_cycles(reply, links, self._clocking, phase)
         for index, (first, last) in places.items():
             edges[index] = links[last]
             if first != last:
                 edges[index] = links[last]._replace(full=links[first].full)
+        stopped = None if reply.stopped_node < 0 else names[reply.stopped_node]
         return Result(
             stop=reply.stop,  # type: ignore[arg-type]
             cycles=reply.cycles,
-            leapt_cycles=reply.leapt_cycles,
             period_cycles=reply.period_cycles,
             latency_cycles=None if reply.latency_cycles < 0 else reply.latency_cycles,
-            stopped=None if reply.stopped_node < 0 else self._stop(names[reply.stopped_node]),
+            stopped=self._stop(stopped) if isinstance(stopped, str) else None,
+            missed_port=stopped.stream if isinstance(stopped, End) else None,
+            leapt_cycles=reply.leapt_cycles,
             cpu_seconds=reply.cpu_seconds,
             edges=edges,
             activity={
-                name: ActivityReply(*each)._asdict()
+                str(name): ActivityReply(*each)._asdict()
                 for name, each in zip(names, reply.activity, strict=False)
             },
         )
@@ -184,17 +221,45 @@ def _ranges(pairs: Iterable[tuple[int, int]]) -> list[Bits]:
     return [Bits(*run[0][1], len(run)) for run in runs]
 
 
-def _end(boundary: Boundary, tape: str, tape_bits: int) -> EndSpec:
+def _end(boundary: Boundary, tape: str, tape_bits: int, is_clocked: bool) -> EndSpec:
     limit_words = -1 if boundary.limit_words is None else boundary.limit_words
     fields: dict[str, Any] = vars(boundary) | {"limit_words": limit_words}
-    return EndSpec(**fields, tape=tape, tape_bits=tape_bits)
+    return EndSpec(**fields, is_clocked=is_clocked, tape=tape, tape_bits=tape_bits)
 
 
-def _limits(limits: Limits, places: Mapping[int, int]) -> LimitsSpec:
+def _limits(limits: Limits, places: Mapping[int, int], steps_per_cycle: float) -> LimitsSpec:
+    """Where a cycle is several steps, no lap is judged by its steps."""
+    fields: dict[str, Any] = dict(vars(limits))
+    if steps_per_cycle > 1:
+        fields["patience_cycles"] = None
+    for name in ("max_cycles", "latency_cycles", "watch_cycles", "quiet_cycles"):
+        if fields[name] and steps_per_cycle > 1:
+            fields[name] = math.ceil((fields[name] + 1) * steps_per_cycle)
     bounded: dict[str, Any] = {
         name: NEVER if value is None else min(value, NEVER)
-        for name, value in vars(limits).items()
+        for name, value in fields.items()
         if name not in ("anchor", "outputs")
     }
     anchor = -1 if limits.anchor is None else places[limits.anchor]
     return LimitsSpec(anchor=anchor, outputs=[places[each] for each in limits.outputs], **bounded)
+
+
+def _in_cycles(
+    reply: RunReply, links: list[EdgeResult], clocking: Clocking, phase: int
+) -> tuple[RunReply, list[EdgeResult]]:
+    """Curves stay in steps, as a faster clock moves several words in a cycle."""
+
+    def cycles(steps: int) -> int:
+        return steps if steps < 0 else clocking.cycles(steps, phase)
+
+    is_estimate = reply.stop == "recurred" and not clocking.is_exact(phase)
+    reply = reply._replace(
+        stop="budget" if is_estimate and any(e.period_words for e in links) else reply.stop,
+        cycles=cycles(reply.cycles),
+        period_cycles=cycles(reply.period_cycles),
+        latency_cycles=cycles(reply.latency_cycles),
+    )
+    return reply, [
+        each._replace(timed_cycles=cycles(each.timed_cycles), last_cycle=cycles(each.last_cycle))
+        for each in links
+    ]

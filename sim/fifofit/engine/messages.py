@@ -8,7 +8,9 @@ always speak the same version.
 import typing
 from typing import Any, NamedTuple
 
+from fifofit.runs import Upset
 from fifofit.slices.program import RESET_BIT, TICK_BIT, Code, Program
+from fifofit.traffic import Burst
 
 NEVER = 2**62 - 1
 
@@ -49,8 +51,11 @@ class SignalSpec(NamedTuple):
 class EndSpec(NamedTuple):
     """A source or sink; see runs.Boundary. It has one port, and its payload starts at bit 64."""
 
-    burst_words: int
-    idle_cycles: int
+    bursts: list[Burst]
+    start_cycle: int
+    is_strict: bool
+    upset: Upset
+    is_clocked: bool  # it acts only while its input bit 1 is set
     limit_words: int  # -1 for none
     stall_cycles: int
     stall_words: int
@@ -59,6 +64,11 @@ class EndSpec(NamedTuple):
     holds: bool
     tape: str  # the file of payloads that it plays in a loop, if any
     tape_bits: int  # of each payload, which is padded to whole words
+
+
+class ClockSpec(NamedTuple):
+    period: int
+    first_edge: int  # in the same unit of time
 
 
 class EdgeSpec(NamedTuple):
@@ -95,12 +105,16 @@ class LimitsSpec(NamedTuple):
 
 
 class RunSpec(NamedTuple):
-    """Nodes are numbered from 0: first one for each of `models`, then the `ends`."""
+    """Nodes are numbered from 0: first one for each of `models`, then the `ends`.
+
+    With `clocks`, a last node sets its output bit k in each step in which clock k has an edge.
+    """
 
     ticket: int
     limits: LimitsSpec
     models: list[int]
     ends: list[EndSpec]
+    clocks: list[ClockSpec]
     edges: list[EdgeSpec]
     signals: list[SignalSpec]
     traced: bool  # record occupancy and activity
@@ -159,7 +173,7 @@ class RunReply(NamedTuple):
     leapt_cycles: int
     period_cycles: int
     latency_cycles: int  # -1 for none
-    stopped_node: int  # whose RTL ended the run, or -1
+    stopped_node: int  # whose RTL ended the run, or that is strict and had to wait; else -1
     cpu_seconds: float
     edges: list[EdgeReply]
     activity: list[ActivityReply]  # by model, of a traced run

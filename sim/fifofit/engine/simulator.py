@@ -1,7 +1,6 @@
 """One job's slicer and kernel, which make a simulator of each variant of its design."""
 
 import contextlib
-import itertools
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,13 +9,14 @@ from fifofit.design import Design, Drive, Node, PinBit
 from fifofit.engine.circuit import Circuit
 from fifofit.engine.messages import CounterQuery, CounterReply, ModelSpec
 from fifofit.engine.process import Kernel, start_kernel
-from fifofit.engine.tapes import Samples, write_tapes
+from fifofit.engine.tapes import Samples, TapeWriter
 from fifofit.engine.unsliced import build_unsliced, input_bits
 from fifofit.errors import DesignError
 from fifofit.netlist.shell import other_bits
 from fifofit.profiles import Timing
 from fifofit.report import Stats
 from fifofit.runs import CounterFinding
+from fifofit.slices.domains import port_clocks
 from fifofit.slices.machine import Machine
 from fifofit.slices.plan import NodePlan, make_plan
 from fifofit.slices.slice import Slice
@@ -41,21 +41,21 @@ class Engine:
     ) -> None:
         self._launcher, self._slicer, self._kernel = launcher, slicer, kernel
         self._folder, self._samples, self._stats = folder, samples, stats
-        self._numbers = itertools.count()
+        self._tapes = TapeWriter(samples, folder)
         self.heeds_stops = True  # else a slice runs on past its `$finish`
 
     @contextlib.contextmanager
     def simulator(self, design: Design, *, unsliced: bool = False) -> Iterator[Circuit]:
         """`unsliced` has Verilator run every node, to check the slices."""
         plan = make_plan(design, self._slicer, unsliced=unsliced)
-        prefix = str(next(self._numbers))
-        tapes = write_tapes(design, plan.port_bits, self._samples, self._folder, prefix)
+        tapes = self._tapes.tapes(design, plan.port_bits)
+        clocks = port_clocks(design, plan, self._samples.port_clocks) if design.has_domains else {}
         with contextlib.ExitStack() as stack:
             models = {
                 name: stack.enter_context(self._kernel.model(self._spec(each), each.slice.program))
                 for name, each in plan.nodes.items()
             }
-            yield Circuit(design, plan, models, tapes, self._kernel)
+            yield Circuit(design, plan, models, tapes, clocks, self._kernel)
 
     def _spec(self, plan: NodePlan) -> ModelSpec:
         if plan.is_sliced:
@@ -109,7 +109,7 @@ def _slice_spec(made: Slice, ports: int, *, heeds_stops: bool = True) -> ModelSp
     return ModelSpec(
         number=0,
         ports=ports,
-        input_bits=ports + len(made.din) + len(made.other),
+        input_bits=ports + len(made.din) + len(made.other) + len(made.clocks),
         output_bits=len(made.follows),
         stop_bit=len(made.follows) - 1 if made.stops and heeds_stops else -1,
         double_clock=made.double_clock,

@@ -14,7 +14,7 @@ _MOST_BYTES = 400 << 20
 # which any other field is set gets no proof.
 _COVERED = {
     RunSpec: "ticket limits models ends edges signals",
-    EndSpec: "burst_words idle_cycles limit_words stall_words tape tape_bits",
+    EndSpec: "bursts limit_words stall_words tape tape_bits",
     EdgeSpec: "writer writer_port reader reader_port capacity latency ready start_cycles payload "
     "frame_words lap_words",
 }
@@ -59,4 +59,8 @@ def explore_stalls(
 
 def _is_covered(message: Any) -> bool:
     covered = _COVERED[type(message)].split()
+    if isinstance(message, EndSpec):
+        covered += ["upset"] * (not message.upset.after_words)
+        if len(message.bursts) > 1:
+            return False
     return not any(value for name, value in message._asdict().items() if name not in covered)

@@ -1,16 +1,19 @@
 """The payloads that top-level inputs play, where a node's timing depends on them."""
 
+import itertools
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from fifofit.design import Design, PinBit
+from fifofit.design import Design, PinBit, Stream
 from fifofit.errors import DesignError
-from fifofit.frames import random_frames, read_frames
+from fifofit.frames import check_size, random_frames, read_frames, side_band
 from fifofit.slices.plan import FRAMING
+from fifofit.traffic import PortTraffic
 
 MAX_SAMPLE_FRAMES = 4096
 
@@ -22,66 +25,83 @@ class Samples:
     files: Mapping[str, Path]
     element_bits: Mapping[str, int]
     seed: int
+    port_clocks: Mapping[str, str] = field(default_factory=dict)  # where the user gives them
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tapes:
-    prefix: str  # of their files
-    played: dict[str, dict[PinBit, int]]  # by input: the place of each bit in a word of its tape
-    sample_frames: int  # after which they all repeat
+class Tape(NamedTuple):
+    file: str
+    places: dict[PinBit, int]  # of each bit in a word
+    frames: int
     origin: str  # of the data, for a warning; empty where only framing is played
 
-    def of_port(self, port: str) -> tuple[str, int]:
-        """Return the file, if the port has one, and the bits of each word."""
-        if port not in self.played:
-            return "", 0
-        return _file_name(self.prefix, list(self.played).index(port)), len(self.played[port])
+
+@dataclass(frozen=True)
+class Tapes:
+    of_port: dict[str, Tape]
+    prefix: str  # of the files in which runs record edges
+
+    @property
+    def sample_frames(self) -> int:
+        """After how many frames they all repeat."""
+        return math.lcm(*(tape.frames for tape in self.of_port.values()))
+
+    @property
+    def origin(self) -> str:
+        return " and ".join(sorted({tape.origin for tape in self.of_port.values()} - {""}))
 
     def of_edge(self, edge: int) -> str:
-        """Return the file in which a run may record an edge."""
         return f"{self.prefix}.edge{edge}.tape"
 
 
-def _file_name(prefix: str, number: int) -> str:
-    return f"{prefix}.port{number}.tape"
+class TapeWriter:
+    """Writes each tape once, however many variants play it."""
 
+    def __init__(self, samples: Samples, folder: Path) -> None:
+        self._samples, self._folder = samples, folder
+        self._numbers = itertools.count()
+        self._written: dict[object, Tape] = {}
 
-def write_tapes(
-    design: Design, read: Collection[PinBit], samples: Samples, folder: Path, prefix: str
-) -> Tapes:
-    """Write the bits that nodes `read` of each word of each top-level input, padded to 64."""
-    sample_frames, origins = 1, set()
-    played: dict[str, dict[PinBit, int]] = {}
-    random_count = min(max(4096 // max(design.words.values()), 4), 32)
-    for stream in (port for port in design.ports if port.is_input):
-        places = {bit: index for index, bit in enumerate(stream.payload) if bit in read}
-        if not places:
-            continue
-        words, bits, kinds = design.words[stream.name], np.array([*places.values()]), stream.kinds
-        if all(kinds[bit] in FRAMING for bit in bits):
-            frames = random_frames(stream, words, 1, samples.seed)
-        elif path := samples.files.get(stream.name):
-            frames = read_frames(path, stream, words, samples.element_bits.get(stream.name))
-            origins.add("the sample frames")
-        elif all(kinds[bit] != "data" for bit in bits):
-            frames = random_frames(stream, words, 1, samples.seed)
-            origins.add("side bands of zero")
+    def tapes(self, design: Design, read: Collection[PinBit]) -> Tapes:
+        """Write the bits that nodes `read` of each word of each top-level input, padded to 64."""
+        of_port = {}
+        for stream in (port for port in design.ports if port.is_input and design.words[port.name]):
+            if bits := tuple(index for index, bit in enumerate(stream.payload) if bit in read):
+                traffic = design.traffic.get(stream.name, PortTraffic())
+                if (
+                    key := (stream, bits, traffic, tuple(design.words.items()))
+                ) not in self._written:
+                    self._written[key] = self._write(design, stream, bits, traffic)
+                of_port[stream.name] = self._written[key]
+        tapes = Tapes(of_port, str(next(self._numbers)))
+        if tapes.sample_frames > MAX_SAMPLE_FRAMES:
+            raise DesignError(
+                code="too-many-samples",
+                place="samples",
+                cause=f"The samples repeat only after {tapes.sample_frames} frames; "
+                f"the limit is {MAX_SAMPLE_FRAMES}.",
+                remedy="Give fewer frames, and the same number for every input.",
+            )
+        return tapes
+
+    def _write(
+        self, design: Design, stream: Stream, bits: Sequence[int], traffic: PortTraffic
+    ) -> Tape:
+        samples, words, kinds = self._samples, design.words[stream.name], stream.kinds
+        if all(kinds[bit] != "data" for bit in bits):
+            check_size(words // max(stream.width_bits // 8, 1), stream, stream.name)
+            columns = np.stack([side_band(stream, bit, words, traffic) for bit in bits], axis=1)
+            origin = "side bands of zero" * any(kinds[bit] not in FRAMING for bit in bits)
         else:
-            frames = random_frames(stream, words, random_count, samples.seed)
-            origins.add("seeded random data")
-        payload = frames.payload()
-        sample_frames = math.lcm(sample_frames, len(payload) // words)
-        packed = np.packbits(payload[:, bits // 8] >> bits % 8 & 1, axis=1, bitorder="little")
-        padded = np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))
-        padded.tofile(folder / _file_name(prefix, len(played)))
-        played[stream.name] = {bit: place for place, bit in enumerate(places)}
-    if sample_frames > MAX_SAMPLE_FRAMES:
-        raise DesignError(
-            code="too-many-samples",
-            place="samples",
-            cause=f"The samples repeat only after {sample_frames} frames; "
-            f"the limit is {MAX_SAMPLE_FRAMES}.",
-            remedy="Give fewer frames, and the same number for every input.",
-        )
-    origin = " and ".join(sorted(origins))
-    return Tapes(prefix=prefix, played=played, sample_frames=sample_frames, origin=origin)
+            if path := samples.files.get(stream.name):
+                frames = read_frames(path, stream, words, samples.element_bits.get(stream.name))
+            else:
+                count = min(max(4096 // max(design.words.values()), 4), 32)
+                frames = random_frames(stream, words, count, samples.seed)
+            at = np.array(bits)
+            columns = frames.payload(traffic)[:, at // 8] >> at % 8 & 1
+            origin = "the sample frames" if path else "seeded random data"
+        packed = np.packbits(columns, axis=1, bitorder="little")
+        file = f"port{next(self._numbers)}.tape"
+        np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).tofile(self._folder / file)
+        places = {stream.payload[bit]: place for place, bit in enumerate(bits)}
+        return Tape(file, places, len(columns) // words, origin)

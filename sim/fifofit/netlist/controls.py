@@ -7,7 +7,7 @@ from typing import Any
 
 from pyslang.ast import EdgeKind, ExpressionKind, StatementKind, TimingControlKind
 
-from fifofit.design import Drive, Pin
+from fifofit.design import DOMAIN_CLOCKS, Drive, Pin
 from fifofit.errors import DesignError
 from fifofit.netlist.nets import Driver, Nets, Source, symbols_in
 from fifofit.netlist.streams import memory_mapped_pins
@@ -44,6 +44,7 @@ def top_drives(top: str, nets: Nets, in_streams: set[str], options: Options) -> 
     for option, name in [
         ("clock", options.clock),
         ("reset", options.reset),
+        *(("clocks", name) for name in options.clocks),
         *(("tie", name) for name in options.tie),
     ]:
         if name is not None and name not in pins:
@@ -78,7 +79,9 @@ def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) 
     doubles = [name for name in free if is_clock_name(name) and "2x" in name.lower()]
     clocks = [name for name in free if is_clock_name(name) and name not in doubles]
     resets = {name: drive for name in free if (drive := reset_by_name(name))}
-    clocks = [options.clock] if options.clock else [name for name in clocks if name not in resets]
+    named = [*options.clocks] or [options.clock or ""] * bool(options.clock)
+    doubles = [name for name in doubles if name not in named]
+    clocks = named or [name for name in clocks if name not in resets]
     if options.reset:
         resets = {options.reset: reset_by_name(options.reset) or Drive.RESET_HIGH}
     # A name such as `rst` does not tell its polarity; how the processes use it does.
@@ -86,7 +89,7 @@ def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) 
         uses: dict[str, set[Drive]] = defaultdict(set)
         for name, drive in _uses(nets):
             uses[name].add(drive)
-        if not options.clock:
+        if not named:
             clocks = [n for n in free if Drive.CLOCK in uses[n] and n not in doubles] or clocks
         for name in list(resets) or [n for n in free if n not in clocks]:
             levels = uses[name] - {Drive.CLOCK}
@@ -102,6 +105,16 @@ def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) 
     if options.reset_active:
         low = options.reset_active == "low"
         resets = dict.fromkeys(resets, Drive.RESET_LOW if low else Drive.RESET_HIGH)
+    for port, clock in options.port_clocks.items():
+        if clock not in options.clocks:
+            raise DesignError(
+                code="bad-option",
+                place=f"port_clocks.{port}",
+                cause=f"{clock} is not among `clocks`.",
+                remedy="Give its frequency there.",
+            )
+    if len(options.clocks) > 1:
+        return resets | dict(zip(clocks, DOMAIN_CLOCKS, strict=False))
     if len(clocks) != 1:
         raise DesignError(
             code="second-clock" if clocks else "no-clock",
@@ -109,8 +122,8 @@ def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) 
             cause=f"The design has more than one clock domain: {', '.join(clocks)}."
             if clocks
             else "No input looks like a clock.",
-            remedy="Size each clock domain by itself, or, if the streams use only one clock, "
-            "name it with `clock` in fifofit.toml.",
+            remedy="Give each one's frequency with --clocks PIN=MHZ or, if the streams use only "
+            "one clock, name it with --clock.",
         )
     return dict.fromkeys(doubles, Drive.DOUBLE_CLOCK) | resets | {clocks[0]: Drive.CLOCK}
 

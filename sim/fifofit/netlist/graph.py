@@ -19,6 +19,7 @@ from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import find_setting, outermost, path_of, reach_of
 from fifofit.netlist.streams import CONTROL_STREAMS, find_streams
 from fifofit.netlist.ties import default_ties, ties_warning
+from fifofit.netlist.unready import unready_streams
 from fifofit.netlist.wired_streams import with_wired_streams
 
 # A dialect's view of the edges, before nodes are made. It may join edges, and with them streams.
@@ -81,19 +82,21 @@ class Reader:
                 raise contents.fault
 
     def _link(self) -> Links:
-        named = self.options.streams
-        own = find_streams(self.top, self.nets.ports, named.get(self.top, {}), self.options.tie)
+        named = {n: p for n, p in self.options.streams.get(self.top, {}).items() if p.ready}
+        own = find_streams(self.top, self.nets.ports, named, self.options.tie)
         own = [stream for stream in own if stream.name not in CONTROL_STREAMS]
         streams: dict[str | None, list[Stream]] = {None: own}
         for name, instance in self.nets.instances.items():
             streams[name] = self._streams(instance, self.nets.instance_ports[name], name)
         wiring = Scope(self.sources, self.instance, self.nets, "", {})
         streams, self._guesses = with_wired_streams(wiring, streams, self.options.tie)
+        streams[None] += unready_streams(self.top, self.nets.ports, streams[None], self.options)
         used = {pin for stream in streams[None] for pin in stream.pins}
         drives = top_drives(self.top, self.nets, used, self.options)
         self._ties = default_ties(drives)
         self.scope = Scope(self.sources, self.instance, self.nets, "", drives | self._ties)
-        return Links(self.scope, streams)
+        # A stream between instances may cross clocks, so then all of them are signals.
+        return Links(self.scope, streams, pairs=len(self.options.clocks) < 2)
 
     def _streams(self, instance: Any, ports: Any, name: str) -> list[Stream]:
         module = instance.definition.name
@@ -170,13 +173,18 @@ class Reader:
             ("input", any(e.source.node is None and e.target.node for e in edges)),
             ("output", any(e.target.node is None and e.source.node for e in edges)),
         ]:
-            if not found:
+            outputs = {edge.target.stream for edge in edges if edge.target.node is None}
+            if not found and not (
+                side == "input" and outputs & {*self.options.words, *self.options.video}
+            ):
                 raise DesignError(
                     code="no-streams",
                     place=self.top,
                     cause=f"No valid/ready {side} of this module is connected to a node.",
                     remedy="Name the stitched top with --top, or its streams' pins under "
-                    "`streams` in fifofit.toml.",
+                    "`streams` in fifofit.toml."
+                    + " If it has no input, give an output's --words."
+                    * (side == "input"),
                 )
 
     def _fifo(self, name: str, maker: NodeMaker) -> Fifo:

@@ -15,7 +15,9 @@ class Links:
     other stream are signals.
     """
 
-    def __init__(self, scope: Scope, streams: Mapping[str | None, list[Stream]]) -> None:
+    def __init__(
+        self, scope: Scope, streams: Mapping[str | None, list[Stream]], *, pairs: bool
+    ) -> None:
         self._scope = scope
         self.ports = scope.ports
         self.streams = {End(part, s.name): s for part, each in streams.items() for s in each}
@@ -23,10 +25,10 @@ class Links:
         writers: dict[object, End] = {
             Driver(end.node, *stream.valid): end
             for end, stream in self.streams.items()
-            if self._writes(end)
+            if self._writes(end) and stream.has_ready and pairs
         }
         for reader, stream in self.streams.items():
-            if self._writes(reader):
+            if self._writes(reader) or not stream.has_ready:
                 continue
             if writer := writers.get(scope.source(reader.node, stream.valid)):
                 ready = scope.source(writer.node, self.streams[writer].ready)

@@ -3,6 +3,7 @@
 | Port | Meaning |
 |---|---|
 | `clk`, `clk2x`, `rst` | The clocks, and an active-high reset. |
+| `clocks` | Only with several clocks: each of those. |
 | `offer[i]` | What the far end of stream i says: valid for an input, ready for an output. |
 | `answer[i]` | What the node says: ready for an input, valid for an output. |
 | `din` | The payloads of the input streams, the first at the low end. |
@@ -15,7 +16,7 @@ A port that would have no bits has one, unused.
 import itertools
 from collections.abc import Mapping, Sequence
 
-from fifofit.design import Drive, Node, PinBit
+from fifofit.design import DOMAIN_CLOCKS, NO_READY, Drive, Node, PinBit
 
 _Bit = tuple[str, int | None]  # a vector and an index, or an expression of one bit
 _DRIVES = {
@@ -25,6 +26,7 @@ _DRIVES = {
     Drive.DOUBLE_CLOCK: "clk2x",
     Drive.RESET_HIGH: "rst",
     Drive.RESET_LOW: "~rst",
+    **{drive: f"clocks[{index}]" for index, drive in enumerate(DOMAIN_CLOCKS)},
 }
 
 
@@ -42,6 +44,10 @@ def other_bits(node: Node) -> list[PinBit]:
     ]
 
 
+def has_domains(node: Node) -> bool:
+    return any(clock in pin.drive for pin in node.pins for clock in DOMAIN_CLOCKS)
+
+
 def write_shell(node: Node, name: str, dout: Sequence[PinBit]) -> str:
     """Return module `name`, in which the node is the instance `node`."""
     din, other = payload_bits(node, inputs=True), other_bits(node)
@@ -55,6 +61,7 @@ def write_shell(node: Node, name: str, dout: Sequence[PinBit]) -> str:
     wires = {pin.name: f"pin{index}" for index, pin in enumerate(node.pins)}
     lines = [
         f"module {name} (input clk, input clk2x, input rst,",
+        *[f"  input {_range(DOMAIN_CLOCKS)} clocks,"] * has_domains(node),
         f"  input {_range(node.streams)} offer, output {_range(node.streams)} answer,",
         f"  input {_range(din)} din, output {_range(dout)} dout, input {_range(other)} other);",
     ]
@@ -67,8 +74,12 @@ def write_shell(node: Node, name: str, dout: Sequence[PinBit]) -> str:
             ]
             lines.append(f"  assign {wires[pin.name]} = {_join(bits)};")
     for port, bits_out in (("answer", answers), ("dout", dout)):
-        lines.append(f"  assign {port} = {_join([(wires[b.pin], b.bit) for b in bits_out])};")
+        lines.append(f"  assign {port} = {_join([_output(wires, bit) for bit in bits_out])};")
     return "\n".join([*lines, *_instance(node, wires), "endmodule", ""])
+
+
+def _output(wires: Mapping[str, str], bit: PinBit) -> _Bit:
+    return ("1'b1", None) if bit == NO_READY else (wires[bit.pin], bit.bit)
 
 
 def _instance(node: Node, wires: Mapping[str, str]) -> list[str]:

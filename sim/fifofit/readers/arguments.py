@@ -5,7 +5,7 @@ import re
 from fifofit.design import Design
 from fifofit.options import Options
 
-_BY_PORT = ("words", "pace", "samples", "expected", "element_bits")
+_BY_PORT = ("words", "packets", "video", "pace", "samples", "expected", "element_bits")
 
 
 def with_ports_named(options: Options, design: Design) -> Options:

@@ -17,6 +17,7 @@ from fifofit.readers.archive import unpack
 from fifofit.readers.arguments import with_ports_named
 from fifofit.readers.child import Ask, conversation
 from fifofit.readers.config_file import FILE_NAME, read_settings
+from fifofit.readers.traffic import with_packets
 from fifofit.toolchain.launch import Launcher
 
 _STORAGE, _NODE = TypeAdapter(Storage), TypeAdapter(Node)
@@ -45,6 +46,7 @@ class OpenDesign:
         self.learned_words: dict[str, int] | None = None  # of a design with calls, once it has run
         self._launcher, self._parser = launcher, contextlib.ExitStack()
         self._ask: Ask | None = None
+        self.packets: Mapping[str, Sequence[int]] = {}  # the lengths that stand for each range
 
     @functools.cached_property
     def design(self) -> Design:
@@ -57,6 +59,7 @@ class OpenDesign:
 
     def read(self, variant: Variant) -> Design:
         design = self.design if variant == Variant() else self._read(variant)
+        design = with_packets(design, self.packets, self.options) if self.packets else design
         if self.learned_words is None or not design.calls:
             return design
         return replace(design, words=design.words | self.learned_words, unknown_words=())

@@ -23,6 +23,7 @@ from fifofit.readers.frontend import Frontend
 from fifofit.readers.hls_channels import as_hls_channels
 from fifofit.readers.hls_host import START
 from fifofit.readers.opening import find_checkpoint
+from fifofit.readers.traffic import with_traffic
 from fifofit.toolchain.cache import key_of
 
 _XPM_MODEL = Path(__file__).with_name("xpm_fifo_axis.sv")
@@ -69,7 +70,8 @@ class Parser:
         inputs = [port.name for port in design.ports if port.is_input]
         words = design.words | options.words
         if design.calls:
-            unknown = tuple(name for name in inputs if name not in words)
+            given = {*words, *options.packets, *options.video}
+            unknown = tuple(name for name in inputs if name not in given)
             design, words = (
                 replace(design, unknown_words=unknown),
                 dict.fromkeys(unknown, 1) | words,
@@ -84,7 +86,9 @@ class Parser:
             design = replace(design, stores=self._stores(design))
         if (options.vary or any(s.chains for s in design.stores)) and not variant.values:
             design = replace(design, source_digest=key_of(*self.elaborator.sources.texts.values()))
-        return replace(design, words=_checked_words(words, inputs))
+        clocks = options.clocks or ({"": options.clock_mhz} if options.clock_mhz else {})
+        design = replace(design, clocks=clocks)
+        return with_traffic(design, words, options, self._root)
 
     def _stores(self, design: Design) -> tuple[Store, ...]:
         """FINN's and HLS's flows can set only the FIFOs on edges, so no others are looked for."""
@@ -174,25 +178,6 @@ def parsed(found: SourceSet, options: Options) -> Sources:
     found.fallbacks = {"xpm_fifo_axis": _XPM_MODEL}
     found.top = options.top
     return Sources(found)
-
-
-def _checked_words(words: dict[str, int], inputs: list[str]) -> dict[str, int]:
-    if unknown := [name for name in words if name not in inputs]:
-        raise DesignError(
-            code="unknown-port",
-            place=f"words.{unknown[0]}",
-            cause="The top has no input stream of that name.",
-            remedy=f"Its inputs, named without their `_tvalid`, are {', '.join(inputs)}.",
-        )
-    if missing := [name for name in inputs if name not in words]:
-        raise DesignError(
-            code="no-frame-size",
-            place=", ".join(missing),
-            cause="The design does not tell how many words make a frame on this input.",
-            remedy=f"Give {' '.join(f'--words {name}=N' for name in missing)}, "
-            "or `words` in fifofit.toml.",
-        )
-    return words
 
 
 if __name__ == "__main__":

@@ -53,6 +53,8 @@ def decide(bench: Testbench, timings: Sequence[Timing], options: Options) -> Dec
     if uncovered := sorted(given.keys() - _COVERED_OPTIONS.split()):
         text = f"The proof does not cover these options: {', '.join(uncovered)}."
         return Decision(answer="unknown", obstacles=[Obstacle(nodes=[], text=text)])
+    if bench.strict_pace or not all(port.has_ready for port in bench.design.ports):
+        return unknown("traffic")
     facts = bench.simulator.facts
     if bench.has_hidden_state:
         return unknown("unsliced", [name for name, each in facts.items() if not each.sliced])

@@ -12,7 +12,8 @@ from fifofit.profiles import Timing
 from fifofit.progress import Monitor
 from fifofit.report import Stats
 from fifofit.runs import WIRE, Boundary, Limits, Result, Run, Simulator
-from fifofit.sizing.counts import WATCH_CYCLES, Counts, feed, frame_size_remedy, roomy_timings
+from fifofit.sizing.counts import WATCH_CYCLES, Counts, frame_size_remedy, roomy_timings
+from fifofit.sizing.ports import flat_out, limited
 
 PERIOD_SLACK_CYCLES = 10
 _ALONE_CYCLES = 200_000  # a node that never repeats itself runs about this long, or 8 laps
@@ -72,9 +73,10 @@ def _record_payloads(design: Design, simulator: Simulator, counts: Counts) -> No
     run = Run(
         timings=roomy_timings(design),
         limits=Limits(watch_cycles=WATCH_CYCLES, quiet_cycles=counts.quiet_cycles),
-        boundaries=feed(design, frames + max(counts.drained)),
+        boundaries=limited(design, flat_out(design, simulator), frames + max(counts.drained)),
         words=counts.words,
         lap_frames=frames,
+        lap_words=counts.lap_words(frames),
         payloads=True,
     )
     simulator.result(simulator.start(run))
@@ -99,7 +101,9 @@ def _alone(
         timings={i: _LOOP if _is_inside(design, i, group) else WIRE for i in edges},
         limits=limits,
         words=counts.words,
+        boundaries=flat_out(design, simulator),
         lap_frames=simulator.sample_frames,
+        lap_words=counts.lap_words(simulator.sample_frames),
         curves=True,
     )
 
@@ -110,11 +114,9 @@ def _is_inside(design: Design, index: int, group: _Group) -> bool:
 
 def _one_frame(design: Design, counts: Counts, endless: Run) -> Run:
     """Feed just one frame, as an endless favoured input can shut an arbiter's others out."""
-    limited = {
-        design.edges[i].source: Boundary(limit_words=counts.words[i]) for i in endless.timings
-    }
+    ports = {design.edges[i].source: Boundary(limit_words=counts.words[i]) for i in endless.timings}
     limits = replace(endless.limits, anchor=None, max_cycles=endless.limits.quiet_cycles)
-    return replace(endless, boundaries=limited, limits=limits)
+    return replace(endless, boundaries=ports, limits=limits)
 
 
 def _character(
@@ -131,7 +133,7 @@ def _character(
     for index, edge in live.items():
         if result.stop == "recurred" and edge.period_words:
             intervals[index] = Fraction(
-                result.period_cycles * counts.words[index], edge.period_words
+                result.period_cycles * counts.per_frame(index), edge.period_words
             )
             repeats = math.ceil(edge.period_words / counts.words[index])
         elif result.stop != "recurred" and edge.timed_laps:
@@ -147,6 +149,8 @@ def _character(
         and not in_step
         and result.stop == "recurred"
         and not simulator.facts[name].data_dependent
+        and not counts.round_words
+        and all(port.has_ready for port in design.ports)
     ):
         ratio = Fraction(live[inputs[0]].period_words, live[outputs[0]].period_words)
         raise DesignError(
@@ -181,7 +185,8 @@ def edge_curves(design: Design, curves: Mapping[End, Curve], period_cycles: int 
     edges = []
     for edge in design.edges:
         known = [curves[end] for end in (edge.source, edge.target) if end.node is not None]
-        known = known or [Curve(runs=[(0, words := design.words[edge.source.stream], words, 1)])]
+        words = 0 if known else design.words[edge.source.stream]
+        known = known or [Curve(runs=[(0, words, words, 1)] if words else [])]
         source, target = str(edge.source), str(edge.target)
         edges.append(EdgeCurves(source=source, target=target, writes=known[0], reads=known[-1]))
     return Curves(period_cycles=period_cycles or frame_cycles + PERIOD_SLACK_CYCLES, edges=edges)

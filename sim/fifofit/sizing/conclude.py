@@ -18,11 +18,12 @@ from fifofit.report import (
     Verdict,
 )
 from fifofit.runs import Result
-from fifofit.sizing import advice, diagnosis
+from fifofit.sizing import advice, diagnosis, strict
 from fifofit.sizing.advice import plain
 from fifofit.sizing.as_built import check_fifos, measured_capacity
 from fifofit.sizing.choices import Built, as_built, chosen_profile
 from fifofit.sizing.methods import Sizing
+from fifofit.sizing.ports import port_mhz
 from fifofit.sizing.problem import Problem
 from fifofit.sizing.ring import find_ring
 from fifofit.sizing.robust import Robustness, try_robustness
@@ -41,11 +42,10 @@ class Extras:
 
     explain: bool
     frontier: bool
-    clock_mhz: float | None
 
     @classmethod
     def of(cls, options: Options) -> Self:
-        return cls(explain=options.explain, frontier=options.frontier, clock_mhz=options.clock_mhz)
+        return cls(explain=options.explain, frontier=options.frontier)
 
 
 def conclude(
@@ -62,14 +62,21 @@ def conclude(
     fifos = check_fifos(design, built, rules, variants.engine)
     bench.meter.monitor.tell("prove")
     timings = [each.timing for each in built]
-    outcome = sizing.outcome or bench.run(bench.full_run(timings))
-    verdict = bench.verdict(outcome, survey.target)
+    known = None if design.has_domains else sizing.outcome  # a trial sees only one phase
+    outcome = known or bench.run(bench.full_run(timings))
     trace = _trace(bench, timings, outcome)
     robustness = sizing.robustness
     if robustness is None and outcome.interval_cycles:
         robustness = try_robustness(bench, timings)
+    if robustness and robustness.loses_words and not bench.is_sampled:
+        outcome = Outcome(result=robustness.loses_words, fault="overflow", loses_words=True)
+    verdict = bench.verdict(outcome, survey.target)
+    violation, said = (
+        strict.violation(survey, bench, timings, outcome) if outcome.fault else (None, "")
+    )
+    is_met = verdict in ("proven", "simulated")
     cure, cure_settings, cure_interval = list[EdgeDepth](), list[SettingValue](), None
-    if verdict in ("deadlock", "too_slow") and survey.best and method != "search":
+    if not is_met and verdict != "inconclusive" and survey.best and method != "search":
         goal = survey.target if verdict == "too_slow" else Target()
         cure, cure_settings, cure_interval = advice.find_cure(problem, built, values, goal)
     steps = (
@@ -123,7 +130,8 @@ def conclude(
             for each, depth in zip(survey.choices, sizing.depths, strict=True)
         )
         bound = max(cost - slack, 0) if slack is not None and is_alone else None
-    interval = outcome.interval_cycles
+    interval, latency = outcome.interval_cycles, outcome.latency_cycles
+    mhz = port_mhz(design, bench.simulator, design.counted_port)
     caveats = (
         f"{edge.name}: {caveat}"
         for edge, chain in zip(design.edges, built, strict=True)
@@ -136,11 +144,12 @@ def conclude(
         verdict=verdict,
         interval_cycles=plain(interval),
         best_interval_cycles=plain(survey.best.interval_cycles) if survey.best else None,
-        latency_cycles=outcome.latency_cycles,
+        latency_cycles=latency,
         total_bits=total.bits,
         edges=edges,
         nodes=_nodes(survey),
         warnings=[
+            *filter(None, [said]),
             *survey.warnings,
             *sizing.warnings,
             *_run_warnings(survey, bench, timings, outcome, verdict),
@@ -157,9 +166,12 @@ def conclude(
         best_latency_cycles=survey.best.latency_cycles if survey.best else None,
         target_interval_cycles=plain(survey.target.interval_cycles),
         target_latency_cycles=survey.target.latency_cycles,
-        frames_per_second=extras.clock_mhz * 1e6 / interval
-        if extras.clock_mhz and interval
-        else None,
+        frames_per_second=mhz * 1e6 / interval if mhz and interval else None,
+        interval_ns=1e3 * interval / mhz if mhz and interval else None,
+        latency_ns=1e3 * latency / mhz if mhz and latency else None,
+        port_clocks=dict(bench.simulator.port_clocks),
+        violation=violation,
+        headroom=strict.headroom(bench, timings) if is_met and bench.strict_pace else [],
         period_cycles=survey.curves.period_cycles,
         frames_run=min(moved[i].moved_words // bench.counts.words[i] for i in bench.live_outputs)
         if moved
@@ -188,7 +200,7 @@ def _trace(bench: Testbench, timings: Sequence[Timing], outcome: Outcome) -> Res
     if outcome.result is None:
         return None
     run = bench.full_run(timings)
-    if not outcome.is_deadlock:
+    if not outcome.is_deadlock and not outcome.result.missed_port:
         cycles = (outcome.latency_cycles or 0) + _TRACED_LAPS * int(
             outcome.interval_cycles or bench.pace_cycles
         )
@@ -249,6 +261,8 @@ def _run_warnings(
             bench.design.edges[edge].name for edge in bench.combinational_loop(timings)
         )
         return [f"These wires close a combinational loop, so one of them needs a FIFO: {loop}."]
+    if outcome.fault:
+        return []
     if outcome.result.stop == "stopped":
         error = diagnosis.stopped(bench.design, outcome.result)
         return [f"{error.place}: {error.cause}"]
@@ -280,6 +294,6 @@ def _robustness_warnings(robustness: Robustness | None) -> list[str]:
         warnings.append("A single frame does not come out whole: a node holds words for the next.")
     elif not robustness.single_frame_drains:
         warnings.append("With these depths, a single frame does not come out whole.")
-    if not robustness.survives_stalls:
+    if robustness.survives_stalls is False:
         warnings.append("With these depths, stalls at the top-level ports can hang the design.")
     return warnings

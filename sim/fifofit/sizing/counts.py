@@ -6,11 +6,13 @@ What one more frame adds to an edge is its count, even if a node holds words bac
 
 import math
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
-from fifofit.design import Design, End
+from fifofit.design import Design
 from fifofit.profiles import Timing
-from fifofit.runs import Boundary, Limits, Result, Run, Simulator, run_all
+from fifofit.runs import Limits, Result, Run, Simulator, run_all
 from fifofit.sizing import diagnosis
+from fifofit.sizing.ports import flat_out, limited
 
 # A design that can neither be seen to rest nor to repeat itself is given up on after this much
 # silence. The longer wait is tried only if the shorter gives no sensible counts.
@@ -21,6 +23,10 @@ _UNSLICED_QUIET_CYCLES = 1 << 22
 _UNFED_CYCLES = 1 << 20
 _SEARCH_CYCLES, _SEARCH_SIZES = 1 << 24, 32  # spent on finding a frame size that works
 WATCH_CYCLES = 4096
+_CHECK_WORDS = (
+    "Check the words per frame of each input. Unless it depends on data, every frame must move the "
+    "same number of words on an edge."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +35,21 @@ class Counts:
     frame_cycles: int  # about how long one frame takes, alone
     quiet_cycles: int  # a silence that no working node keeps
     drained: dict[int, list[int]]  # by frames fed: the words that each edge can then move at most
+    # Where counts depend on data: the words of a round of the samples. `words` is their mean.
+    round_words: list[int] | None = None
+    round_frames: int = 1
+
+    def per_frame(self, edge: int) -> Fraction:
+        return Fraction((self.round_words or self.words)[edge], self.round_frames)
+
+    def lap_words(self, frames: int) -> list[int] | None:
+        return self.round_words and [n * frames // self.round_frames for n in self.round_words]
+
+    def after(self, frames: int) -> list[int]:
+        """Return the words that each edge can move at most, if so many frames are fed."""
+        known = max(n for n in self.drained if n <= frames)
+        more = (int((frames - known) * self.per_frame(e)) for e in range(len(self.words)))
+        return [a + b for a, b in zip(self.drained[known], more, strict=True)]
 
 
 def roomy_timings(design: Design) -> dict[int, Timing]:
@@ -49,15 +70,12 @@ def roomy_timings(design: Design) -> dict[int, Timing]:
     return {i: Timing(capacity(edge.source.node), 1, 1) for i, edge in enumerate(design.edges)}
 
 
-def feed(design: Design, frames: int) -> dict[End, Boundary]:
-    return {End(None, name): Boundary(limit_words=frames * n) for name, n in design.words.items()}
-
-
-def _run(design: Design, frames: int, quiet_cycles: int) -> Run:
+def _run(design: Design, simulator: Simulator, frames: int, quiet_cycles: int) -> Run:
     limits = Limits(
         watch_cycles=WATCH_CYCLES, quiet_cycles=quiet_cycles, max_cycles=quiet_cycles << 8
     )
-    return Run(timings=roomy_timings(design), limits=limits, boundaries=feed(design, frames))
+    ports = limited(design, flat_out(design, simulator), frames)
+    return Run(timings=roomy_timings(design), limits=limits, boundaries=ports)
 
 
 def _moved(result: Result) -> list[int]:
@@ -86,7 +104,10 @@ class _Attempt:
     def takes_inputs(self) -> bool:
         pairs = zip(self.design.edges, self.added(2), strict=True)
         words = self.design.words
-        return all(n == words[e.source.stream] for e, n in pairs if e.source.node is None)
+        ends = ((end, n) for edge, n in pairs for end in (edge.source, edge.target))
+        return all(
+            n == words[end.stream] for end, n in ends if not end.node and words.get(end.stream)
+        )
 
     @property
     def is_even(self) -> bool:
@@ -99,7 +120,8 @@ class _Attempt:
     @property
     def outputs(self) -> list[int]:
         pairs = zip(self.design.edges, self.added(2), strict=True)
-        return [words for edge, words in pairs if edge.target.node is None]
+        outputs = ((e.target.stream, words) for e, words in pairs if e.target.node is None)
+        return [words for name, words in outputs if self.design.words.get(name) != 0]
 
 
 def count_words(design: Design, simulator: Simulator, max_cycles: int | None) -> Counts:
@@ -109,19 +131,41 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
         waits[-1] = _UNSLICED_QUIET_CYCLES
     if max_cycles:
         waits = [*(wait for wait in waits if wait < max_cycles), max_cycles]
-    unfed = _run(design, 0, waits[0])
+    unfed = _run(design, simulator, 0, waits[0])
     unfed = replace(unfed, limits=replace(unfed.limits, max_cycles=_UNFED_CYCLES))
     diagnosis.check_unfed(design, simulator.result(simulator.start(unfed)))
     attempts = _attempts(design, simulator, wait := waits[0])
     for longer in waits[1:]:
         last, first = attempts[-1], attempts[0]
-        if last.is_done or last.stops == {"recurred"}:
+        if (
+            last.is_done
+            or last.stops == {"recurred"}
+            or (last.is_even and any(last.outputs) and design.has_domains)
+        ):
             break
-        result = simulator.result(simulator.start(_run(design, 1, wait := longer)))
+        result = simulator.result(simulator.start(_run(design, simulator, 1, wait := longer)))
         if _moved(result) == first.moved(0) and first.results[0].stop != "recurred":
             break
         attempts = _attempts(design, simulator, wait)
     last = attempts[-1]
+    drained = {each.first + run: each.moved(run) for each in attempts for run in range(3)}
+    frame_cycles = attempts[0].results[0].cycles
+    varies = any(facts.data_dependent for facts in simulator.facts.values()) and last.takes_inputs
+    if varies and (frames := simulator.sample_frames) > 1:
+        once, twice = map(
+            _moved, run_all(simulator, [_run(design, simulator, n * frames, wait) for n in (1, 2)])
+        )
+        words = [b - a for a, b in zip(once, twice, strict=True)]
+        gives = any(n for edge, n in zip(design.edges, words, strict=True) if not edge.target.node)
+        if gives and not (last.is_even and words == [frames * n for n in last.added(2)]):
+            return Counts(
+                words=[-(-n // frames) for n in words],
+                frame_cycles=frame_cycles,
+                quiet_cycles=wait,
+                drained=drained | {frames: once},
+                round_words=words,
+                round_frames=frames,
+            )
     # Where only some outputs are starved, the verdict will say so.
     if not (last.is_even and any(last.outputs)):
         raise diagnosis.stuck(
@@ -133,10 +177,7 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
             remedy=lambda: frame_size_remedy(design, simulator),
         )
     return Counts(
-        words=last.added(2),
-        frame_cycles=attempts[0].results[0].cycles,
-        quiet_cycles=wait,
-        drained={each.first + run: each.moved(run) for each in attempts for run in range(3)},
+        words=last.added(2), frame_cycles=frame_cycles, quiet_cycles=wait, drained=drained
     )
 
 
@@ -144,7 +185,7 @@ def _attempts(design: Design, simulator: Simulator, quiet_cycles: int) -> list[_
     """Feed ever more frames while the design takes them in, as a pipeline may hold many."""
 
     def run(*frames: int) -> list[Result]:
-        results = run_all(simulator, [_run(design, n, quiet_cycles) for n in frames])
+        results = run_all(simulator, [_run(design, simulator, n, quiet_cycles) for n in frames])
         for result in results:
             diagnosis.check_ending(design, result)
         return results
@@ -153,14 +194,22 @@ def _attempts(design: Design, simulator: Simulator, quiet_cycles: int) -> list[_
     for first in _FIRST_FRAMES:
         # The first goes alone: runs that fill the same tables only wait for each other.
         attempts.append(last := _Attempt(design, first, run(first) + run(first + 1, first + 2)))
-        if last.is_done or not last.takes_inputs or last.results[2].work > _MOST_WORK:
+        varies = simulator.sample_frames > 1 and any(last.outputs)
+        if last.is_done or varies or not last.takes_inputs or last.results[2].work > _MOST_WORK:
             break
     return attempts
 
 
 def frame_size_remedy(design: Design, simulator: Simulator) -> str:
     """Look for the least frame that passes whole: it divides the period of an endless run."""
-    inputs = {i: e.source.stream for i, e in enumerate(design.edges) if e.source.node is None}
+    fed = {name for name, count in design.words.items() if count and design.is_input(name)}
+    inputs = {
+        i: e.source.stream
+        for i, e in enumerate(design.edges)
+        if not e.source.node and e.source.stream in fed
+    }
+    if not inputs or any(traffic.packets for traffic in design.traffic.values()):
+        return _CHECK_WORDS
     room = Timing(2 * max(design.words.values()) + 256, 1, 1)
     limits = Limits(
         anchor=min(inputs),
@@ -170,20 +219,24 @@ def frame_size_remedy(design: Design, simulator: Simulator) -> str:
         quiet_cycles=_QUIET_CYCLES[0],
     )
     edges = range(len(design.edges))
-    endless = Run(timings=dict.fromkeys(edges, room), limits=limits, words=[1] * len(edges))
+    endless = Run(
+        timings=dict.fromkeys(edges, room),
+        limits=limits,
+        words=[1] * len(edges),
+        boundaries=flat_out(design, simulator),
+    )
     result = simulator.result(simulator.start(endless))
     period = [edge.period_words for edge in result.edges.values()]
     common = math.gcd(*period) if all(period[index] for index in inputs) else 0
     parts = (n for n in range(common, 0, -1) if common % n == 0)
     for count, _ in zip(parts, range(_SEARCH_SIZES), strict=False):
         words = {name: period[index] // count for index, name in inputs.items()}
-        trial = replace(design, words=words)
-        results = run_all(simulator, [_run(trial, n, _QUIET_CYCLES[0]) for n in (1, 2, 3)])
+        trial = replace(design, words=design.words | words)
+        results = run_all(
+            simulator, [_run(trial, simulator, n, _QUIET_CYCLES[0]) for n in (1, 2, 3)]
+        )
         attempt = _Attempt(trial, 1, results)
         if attempt.is_done and attempt.added(1) == attempt.moved(0):
             unit = " ".join(f"--words {name}={count}" for name, count in words.items())
             return f"Frames pass whole with {unit}, or any multiple of that."
-    return (
-        "Check the words per frame of each input. Every frame must move the same number of words "
-        "on an edge, whatever its data."
-    )
+    return _CHECK_WORDS

@@ -63,7 +63,9 @@ def stuck(
     step, words = added
     for node in design.nodes:
         outputs = [i for i, edge in enumerate(design.edges) if edge.source.node == node.name]
-        if outputs and not any(step[i] or words[i] for i in outputs):
+        inputs = [last.edges[i] for i, e in enumerate(design.edges) if e.target.node == node.name]
+        is_idle = inputs and not any(each.moved_words or not each.empty for each in inputs)
+        if outputs and not is_idle and not any(step[i] or words[i] for i in outputs):
             standing, refuses = _standing(design, node, last)
             advice = (
                 "It takes no more, so either a FIFO inside it is full, which --vary can size, or "

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Self
 
 from fifofit.errors import DesignError
-from fifofit.options import DepthClass, Options, Pace
+from fifofit.options import DepthClass, Options
 from fifofit.profiles import Profile, find_profile
 
 _DEFAULT_LATENCY_SLACK = 1
@@ -35,16 +35,15 @@ class FifoRules:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Traffic:
-    """What the outside does at the ports, and for how long a run may go on."""
+class RunRules:
+    """How runs are seeded, and for how long one may go on."""
 
-    pace: Mapping[str, Pace]
     seed: int
     max_cycles: int | None
 
     @classmethod
     def of(cls, options: Options) -> Self:
-        return cls(pace=options.pace, seed=options.seed, max_cycles=options.max_cycles)
+        return cls(seed=options.seed, max_cycles=options.max_cycles)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,15 +56,16 @@ class Aim:
     @classmethod
     def of(cls, options: Options) -> Self:
         interval = Fraction(str(options.target_interval)) if options.target_interval else None
-        if options.target_fps and not options.clock_mhz:
+        mhz = next(iter(options.clocks.values())) if len(options.clocks) == 1 else options.clock_mhz
+        if options.target_fps and (not mhz or len(options.clocks) > 1):
             raise DesignError(
                 code="bad-option",
                 place="target_fps",
                 cause="Frames per second mean nothing without the clock's frequency.",
-                remedy="Give --clock-mhz too.",
+                remedy="Give --clock-mhz too or, with several clocks, --target-interval.",
             )
         if options.target_fps:
-            interval = Fraction(str(options.clock_mhz)) * 10**6 / Fraction(str(options.target_fps))
+            interval = Fraction(str(mhz)) * 10**6 / Fraction(str(options.target_fps))
         slack = options.latency_slack
         slack = _DEFAULT_LATENCY_SLACK if slack is None and interval is None else slack
         factor = None if slack is None else factor_of(slack)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from fifofit.runs import Boundary, Limits, Run
+from fifofit.runs import Limits, Run
 from fifofit.sizing.bound import close_gap
 from fifofit.sizing.choices import OPEN, DepthChoices, Depths, is_untouchable
-from fifofit.sizing.counts import WATCH_CYCLES, feed
+from fifofit.sizing.counts import WATCH_CYCLES
 from fifofit.sizing.known_outcomes import KnownOutcomes
+from fifofit.sizing.ports import limited
 from fifofit.sizing.robust import Robustness, try_robustness
 from fifofit.sizing.schedule import scheduled_depths
 from fifofit.sizing.search import Search
@@ -46,9 +47,8 @@ def by_peak(survey: Survey) -> Sizing:
         index: each.timing(each.floor) if each.is_fixed else each.profile.unbounded(max(words, 2))
         for index, (each, words) in enumerate(zip(choices, bench.counts.words, strict=True))
     }
-    boundaries = dict(bench.boundaries)
-    for end, fed in feed(bench.design, 2).items():
-        boundaries[end] = replace(boundaries.get(end, Boundary()), limit_words=fed.limit_words)
+    relaxed = {end: replace(each, is_strict=False) for end, each in bench.boundaries.items()}
+    boundaries = limited(bench.design, relaxed, 2)
     pause = 2 * (bench.counts.frame_cycles + bench.pace_cycles)
     limits = Limits(watch_cycles=WATCH_CYCLES, quiet_cycles=pause)
     run = Run(timings=timings, limits=limits, boundaries=boundaries, traced=True)

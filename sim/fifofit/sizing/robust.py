@@ -5,21 +5,24 @@ from dataclasses import dataclass, replace
 
 from fifofit.design import End
 from fifofit.profiles import Timing
-from fifofit.runs import Boundary, Limits, Run
+from fifofit.runs import Boundary, Limits, Result, Run
+from fifofit.sizing.ports import limited
 from fifofit.sizing.testbench import Testbench
 
 STALLED_FRAMES = 3
 _STALL_WORK = 3_000_000  # small designs get more seeds
 _MOST_SEEDS = 8
+_PACED_FRAMES = 16
 
 
 @dataclass(frozen=True, kw_only=True)
 class Robustness:
     single_frame_drains: bool
     node_holds_words: bool  # no FIFO makes a single frame drain
-    survives_stalls: bool
+    survives_stalls: bool | None  # not tried with strict ports
     can_be_cured: bool  # roomy FIFOs let more words out in one of the runs
     gives_more_words: bool = False  # than with roomy FIFOs, in one of the runs
+    loses_words: Result | None = None  # a run that takes all its frames, and gives fewer
 
 
 def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
@@ -27,52 +30,68 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
     frame_work = STALLED_FRAMES * (4 * bench.pace_cycles + sum(counts.words))
     seeds = 1 if bench.has_hidden_state else min(1 + _STALL_WORK // frame_work // 3, _MOST_SEEDS)
     sides = [(True, False), (False, True), (True, True)]
-    runs = [(1, _run(bench, timings, 1, False, False, 0))]
-    for number, (sources, sinks) in enumerate(sides * seeds):
-        runs.append(
-            (
-                STALLED_FRAMES,
-                _run(bench, timings, STALLED_FRAMES, sources, sinks, seed << 8 | number),
-            )
+    runs = [(1, finite_run(bench, timings, 1))]
+    if bench.strict_pace:  # no stall is safe, but a word that is lost once must not go unseen
+        frames = (
+            _PACED_FRAMES if frame_work < _STALL_WORK and not counts.round_words else STALLED_FRAMES
         )
+        runs.append((frames, finite_run(bench, timings, frames)))
+    for number, stalling in enumerate(sides * seeds * (not bench.strict_pace)):
+        runs.append((STALLED_FRAMES, _stalled_run(bench, timings, *stalling, seed << 8 | number)))
     tickets = [(frames, bench.simulator.start(run)) for frames, run in runs]
-    complete, surplus = [], False
-    for frames, ticket in tickets:
-        edges = bench.collect(ticket).edges
-        surplus |= sum(edges[i].moved_words - counts.drained[frames][i] for i in bench.outputs) > 0
-        complete.append(
-            all(edges[i].moved_words >= counts.drained[frames][i] for i in bench.outputs)
-        )
-    holds = any(counts.drained[1][i] < counts.words[i] for i in bench.outputs)
+    results = [(frames, bench.collect(ticket)) for frames, ticket in tickets]
+    complete = [is_complete(bench, result, frames) for frames, result in results]
+    holds = not counts.round_words and any(
+        counts.drained[1][i] < counts.words[i] for i in bench.outputs
+    )
+    frames, paced = results[-1]
+    inputs = (i for i in bench.ports if bench.design.edges[i].source.node is None)
+    took_all = all(paced.edges[i].moved_words == counts.after(frames)[i] for i in inputs)
+    loses = bench.strict_pace and took_all and not complete[-1] and not paced.missed_port
     return Robustness(
         single_frame_drains=complete[0] and not holds,
         node_holds_words=holds,
-        survives_stalls=all(complete[1:]),
+        survives_stalls=None if bench.strict_pace else all(complete[1:]),
         can_be_cured=not all(complete),
-        gives_more_words=surplus,
+        gives_more_words=any(
+            sum(each.edges[i].moved_words - counts.after(n)[i] for i in bench.outputs) > 0
+            for n, each in results
+        ),
+        loses_words=paced if loses and complete[0] else None,
     )
 
 
-def _run(
-    bench: Testbench, timings: Sequence[Timing], frames: int, sources: bool, sinks: bool, seed: int
+def is_complete(bench: Testbench, result: Result, frames: int) -> bool:
+    most = bench.counts.after(frames)
+    return not result.missed_port and all(
+        result.edges[i].moved_words >= most[i] for i in bench.outputs
+    )
+
+
+def finite_run(bench: Testbench, timings: Sequence[Timing], frames: int) -> Run:
+    """Return a run of so many frames at the ports' own pace, until the design rests."""
+    ports, most = limited(bench.design, bench.boundaries, frames), bench.counts.after(frames)
+    for index in bench.outputs:
+        if ports[end := bench.design.edges[index].target].is_strict:
+            ports[end] = replace(ports[end], limit_words=most[index])
+    pause = 2 * bench.pace_cycles + 16 + bench.counts.frame_cycles + bench.longest_rest
+    limits = Limits(watch_cycles=pause, quiet_cycles=4 * pause)
+    return Run(timings=dict(enumerate(timings)), limits=limits, boundaries=ports)
+
+
+def _stalled_run(
+    bench: Testbench, timings: Sequence[Timing], sources: bool, sinks: bool, seed: int
 ) -> Run:
     """Most stalls are short. About one a frame is long enough for the design to fill or drain."""
-    longest = 2 * bench.pace_cycles + 16
-    boundaries: dict[End, Boundary] = {}
+    run = finite_run(bench, timings, STALLED_FRAMES)
+    stalling: dict[End, Boundary] = {}
     for index, edge in enumerate(bench.design.edges):
-        words = max(bench.counts.words[index], 1)
-        for end, stalls, limit in (
-            (edge.source, sources, frames * words),
-            (edge.target, sinks, None),
-        ):
-            if end.node is None:
-                boundaries[end] = replace(
-                    bench.boundaries.get(end, Boundary()),
-                    limit_words=limit,
-                    stall_cycles=longest * stalls,
-                    stall_words=words,
-                    seed=seed << 16 | len(boundaries),
+        for end, stalls in ((edge.source, sources), (edge.target, sinks)):
+            if end.node is None and stalls and bench.design.stream(end).has_ready:
+                stalling[end] = replace(
+                    run.boundaries[end],
+                    stall_cycles=2 * bench.pace_cycles + 16,
+                    stall_words=max(bench.counts.words[index], 1),
+                    seed=seed << 16 | len(stalling),
                 )
-    pause = longest + bench.counts.frame_cycles
-    limits = Limits(watch_cycles=pause, quiet_cycles=4 * pause)
-    return Run(timings=dict(enumerate(timings)), limits=limits, boundaries=boundaries)
+    return replace(run, boundaries={**run.boundaries, **stalling})

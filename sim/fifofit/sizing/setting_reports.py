@@ -64,6 +64,10 @@ def _reason(
         return Reason(
             kind="packet" if is_packet else "reconvergence", text=f"{less}, the design hangs."
         )
+    if below.verdict == "overflow":
+        return Reason(kind="strict", text=f"{less}, a word that cannot wait is lost.")
+    if below.verdict == "underflow":
+        return Reason(kind="strict", text=f"{less}, a port that cannot wait finds no word.")
     if below.verdict == "inconclusive":
         return Reason(kind="minimum", text=f"{less}, the design is not seen to work.")
     if below.verdict != "too_slow":

@@ -1,20 +1,21 @@
 """Learns all that does not depend on the depths: counts, curves, the best, and the target."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from fifofit.curves import Curve, Curves
 from fifofit.design import Design, End
-from fifofit.errors import DesignError
 from fifofit.runs import Boundary, Simulator
 from fifofit.sizing.characterise import Character, characterise, edge_curves
 from fifofit.sizing.choices import DepthChoices, is_untouchable
 from fifofit.sizing.counts import Counts, count_words
-from fifofit.sizing.inputs import Aim, Traffic
+from fifofit.sizing.inputs import Aim, RunRules
 from fifofit.sizing.phase import depth_at_shift, least_shift_cycles
+from fifofit.sizing.ports import boundaries, port_intervals
 from fifofit.sizing.testbench import Meter, Outcome, Target, Testbench
+from fifofit.traffic import round_words
 
 _CHANCE_FACTOR = Fraction(102, 100)  # by which a design that draws random numbers may miss its best
 _ROOM_FRAMES = (2, 32, 512)  # what a roomy FIFO holds, tried in turn
@@ -35,6 +36,7 @@ class Survey:
     shift_cycles: list[int]
     shift_depths: list[int]
     slowest_node: str
+    port_cycles: Fraction  # that a frame takes at the slowest port
     best: Target | None  # None where even roomy FIFOs do not keep the design running
     target: Target
     warnings: list[str]
@@ -48,29 +50,19 @@ class Survey:
         return self.target
 
 
-def check_ports(design: Design, option: str, names: Iterable[str]) -> None:
-    ports = [port.name for port in design.ports]
-    for name in set(names) - set(ports):
-        raise DesignError(
-            code="unknown-port",
-            place=f"{option}.{name}",
-            cause="The top has no stream of that name.",
-            remedy=f"Its streams are {', '.join(ports)}.",
-        )
-
-
 def survey(
     design: Design,
     simulator: Simulator,
     choices: Sequence[DepthChoices],
-    traffic: Traffic,
+    rules: RunRules,
     aim: Aim,
     meter: Meter,
     period_cycles: int | None = None,
     recorder: Recorder | None = None,
 ) -> Survey:
     meter.monitor.tell("characterise", 0, len(design.nodes))
-    counts = count_words(design, simulator, traffic.max_cycles)
+    ports = boundaries(design, simulator, rules.seed)
+    counts = count_words(design, simulator, rules.max_cycles)
     characters = characterise(design, simulator, counts, meter.monitor, meter.stats)
     recorded = {end: curve for each in characters.values() for end, curve in each.curves.items()}
     curves = edge_curves(design, recorder(counts.words) if recorder else recorded, period_cycles)
@@ -83,25 +75,30 @@ def survey(
 
     slowest_node = max(characters, key=lambda name: characters[name].interval_cycles)
     paces = {f"node {slowest_node}": characters[slowest_node].interval_cycles}
-    paces |= _port_paces(design, traffic, counts)
+    intervals = port_intervals(design, simulator, ports, counts.words)
+    paces |= {f"port {end}": cycles for end, cycles in intervals.items()}
     limit = max(paces, key=paces.__getitem__)
     bench = Testbench(
         design=design,
         simulator=simulator,
         counts=counts,
-        boundaries={
-            End(None, port): Boundary(**pace.model_dump()) for port, pace in traffic.pace.items()
-        },
-        lap_frames=_lap_frames(design, traffic, counts, characters, simulator.sample_frames),
+        boundaries=ports,
+        lap_frames=_lap_frames(design, ports, counts, characters, simulator.sample_frames),
         pace_cycles=math.ceil(paces[limit]),
-        max_cycles=traffic.max_cycles,
-        seed=traffic.seed,
+        max_cycles=rules.max_cycles,
+        seed=rules.seed,
         meter=meter,
     )
     is_sure = all(each.in_step for each in characters.values()) and not bench.is_sampled
     choices, best = _find_best(bench, choices, paces[limit] if is_sure else None)
+    if bench.strict_pace and best and (best.interval_cycles or 0) > bench.strict_pace[1]:
+        best = None  # the FIFOs only put the moment off
     # The pointers of a FIFO that is being sized say nothing of the frames.
-    warnings = [] if design.values else _repeat_warnings(characters, simulator.sample_frames)
+    warnings = (
+        []
+        if design.values or design.has_domains
+        else _repeat_warnings(characters, simulator.sample_frames)
+    )
     if (
         best
         and best.interval_cycles
@@ -119,6 +116,12 @@ def survey(
             )
             limit = f"a loop or an arbiter (the slowest alone is {limit})"
     target = _target(aim, best, is_random=bench.is_random)
+    targets = (edge.target for i, edge in enumerate(design.edges) if i not in bench.outputs)
+    if silent := [e.stream for e in targets if e.node is None and e.stream not in design.words]:
+        warnings.append(
+            f"These outputs give no word, and are taken to be idle: {', '.join(silent)}. If "
+            "that is as it should be, give them 0 `words`."
+        )
     if best and (best.interval_cycles or 0) > (target.interval_cycles or math.inf):
         warnings.append(
             f"No depths reach an interval of {float(target.interval_cycles or 0):.10g} cycles: "
@@ -132,6 +135,7 @@ def survey(
         shift_cycles=shifts,
         shift_depths=depths,
         slowest_node=slowest_node,
+        port_cycles=max(intervals.values()),
         best=best,
         target=target,
         warnings=[*_simulator_warnings(design, simulator), *warnings],
@@ -147,18 +151,9 @@ def _port_words(design: Design, counts: Counts) -> dict[str, int]:
     return {end.stream: words for end, words in ends if end.node is None}
 
 
-def _port_paces(design: Design, traffic: Traffic, counts: Counts) -> dict[str, Fraction]:
-    paces = {}
-    for port, words in _port_words(design, counts).items():
-        pace = traffic.pace.get(port)
-        rest = Fraction(pace.idle_cycles, pace.burst_words) if pace else Fraction(0)
-        paces[f"port {port}"] = words * (1 + rest)
-    return paces
-
-
 def _lap_frames(
     design: Design,
-    traffic: Traffic,
+    ports: Mapping[End, Boundary],
     counts: Counts,
     characters: Mapping[str, Character],
     frames: int,
@@ -166,9 +161,8 @@ def _lap_frames(
     """Return after how many frames the timing of what sets the pace repeats, if that is few."""
     words = _port_words(design, counts)
     slowest = max(each.interval_cycles for each in characters.values())
-    repeats = [
-        pace.burst_words // math.gcd(pace.burst_words, words[p]) for p, pace in traffic.pace.items()
-    ]
+    rounds = {end.stream: round_words(port.bursts) for end, port in ports.items() if port.bursts}
+    repeats = [n // math.gcd(n, words[port]) for port, n in rounds.items()]
     repeats += [c.repeat_frames for c in characters.values() if 2 * c.interval_cycles > slowest]
     for repeat in repeats:
         if math.lcm(frames, repeat) <= _LONGEST_LAP:
@@ -238,7 +232,8 @@ def _simulator_warnings(design: Design, simulator: Simulator) -> list[str]:
             f"The timing of {', '.join(flagged)} depends on data. The depths hold for "
             f"{simulator.data_origin}, and are not proven for any other."
         )
-    if flagged := [name for name, facts in simulator.facts.items() if facts.is_random]:
+    flagged = [name for name, facts in simulator.facts.items() if facts.is_random]
+    if flagged := flagged + [name for name, each in design.traffic.items() if each.stall_cycles]:
         warnings.append(
             f"The timing of {', '.join(flagged)} may be random. The depths hold for one seeded "
             f"run. The target allows {float(_CHANCE_FACTOR - 1):.0%} more interval than the best "

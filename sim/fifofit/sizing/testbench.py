@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import Literal
 
 from fifofit.design import Design, End
 from fifofit.profiles import Timing
@@ -14,6 +15,7 @@ from fifofit.report import Stats, Verdict
 from fifofit.runs import WIRE, Boundary, Limits, Result, Run, Simulator
 from fifofit.sizing.counts import WATCH_CYCLES, Counts
 from fifofit.sizing.layout import Layout
+from fifofit.sizing.ports import port_intervals
 
 # The default budget of a run that is to prove something: see docs/method.md.
 _PROOF_CYCLES, _PROOF_LAPS, _PROOF_WORK, _LEAST_LAPS = 10**7, 2000, 2 * 10**9, 16
@@ -38,6 +40,8 @@ class Outcome:
     interval_cycles: Fraction | None = None
     is_exact: bool = False  # the state recurred
     is_deadlock: bool = False
+    fault: Literal["overflow", "underflow"] | None = None
+    loses_words: bool = False  # the fault is inside, and not at a port
 
     @property
     def latency_cycles(self) -> int | None:
@@ -81,7 +85,15 @@ class Testbench:
 
     @cached_property
     def outputs(self) -> list[int]:
-        return [index for index, edge in enumerate(self.design.edges) if edge.target.node is None]
+        """Those that are not idle."""
+        moved = self.counts.drained[max(self.counts.drained)]
+        return [
+            index
+            for index, (edge, words) in enumerate(zip(self.design.edges, moved, strict=True))
+            if edge.target.node is None
+            and (words or self.counts.words[index])
+            and self.design.words.get(edge.target.stream) != 0
+        ]
 
     @cached_property
     def live_outputs(self) -> list[int]:
@@ -91,7 +103,29 @@ class Testbench:
     def ports(self) -> list[int]:
         """The edges that must keep moving: the outputs, and then the inputs."""
         inputs = (i for i, edge in enumerate(self.design.edges) if edge.source.node is None)
-        return list(dict.fromkeys([*self.outputs, *inputs]))
+        return list(dict.fromkeys([*self.outputs, *(i for i in inputs if self.counts.words[i])]))
+
+    @cached_property
+    def strict_pace(self) -> tuple[End, Fraction] | None:
+        """The strict port that sets the interval, and that interval."""
+        intervals = port_intervals(self.design, self.simulator, self.boundaries, self.counts.words)
+        strict = [(end, n) for end, n in intervals.items() if n and self.boundaries[end].is_strict]
+        sources = [each for each in strict if self.design.is_input(each[0].stream)]
+        # Sources of unequal rates may feed one arbiter, so a frame waits for the slowest.
+        slowest = sorted(sources, key=lambda each: each[1])[-1:]
+        paces = slowest + [each for each in strict if each not in sources]
+        return min(paces, key=lambda each: each[1], default=None)
+
+    @cached_property
+    def longest_rest(self) -> int:
+        """Of any port, in cycles, beyond what `pace_cycles` allows for."""
+        rests = (
+            port.start_cycle
+            + port.stall_cycles
+            + max((b.idle_cycles for b in port.bursts), default=0)
+            for port in self.boundaries.values()
+        )
+        return max(rests, default=0)
 
     @cached_property
     def has_hidden_state(self) -> bool:
@@ -99,7 +133,8 @@ class Testbench:
 
     @cached_property
     def is_random(self) -> bool:
-        return any(facts.is_random for facts in self.simulator.facts.values())
+        has_stalls = any(port.stall_cycles for port in self.boundaries.values())
+        return has_stalls or any(facts.is_random for facts in self.simulator.facts.values())
 
     @cached_property
     def is_sampled(self) -> bool:
@@ -143,7 +178,7 @@ class Testbench:
             laps = 0 if self.is_sampled and not self.is_random else _UNPROVABLE_CYCLES // lap_work
         else:
             laps = min(max(_PROOF_CYCLES // lap_cycles, _PROOF_LAPS), _PROOF_WORK // lap_work)
-        pause = 2 * (self.counts.frame_cycles * self.lap_frames + lap_cycles)
+        pause = 2 * (self.counts.frame_cycles * self.lap_frames + lap_cycles) + self.longest_rest
         silence = 32 * pause + (_UNPROVABLE_CYCLES if self.has_hidden_state else _PROOF_CYCLES)
         limits = Limits(
             anchor=self.live_outputs[0],
@@ -160,6 +195,7 @@ class Testbench:
             boundaries=self.boundaries,
             words=self.counts.words,
             lap_frames=self.lap_frames,
+            lap_words=self.counts.lap_words(self.lap_frames),
         )
 
     def trial_run(self, timings: Sequence[Timing], target: Target, settle_laps: int | None) -> Run:
@@ -196,7 +232,9 @@ class Testbench:
         }
         limits = replace(whole.limits, anchor=edge, outputs=[edge], latency_cycles=None)
         ends = (edges[edge].source, edges[edge].target)
-        boundaries = {end: b for end, b in whole.boundaries.items() if end in ends}
+        boundaries = {
+            end: b for end, b in whole.boundaries.items() if end in ends or b.limit_words == 0
+        }
         return replace(whole, nodes=nodes, timings=timings, limits=limits, boundaries=boundaries)
 
     def collect(self, ticket: int) -> Result:
@@ -207,15 +245,41 @@ class Testbench:
         self.meter.stats.trial_cpu_seconds += result.cpu_seconds
         return result
 
+    def short_edges(self, result: Result) -> list[int]:
+        """Return the edges that move fewer frames in a period than any input, if none has more."""
+        frames = {
+            index: edge.period_words / self.counts.per_frame(index)
+            for index, edge in result.edges.items()
+            if self.counts.words[index]
+        }
+        fed = min(
+            (frames[i] for i in self.ports if not self.design.edges[i].source.node), default=0
+        )
+        if any(frames[index] > fed for index in self.live_outputs):
+            return []
+        return [index for index, count in frames.items() if count < fed]
+
+    def _fault_at(self, port: str) -> Literal["overflow", "underflow"]:
+        return "overflow" if self.design.is_input(port) else "underflow"
+
     def read(self, run: Run, result: Result) -> Outcome:
-        words = self.counts.words
-        outputs = self.outputs if run.nodes is None else run.limits.outputs
-        ports = self.ports if run.nodes is None else outputs
+        words, is_whole = self.counts.words, run.nodes is None
+        outputs = self.outputs if is_whole else run.limits.outputs
+        ports = self.ports if is_whole else outputs
+        if result.missed_port is not None:
+            return Outcome(result=result, is_exact=True, fault=self._fault_at(result.missed_port))
         if result.stop == "recurred":
-            moved = [result.edges[index].period_words for index in outputs]
-            if not all(result.edges[index].period_words for index in ports):
+            moved = {index: result.edges[index].period_words for index in ports}
+            unready = (
+                i for i in ports if not self.design.stream(self.design.edges[i].source).has_ready
+            )
+            if not all(moved.values()) and not any(moved[i] for i in unready if i not in outputs):
                 return Outcome(result=result, is_exact=True, is_deadlock=True)
-            frames = min(Fraction(n, words[i] or 1) for n, i in zip(moved, outputs, strict=True))
+            if is_whole and not self.is_sampled and {*self.short_edges(result)} & {*outputs}:
+                return Outcome(result=result, is_exact=True, fault="overflow", loses_words=True)
+            if not all(moved.values()):
+                return Outcome(result=result, is_exact=True, is_deadlock=True)
+            frames = min(moved[i] / (self.counts.per_frame(i) or Fraction(1)) for i in outputs)
             return Outcome(
                 result=result, is_exact=True, interval_cycles=result.period_cycles / frames
             )
@@ -233,14 +297,28 @@ class Testbench:
             < (result.cycles - (result.latency_cycles or 0)) / 2
         ):
             return Outcome(result=result)  # the laps that were timed came before a long silence
-        return Outcome(result=result, interval_cycles=lap_cycles / self.lap_frames)
+        interval = lap_cycles / self.lap_frames
+        if is_whole and result.stop == "budget" and self.strict_pace:
+            # Each lap's end is seen to within a cycle of each clock.
+            blur = Fraction(len(self.design.clocks), min(result.edges[i].timed_laps for i in ports))
+            if interval > self.strict_pace[1] + blur and not self.is_sampled:
+                return Outcome(result=result, fault=self._fault_at(self.strict_pace[0].stream))
+            interval = self.strict_pace[1]
+        return Outcome(result=result, interval_cycles=interval)
 
     def run(self, run: Run) -> Outcome:
+        """With several clocks, return the worst of their phases."""
         if run.nodes is None and self.combinational_loop(list(run.timings.values())):
             return Outcome(result=None)
-        return self.read(run, self.collect(self.simulator.start(run)))
+        tickets = [
+            self.simulator.start(replace(run, phase=n)) for n in range(self.simulator.phases)
+        ]
+        outcomes = [self.read(run, self.collect(ticket)) for ticket in tickets]
+        return max(outcomes, key=lambda each: each.interval_cycles or math.inf)
 
     def verdict(self, outcome: Outcome, target: Target) -> Verdict:
+        if outcome.fault:
+            return outcome.fault
         if outcome.is_deadlock:
             return "deadlock"
         if outcome.interval_cycles is None:

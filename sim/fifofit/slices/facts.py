@@ -3,10 +3,11 @@
 import graphlib
 from collections.abc import Iterator
 
-from fifofit.design import Design, End
+from fifofit.design import Design, End, PinBit, Stream
 from fifofit.errors import DesignError
 from fifofit.runs import NodeFacts
 from fifofit.slices.plan import FRAMING, NodePlan, Plan, links_of
+from fifofit.traffic import PortTraffic
 
 _Output = tuple[str, int]  # a node, and an output bit of its slice
 
@@ -32,14 +33,18 @@ def groups_of(design: Design, plan: Plan) -> dict[str, list[str]]:
     return groups
 
 
+def unspecified_bits(design: Design, port: Stream) -> list[PinBit]:
+    """Return the payload that a port's traffic leaves open. Packets have side bands of zero."""
+    if design.words.get(port.name) == 0:
+        return []
+    has_packets = bool(design.traffic.get(port.name, PortTraffic()).packets)
+    known = (*FRAMING, *["side"] * has_packets)
+    return [bit for bit, kind in zip(port.payload, port.kinds, strict=True) if kind not in known]
+
+
 def node_facts(design: Design, plan: Plan, groups: dict[str, list[str]]) -> dict[str, NodeFacts]:
     """Timing depends on data only if the top's data, and not just its framing, reaches a slice."""
-    data = {
-        bit
-        for s in design.ports
-        for bit, k in zip(s.payload, s.kinds, strict=True)
-        if k not in FRAMING
-    }
+    data = {bit for port in design.ports for bit in unspecified_bits(design, port)}
     first_readers = {
         name
         for name, each in plan.nodes.items()

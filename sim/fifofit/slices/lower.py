@@ -32,6 +32,8 @@ class Lowered:
     program: Program
     double_clock: bool
     follows: list[int]  # for each output, a mask of the inputs that reach it within a cycle
+    # Of several clocks, each is an input that is set at its edges, and that its registers follow.
+    sampled: list[int]  # for each of those, a mask of the inputs that its registers read
 
 
 def lower(
@@ -47,6 +49,7 @@ class _Lowering:
         self.double_clock = netlist.ports["clk2x"][0] in cone.clocks
         self.refs: dict[Bit, Ref] = {"1": HIGH}
         self.follows: dict[Bit, int] = {bit: 1 << index for index, bit in enumerate(inputs)}
+        self.ticks = [bit for bit in netlist.ports.get("clocks", ()) if bit in self.follows]
         self.words = Words(slots := list[int]())
         self.registers = {c: sorted(live) for c, live in cone.cells.items() if c.type in REGISTERS}
         for cell, live in cone.cells.items():
@@ -83,6 +86,7 @@ class _Lowering:
                 if used == WORD_BITS:
                     slots.append(used := 0)
                 self.refs[bit] = (len(slots) - 1, used)
+                self.follows[bit] = self._reach(cell.ports.get("CLK", ()))
                 slots[-1] |= (bit in self.netlist.initially_one) << used
                 used += 1
 
@@ -133,6 +137,8 @@ class _Lowering:
         ports = self.netlist.ports
         if isinstance(clock, str):
             return old
+        if rising and clock in self.ticks:
+            return self.words.choose(self.refs[clock], old, new)
         if not rising or [clock] not in (ports["clk"], ports["clk2x"]):
             raise Unsupported("it has a gated, divided or inverted clock")
         skips_edges = self.double_clock and [clock] == ports["clk"]
@@ -190,4 +196,13 @@ class _Lowering:
             memories=self.memories,
             writes=writes,
         )
-        return Lowered(program, self.double_clock, list(map(self._reach, outputs)))
+        sampled = [
+            self._reach(
+                cell.ports["D"][index]
+                for cell, live in self.registers.items()
+                for index in live
+                if cell.ports.get("CLK") == [clock]
+            )
+            for clock in self.ticks
+        ]
+        return Lowered(program, self.double_clock, list(map(self._reach, outputs)), sampled)

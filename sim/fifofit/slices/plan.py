@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fifofit.design import UNTRACED, Design, Drive, Edge, End, NeedsRtl, Node, PinBit, Signal
 from fifofit.errors import DesignError
-from fifofit.netlist.shell import other_bits
+from fifofit.netlist.shell import has_domains, other_bits
 from fifofit.slices.slice import Slice
 from fifofit.slices.slicer import Slicer, Wanted, missing_memory, missing_modules, second_clock
 
@@ -222,6 +222,13 @@ def _unsliced_warning(plan: NodePlan) -> str:
         if not load.found:
             why = f"Yosys cannot slice the node ({reason}), so this memory may matter"
             raise missing_memory(node, load, why)
+    if has_domains(node):
+        raise DesignError(
+            code="unreadable-node",
+            place=node.place,
+            cause=f"Yosys cannot slice {node.name} ({reason}), which several clocks require.",
+            remedy="Correct the source, or size each clock domain by itself.",
+        )
     for pin in node.pins:
         if is_clock_name(pin.name) and pin.drive in (Drive.OTHER, Drive.SIGNAL):
             raise second_clock(node, pin.name)

@@ -20,8 +20,8 @@ class SliceRequest:
 class Slice:
     """A node's handshake logic, and whatever computes the other bits that were asked for.
 
-    Its inputs are the streams' offers, then `din`, then `other`. Its outputs are the streams'
-    answers, then the wanted bits, and last, if it has `stops`, one that ends the run.
+    Its inputs are the streams' offers, then `din`, `other` and `clocks`. Its outputs are the
+    streams' answers, then the wanted bits, and last, if it has `stops`, one that ends the run.
     """
 
     program: str = ""  # a Program, as JSON
@@ -31,6 +31,8 @@ class Slice:
         default_factory=list
     )  # the bits of those ports of the shell that it reads
     other: list[int] = field(default_factory=list)
+    clocks: list[int] = field(default_factory=list)
+    sampled: list[int] = field(default_factory=list)  # see lower.Lowered
     timing_din: list[int] = field(default_factory=list)  # those that can reach an answer
     follows: list[int] = field(default_factory=list)  # see lower.Lowered
     is_feed_forward: bool = False  # told only where no stream was asked for

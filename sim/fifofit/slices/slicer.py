@@ -214,5 +214,6 @@ def second_clock(node: Node, pin: str) -> DesignError:
         code="second-clock",
         place=f"{node.name}.{pin} ({node.place})",
         cause=f"The node runs in a second clock domain, from {origin}.",
-        remedy="Size each clock domain by itself.",
+        remedy="If that is an input of the top, give each clock with --clocks PIN=MHZ. A clock "
+        "that the design makes itself cannot be followed.",
     )

@@ -75,10 +75,12 @@ def slice_node(request: SliceRequest) -> Slice:
     )
     if blocked != Slice():
         return blocked
-    if _live(ports["clk"] + ports["clk2x"], cone):
+    if _live(ports["clk"] + ports["clk2x"] + ports.get("clocks", []), cone):
         raise Unsupported("it uses the clock as a signal")
     din, other = _live(ports["din"], cone), _live(ports["other"], cone)
     inputs = [ports["din"][index] for index in din] + [ports["other"][index] for index in other]
+    clocks = [i for i, bit in enumerate(ports.get("clocks", ())) if bit in cone.clocks]
+    inputs += [ports["clocks"][index] for index in clocks]
     lowered = lower(netlist, cone, ports["offer"][: request.streams] + inputs, outputs)
     return Slice(
         program=json.dumps(lowered.program, separators=(",", ":")),
@@ -86,6 +88,8 @@ def slice_node(request: SliceRequest) -> Slice:
         stops=sorted(set(netlist.stop_texts)),
         din=din,
         other=other,
+        clocks=clocks,
+        sampled=lowered.sampled,
         timing_din=_live(ports["din"], netlist.cone(answers)) if din else [],
         follows=lowered.follows,
         is_feed_forward=not request.streams

@@ -60,12 +60,19 @@ function lowerBound({ objective, cost_lower_bound: bound, cost_gap: gap, unsized
 
 const unproven = ({ obstacles }) => ["Unknown.", ...obstacles.map(({ nodes, text }) => (nodes.length ? `${nodes.join(", ")}: ${text}` : text))].join(" ");
 
+const spare = ({ port, burst_words, stall_cycles }) =>
+  html`<p>${port}: ${burst_words == null ? `a stall of ${count(stall_cycles, "cycle")}` : `${count(burst_words, "word")} more in a burst`}</p>`;
+
 export function Facts({ report }) {
   const either = (held, yes, no) => held != null && (held ? yes : html`<${Badge} tone="bad">${no}<//>`);
   const [device, was] = [resources(report.resources), resources(report.current_resources)];
   const limits = against(report.best_latency_cycles, report.target_latency_cycles);
+  const clocks = Object.entries(report.port_clocks ?? {});
   const facts = [
     ["Latency", report.latency_cycles != null && `${count(report.latency_cycles, "cycle")}${limits && ` (${limits})`}`],
+    ["Missed", report.violation && [report.violation.place, report.violation.cycle != null && `, in cycle ${number(report.violation.cycle)}`]],
+    ["Headroom", report.headroom?.length > 0 && report.headroom.map(spare)],
+    ["Clocks", clocks.length > 0 && clocks.map(([port, pin]) => html`<p>${port} on ${pin}</p>`)],
     ["Lower bound", lowerBound(report)],
     ["Device, estimated", device !== "none" && (was === "none" || was === device ? device : `${device} (was ${was})`)],
     ["Single frame", either(report.single_frame_drains, "Drains", "Does not drain")],

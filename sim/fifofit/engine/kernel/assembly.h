@@ -15,14 +15,20 @@ class Assembly {
   static constexpr int kHorizon = 64;  // no delay is this long
 
   explicit Assembly(const Request& request)
-      : nodes(request.models.size() + request.spec.ends.size()),
+      : nodes(request.models.size() + request.spec.ends.size() + !request.spec.clocks.empty()),
         edges(request.spec.edges.size()),
         request_(request) {
     size_t count = request.spec.ends.size();
     for (const auto& model : request.models) count += model->spec.ports;
     ports.resize(count);
     count = 0;
-    for (size_t i = 0; i < nodes.size(); ++i) count += add_node(i, ports.data() + count);
+    const bool has_clocks = !request.spec.clocks.empty();
+    for (size_t i = 0; i < nodes.size() - has_clocks; ++i)
+      count += add_node(i, ports.data() + count);
+    if (has_clocks) {
+      nodes.back().index = nodes.size() - 1;
+      nodes.back().stepper = std::make_unique<ClockStepper>(request.spec.clocks);
+    }
     for (const SignalSpec& each : request.spec.signals)
       connect(nodes[each.source].wire_to(nodes[each.target], each.bits), nodes[each.source]);
     reset();
@@ -73,6 +79,7 @@ class Assembly {
       node.stepper =
           std::make_unique<EndStepper>(*end, request_.tapes[index - request_.models.size()]);
       node.more_outputs.resize(node.stepper->out.size() - 1);
+      node.watched = end->is_strict;
     }
     return count;
   }
@@ -87,10 +94,10 @@ class Assembly {
     std::vector<Node*> together;
     size_t wires = 0;
     for (Node& node : nodes) {
-      if (!node.model || (node.model->logic && !node.wired)) continue;
-      if (node.model->logic)
+      if (node.model ? node.model->logic && !node.wired : node.ports != nullptr) continue;
+      if (node.model && node.model->logic)
         node.stepper = std::make_unique<Machine>(*node.model->logic);
-      else
+      if (node.model && !node.model->logic)
         node.stepper = std::make_unique<UnslicedStepper>(*node.model);
       node.stepper->in_reset = true;
       together.push_back(&node);

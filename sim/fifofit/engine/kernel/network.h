@@ -27,7 +27,7 @@ class Network : public Assembly {
         wake(*edge.writer->node, slot);
       }
     for (Node& node : nodes) {
-      if (node.model || node.ports->edge) wake(node, 0);
+      if (node.model || !node.ports || node.ports->edge) wake(node, 0);
       if (node.wired) wired_nodes_[node.index / 64] |= uint64_t{1} << node.index % 64;
       wire_count_ += node.wires.size() + node.queues.size();
     }
@@ -72,7 +72,7 @@ class Network : public Assembly {
       busy_slots_ |= uint64_t{1} << each->second;
     }
     for (const Node& node : nodes)
-      if (node.model || node.ports->edge) wake(node, now);
+      if (node.model || !node.ports || node.ports->edge) wake(node, now);
   }
 
   // Starts to record a node's inputs and outputs.
@@ -221,7 +221,7 @@ class Network : public Assembly {
 
   [[gnu::noinline]] Handover step_watched(Node& node, uint64_t self, Handover out) {
     const uint64_t offer = node.offer, answer = node.answer;
-    const int64_t stop_bit = node.model->spec.stop_bit;
+    const int64_t stop_bit = node.model ? node.model->spec.stop_bit : -1;
     advance(node, self, out);
     if (stop_bit >= 0 ? *node.output_word(stop_bit) >> stop_bit % 64 & 1
                       : node.stepper && node.stepper->has_finished) {

@@ -46,9 +46,38 @@ class UnslicedStepper final : public Stepper {
 };
 
 inline bool is_plain(const EndSpec& end) {
-  return !end.idle_cycles && end.limit_words < 0 && !end.stall_cycles && end.tape.empty() &&
-         end.pauses.empty();
+  return end.bursts.empty() && end.limit_words < 0 && end.tape.empty() && end.pauses.empty() &&
+         !(end.start_cycle || end.is_strict || end.stall_cycles || end.upset.after_words ||
+           end.is_clocked);
 }
+
+// Sets output bit k in the steps in which clock k has an edge.
+class ClockStepper final : public Stepper {
+ public:
+  explicit ClockStepper(const std::vector<ClockSpec>& clocks) : clocks_(clocks) {
+    for (const ClockSpec& clock : clocks) until_edge_.push_back(clock.first_edge);
+    state = until_edge_.data();
+    state_words = until_edge_.size();
+    in = &unused_;
+    out.resize(1);
+  }
+  void eval() override {
+    out[0] = 0;
+    for (size_t k = 0; k < state_words; ++k) out[0] |= uint64_t{!state[k] || in_reset} << k;
+  }
+  bool commit(uint64_t) override {
+    if (in_reset) return false;
+    for (size_t k = 0; k < state_words; ++k) state[k] = state[k] ? state[k] : clocks_[k].period;
+    const uint64_t wait = *std::min_element(state, state + state_words);
+    for (size_t k = 0; k < state_words; ++k) state[k] -= wait;
+    return true;
+  }
+
+ private:
+  const std::vector<ClockSpec>& clocks_;
+  Words until_edge_;
+  uint64_t unused_ = 0;
+};
 
 class EndStepper final : public Stepper {
  public:
@@ -56,25 +85,31 @@ class EndStepper final : public Stepper {
       : spec_(spec), tape_(std::move(tape)) {
     state = fields_;
     state_words = kFields;
-    in = &offer_;
+    in = &inputs_;
     out.resize(1 + whole_words(spec.tape_bits));
     state[kLeft] = spec.limit_words;
     state[kRandom] = spec.seed;
-    state[kIdle] = stall();
+    state[kIdle] = spec.start_cycle + stall();
+    state[kUntilUpset] = spec.upset.after_words;
+    if (!spec.bursts.empty()) state[kBurstLeft] = spec.bursts[0].words;
   }
   void eval() override {
-    out[0] = !state[kIdle] && state[kLeft] && !pauses_.is_stalled();
+    out[0] = !state[kIdle] && state[kLeft] && has_edge() && !pauses_.is_stalled();
     if (tape_) std::copy_n(tape_->begin() + state[kTapeAt], out.size() - 1, out.begin() + 1);
   }
   bool commit(uint64_t moved) override {
     const bool is_scripted = pauses_.pass(out[0] && !moved);
-    if (!moved) return (state[kIdle] && state[kIdle]--) || is_scripted;
+    if (!moved) {
+      has_finished = spec_.is_strict && out[0];
+      return (has_edge() && state[kIdle] && state[kIdle]--) || is_scripted;
+    }
     state[kLeft] -= spec_.limit_words >= 0;
     if (tape_ && (state[kTapeAt] += out.size() - 1) == tape_->size()) state[kTapeAt] = 0;
-    if (spec_.idle_cycles && ++state[kInBurst] == uint64_t(spec_.burst_words)) {
-      state[kInBurst] = 0;
-      state[kIdle] = spec_.idle_cycles;
+    if (state[kUntilUpset] && !--state[kUntilUpset]) {
+      state[kBurstLeft] += spec_.upset.words;
+      state[kIdle] += spec_.upset.cycles;
     }
+    if (state[kBurstLeft] && !--state[kBurstLeft]) end_burst();
     state[kIdle] += stall();
     return true;
   }
@@ -83,18 +118,38 @@ class EndStepper final : public Stepper {
     for (int field = 0; field < kFields; ++field) {
       const int64_t value = state[field], gain = value - before[field];
       if (!gain) continue;
-      if (field == kLeft || (field == kIdle && gain == -cycles))
+      if (field == kLeft || field == kUntilUpset || (field == kIdle && gain == -cycles) ||
+          (field == kBurstLeft && gain < 0 && cycles < spec_.bursts[state[kBurst]].words))
         periods = std::min(periods, (value - 1) / -gain);
-      else if (field == kInBurst && gain > 0 && cycles < spec_.burst_words)
-        periods = std::min(periods, (spec_.burst_words - 1 - value) / gain);
+      else if (field == kTapeAt && gain > 0 && cycles * (out.size() - 1) < tape_->size())
+        periods = std::min(periods, (alike_words(value, gain) - int64_t(out.size())) / gain);
       else
         return 0;
     }
-    return periods;
+    return std::max<int64_t>(periods, 0);
   }
 
  private:
-  enum { kIdle, kLeft, kInBurst, kTapeAt, kRandom, kPauses, kFields = kPauses + Pauses::kWords };
+  enum { kIdle, kLeft, kBurst, kRepeat, kBurstLeft, kTapeAt, kRandom, kUntilUpset, kPauses };
+  static constexpr int kFields = kPauses + Pauses::kWords;
+
+  bool has_edge() const { return !spec_.is_clocked || inputs_ & 2; }
+
+  // For how long the tape goes on as it did `lag` words before.
+  int64_t alike_words(int64_t from, int64_t lag) const {
+    const auto start = tape_->begin() + from;
+    return std::mismatch(start, tape_->end(), start - lag).first - start;
+  }
+
+  void end_burst() {
+    const Burst& burst = spec_.bursts[state[kBurst]];
+    state[kIdle] += burst.idle_cycles;
+    if (++state[kRepeat] == uint64_t(burst.repeats)) {
+      state[kRepeat] = 0;
+      state[kBurst] = (state[kBurst] + 1) % spec_.bursts.size();
+    }
+    state[kBurstLeft] = spec_.bursts[state[kBurst]].words;
+  }
 
   uint64_t random() {  // SplitMix64
     uint64_t z = state[kRandom] += 0x9e3779b97f4a7c15;
@@ -106,11 +161,11 @@ class EndStepper final : public Stepper {
   uint64_t stall() {
     if (!spec_.stall_cycles) return 0;
     if (random() % spec_.stall_words == 0) return random() % (spec_.stall_cycles + 1);
-    return random() % 4 ? 0 : 1 + random() % 4;
+    return random() % 4 ? 0 : std::min<uint64_t>(1 + random() % 4, spec_.stall_cycles);
   }
 
   const EndSpec& spec_;
   const std::shared_ptr<const Words> tape_;
-  uint64_t fields_[kFields] = {}, offer_ = 0;
+  uint64_t fields_[kFields] = {}, inputs_ = 0;
   Pauses pauses_{spec_, fields_ + kPauses};
 };

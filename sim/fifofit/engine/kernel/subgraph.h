@@ -153,8 +153,10 @@ class Subgraph {
     const EndSpec& spec = request_.spec.ends[made.end];
     if (is_whole) {
       made.positions = made.is_source ? std::max<int64_t>(made.words, 1) : 1;
-      made.burst_words = spec.burst_words;
-      made.idle_cycles = spec.idle_cycles;
+      for (const Burst& only : spec.bursts) {
+        made.burst_words = only.words;
+        made.idle_cycles = only.idle_cycles;
+      }
     }
     if ((made.tape = request_.tapes[made.end].get())) {
       made.out.resize(1 + whole_words(spec.tape_bits));

@@ -1,0 +1,47 @@
+"""Finds the top's streams that have a valid and no ready."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fifofit.design import NO_READY, Pin, Stream
+from fifofit.netlist.nets import Port
+from fifofit.netlist.streams import find_streams
+from fifofit.options import Options
+
+_VALID = re.compile(r"valid|vld(?!.*(valid|vld))", re.IGNORECASE)
+
+
+def unready_streams(
+    top: str, ports: Sequence[Port], paired: Sequence[Stream], options: Options
+) -> list[Stream]:
+    """A lone valid may be a status flag. It is a stream if the options name it, or no other is."""
+    given = options.streams.get(top, {})
+    used = {pin for stream in paired for pin in stream.pins}
+    rest = {port.pin.name: port for port in ports if port.pin.name not in used}
+    named = {
+        n: p.model_copy(update={"ready": f"{n}.ready"}) for n, p in given.items() if not p.ready
+    }
+
+    # Each is given a ready of its own name, so that it is found like any other.
+    readies = {name: _VALID.sub("ready", name) for name in rest if _VALID.search(name)}
+    readies |= {pins.valid: pins.ready for pins in named.values() if pins.valid in rest}
+    made = [
+        Port(Pin(name=ready, is_input=not rest[valid].pin.is_input, width_bits=1), inner=None)
+        for valid, ready in readies.items()
+        if ready not in rest and rest[valid].pin.width_bits == 1
+    ]
+    own = {port.pin.name for port in made}
+    wanted = {*named, *options.words, *options.packets, *options.video, *options.pace}
+    lone = [
+        replace(stream, ready=NO_READY)
+        for stream in (
+            find_streams(top, [*rest.values(), *made], named, options.tie) if made or named else ()
+        )
+        if stream.ready.pin in own
+    ]
+    chosen = [stream for stream in lone if stream.name in wanted]
+    sides = {stream.is_input for stream in (*paired, *chosen)}
+    has_frames = any(stream.name in wanted for stream in (*paired, *chosen))
+    chosen += [s for s in lone if s.is_input not in sides and not (s.is_input and has_frames)]
+    return chosen

@@ -1,0 +1,84 @@
+"""Makes the sources and sinks of a run from a design's traffic."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from fifofit.design import Design, End
+from fifofit.errors import DesignError
+from fifofit.runs import Boundary, Simulator
+from fifofit.traffic import Burst, PortTraffic, cycles_per_word
+
+
+def port_mhz(design: Design, simulator: Simulator, port: str) -> float | None:
+    clock = simulator.port_clocks.get(port) or next(iter(design.clocks), "")
+    return design.clocks.get(clock)
+
+
+def boundaries(design: Design, simulator: Simulator, seed: int = 0) -> dict[End, Boundary]:
+    """Return the ports as their traffic has them."""
+    found = {}
+    for number, (port, traffic) in enumerate(design.traffic.items()):
+        found[End(None, port)] = Boundary(
+            bursts=_bursts(port, traffic, port_mhz(design, simulator, port)),
+            start_cycle=traffic.start_cycle,
+            is_strict=traffic.is_strict and design.words.get(port) != 0,
+            stall_cycles=traffic.stall_cycles,
+            stall_words=traffic.stall_words,
+            seed=seed << 16 | number if traffic.stall_cycles else 0,
+            limit_words=0 if design.words.get(port) == 0 and design.is_input(port) else None,
+        )
+    return found
+
+
+def flat_out(design: Design, simulator: Simulator) -> dict[End, Boundary]:
+    """Return ports that never rest, but for idle inputs and those that could lose a word."""
+    return {
+        end: replace(each, is_strict=False)
+        for end, each in boundaries(design, simulator).items()
+        if each.limit_words == 0 or not design.stream(end).has_ready
+    }
+
+
+def limited(design: Design, ports: Mapping[End, Boundary], frames: int) -> dict[End, Boundary]:
+    """Stop the ports whose frames are given after so many."""
+    given = (End(None, name) for name, n in design.words.items() if n or design.is_input(name))
+    return dict(ports) | {
+        end: replace(ports.get(end, Boundary()), limit_words=frames * design.words[end.stream])
+        for end in given
+    }
+
+
+def port_intervals(
+    design: Design, simulator: Simulator, ports: Mapping[End, Boundary], words: list[int]
+) -> dict[End, Fraction]:
+    """Return the cycles that a frame takes at each port, if the design never holds it up."""
+    counted = port_mhz(design, simulator, design.counted_port)
+    intervals = {}
+    for edge, count in zip(design.edges, words, strict=True):
+        for end in (end for end in (edge.source, edge.target) if end.node is None):
+            own = port_mhz(design, simulator, end.stream)
+            ratio = Fraction(str(counted)) / Fraction(str(own)) if own else 1
+            intervals[end] = count * cycles_per_word(ports.get(end, Boundary()).bursts) * ratio
+    return intervals
+
+
+def _bursts(port: str, traffic: PortTraffic, mhz: float | None) -> tuple[Burst, ...]:
+    """A video mode keeps its line rate at another clock: each line is then a shorter burst."""
+    if not (mhz and traffic.bursts_mhz):
+        return traffic.bursts
+    ratio = Fraction(str(mhz)) / Fraction(str(traffic.bursts_mhz))
+    bursts = tuple(
+        each._replace(idle_cycles=math.floor((each.words + each.idle_cycles) * ratio) - each.words)
+        for each in traffic.bursts
+    )
+    if (line := bursts[0]).idle_cycles < 0:
+        raise DesignError(
+            code="bad-traffic",
+            place=f"video.{port}",
+            cause=f"At {mhz:g} MHz a line lasts {line.words + line.idle_cycles:,} cycles, and has "
+            f"{line.words:,} words: the port is faster than its clock.",
+            remedy="Give the right clock, or more pixels_per_word.",
+        )
+    return bursts
