@@ -8,6 +8,7 @@ from typing import Literal
 
 from fifofit.design import Design, Edge, NeedsRtl, Variant
 from fifofit.discovery.fifos import Finder, not_named
+from fifofit.discovery.followers import with_followers
 from fifofit.engine.simulator import open_engine
 from fifofit.engine.tapes import Samples
 from fifofit.errors import DesignError
@@ -148,6 +149,7 @@ def _size(job: Job, recorder: Recorder | None) -> Report:
         with problem.variants.testbench(found.bench, sizing.values) as bench:
             built = problem.built(bench.design, found.choices, sizing)
             report = conclude(problem, bench, options.method, sizing, built, Extras.of(options))
+            report = with_followers(report, problem.variants.sources)
             return with_stalls(report, problem, bench, built, sizing.values, options, stalls)
 
 
@@ -158,6 +160,7 @@ def _check(job: Job, given: Given | None, on_checked: Callable[[Checked], None])
         depths = zip(variants.base.edges, resolve_depths(variants.base, edges) or (), strict=False)
         changed = {i: n for i, (edge, n) in enumerate(depths) if n != edge.current_depth}
         values |= _values_for(variants.base, changed) | (given.values if given else {})
+        values = {name: values[name] for name in variants.current}  # without any followers
         with variants.testbench(problem.survey.bench, values) as bench:
             design = bench.design
             present = [edge.current_depth for edge in design.edges]
@@ -174,6 +177,7 @@ def _check(job: Job, given: Given | None, on_checked: Callable[[Checked], None])
             ]
             sizing = Sizing(depths=tuple(b.depth for b in built), values=values, warnings=rounded)
             report = conclude(problem, bench, "check", sizing, built, Extras.of(job.opened.options))
+            report = with_followers(report, variants.sources)
             on_checked(Checked(problem=problem, design=design, built=built))
             return with_stalls(report, problem, bench, built, values, job.opened.options)
 
@@ -203,16 +207,17 @@ def pose(
         spans, fixed = dict(options.vary), "all"
     stores = opened.design.stores
     found = None if options.vary else job.finder.discover(stores, job.left_alone)
-    if given and (named := given.values.keys() - spans.keys() - set(found.fifos if found else ())):
+    covered = job.finder.covers(found, given.values) if found and given else set()
+    if given and (named := given.values.keys() - spans.keys() - covered):
         found = None
-        spans |= {name: Span() for name in given.values if name in named}
+        spans |= {name: Span() for name in given.values if name in named | covered}
         depths = resolve_depths(base, given.edges) or []
         inserts = any(n and not e.fifos for e, n in zip(base.edges, depths, strict=True))
         fixed = fixed if inserts else "all"
     settings = [Setting(name, span, opened.storage) for name, span in spans.items()]
     settings += job.finder.settings(found, options.min_depth) if found else []
     variants = Variants(
-        sources=opened,
+        sources=job.finder.sources if found else opened,
         engine=job.engine,
         rules=rules,
         as_written=job.as_written,

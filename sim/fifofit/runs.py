@@ -195,6 +195,10 @@ class CounterFinding(NamedTuple):
 class PinModel(Protocol):
     """A module alone, with its reset and its one clock driven for it."""
 
+    @property
+    def unwritten_memories(self) -> int:
+        """How many that can be written have not been, since power-on."""
+
     def power_on(self) -> None: ...
     def evaluate(self, inputs: Mapping[str, int], *, in_reset: bool = False) -> dict[str, int]:
         """Return the value of each output pin. An input that is not given is zero."""

@@ -77,3 +77,20 @@ module stages #(parameter DEPTH = 16) (
       if (!rst_n) line[i] <= 0;
       else if (s_tready) line[i] <= i ? line[i-1] : {s_tvalid, s_tdata};
 endmodule
+
+// Its user must give the width of its pointers too.
+module paired_fifo #(parameter DEPTH = 4, ADDR_W = 2) (
+  input clk, input rst_n, input push, input [31:0] din, output room,
+  input pop, output [31:0] dout, output holds
+);
+  reg [31:0] slots [0:DEPTH-1];
+  reg [ADDR_W-1:0] head, tail;
+  reg [ADDR_W:0] level;
+  assign {room, holds, dout} = {level != DEPTH, level != 0, slots[tail]};
+  always @(posedge clk) begin
+    if (push) slots[head] <= din;
+    head <= rst_n ? head + push : 0;
+    tail <= rst_n ? tail + pop : 0;
+    level <= rst_n ? level + push - pop : 0;
+  end
+endmodule

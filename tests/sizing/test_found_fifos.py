@@ -127,6 +127,22 @@ def test_a_fifo_that_garbles_words_at_other_depths_gets_a_power_of_two(tmp_path)
     assert any("only at powers of two" in each for each in warnings)
 
 
+def test_an_address_width_beside_the_depth_is_kept_in_step(tmp_path):
+    body = """wire room, holds, late, near;
+      assign s_axis_tready = near && room, m_axis_tvalid = late && holds;
+      window #(32, 9, 24) win (clk, rst_n, s_axis_tdata, s_axis_tvalid && room, near, , late,
+        m_axis_tready && holds);
+      paired_fifo #(.DEPTH(4), .ADDR_W(2)) skip (clk, rst_n, took, s_axis_tdata, room,
+        m_axis_tready && m_axis_tvalid, m_axis_tdata, holds);"""
+    report = fifofit.size(design(tmp_path, body), **OPTIONS)
+
+    assert values(report) == {"skip.DEPTH": 16, "skip.ADDR_W": 4}
+    ports = [Port("s_axis", 24, is_input=True), Port("m_axis", 24, is_input=False)]
+    assert measure(tmp_path, ports, values(report)).interval_cycles == report.interval_cycles
+    checked = fifofit.check(tmp_path, report, **OPTIONS)
+    assert (checked.verdict, values(checked)) == ("proven", values(report))
+
+
 def test_a_fifo_that_is_used_as_a_delay_line_is_left_alone(tmp_path):
     body = """assign s_axis_tready = m_axis_tready, m_axis_tvalid = s_axis_tvalid && full;
       assign m_axis_tdata = s_axis_tdata - kept;

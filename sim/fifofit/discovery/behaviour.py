@@ -54,7 +54,7 @@ class Conduct(NamedTuple):
     latency_cycles: int  # of a word that is alone
 
 
-def _free(node: Node) -> list[Pin]:
+def free_inputs(node: Node) -> list[Pin]:
     return [pin for pin in node.pins if Drive.OTHER in pin.drive]
 
 
@@ -81,7 +81,7 @@ def find_roles(node: Node, model: PinModel, rows: int) -> tuple[Roles, Conduct]:
 
 
 def _guesses(node: Node, model: PinModel, rows: int) -> Iterator[Roles]:
-    free, outputs = _free(node), [pin for pin in node.pins if not pin.is_input]
+    free, outputs = free_inputs(node), [pin for pin in node.pins if not pin.is_input]
     flags = _likeliest([pin.name for pin in free if pin.width_bits == 1])[:_MOST_FLAGS]
     told = _likeliest([pin.name for pin in outputs if pin.width_bits == 1])
     resting = {
@@ -192,7 +192,7 @@ def conduct(node: Node, model: PinModel, roles: Roles, rows: int) -> Conduct:
     narrow, wide = sorted((in_bits, out_bits))
     if wide % narrow or wide > _MOST_RATIO * narrow:
         raise NoFifo("its output is not as wide as its input, nor a whole part or multiple of it")
-    marks = [p.name for p in _free(node) if p.width_bits == 1 and p.name != roles.data_in]
+    marks = [p.name for p in free_inputs(node) if p.width_bits == 1 and p.name != roles.data_in]
     lasts, firsts = (list(filter(name.search, marks)) for name in (_LAST, _FIRST))
     packet_in, packet_out = wide // in_bits, wide // out_bits
     bench = _Bench(model, roles, in_bits, packet_in, lasts, firsts)

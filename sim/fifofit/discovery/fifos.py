@@ -4,10 +4,10 @@ import contextlib
 import functools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from fifofit.design import Candidate, Node, Storage, Store
-from fifofit.discovery.behaviour import NoFifo, Roles, conduct, find_roles
+from fifofit.discovery.behaviour import NoFifo, Roles, conduct, find_roles, free_inputs
+from fifofit.discovery.followers import Followed, Specimens
 from fifofit.errors import DesignError
 from fifofit.options import Span
 from fifofit.report import UnsizedStorage
@@ -18,11 +18,6 @@ _LOGARITHMS, _DEPTHS = (4, 5), (16, 32)  # the values that are tried first
 _LARGEST_LOGARITHM = 20
 _MOST_ROWS = 1 << 15  # that are run word by word
 _TRUSTED_ROWS = 256  # a power of two above this works as the smaller ones did
-
-
-class Sources(Protocol):
-    def storage(self, paths: Sequence[str], values: Mapping[str, int]) -> Storage: ...
-    def specimen(self, path: str, values: Mapping[str, int]) -> Node: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,8 +58,8 @@ def _is_within(path: str, instance: str) -> bool:
 class Finder:
     """Tries each kind of instance once, however many there are of it."""
 
-    def __init__(self, sources: Sources, engine: Engine) -> None:
-        self._sources, self._engine = sources, engine
+    def __init__(self, sources: Specimens, engine: Engine) -> None:
+        self.sources, self._engine = Followed(sources), engine
         self._kinds: dict[str, Roles | NoFifo] = {}
         self._works: dict[tuple[str, int], bool] = {}
         self._rows = functools.cache(self._count_rows)
@@ -85,22 +80,36 @@ class Finder:
                     fifos[candidate.setting] = candidate
             except NoFifo as fault:
                 unsized += [left_alone(store, str(fault))] * store.is_notable
-        # A wrapper, as of a choice between kinds of FIFO, has no arrays: what it holds is listed.
-        names = [*(each.name for each in unsized), *(f.instance for f in fifos.values())]
-        told = (
-            each
-            for each in unsized
-            if each.bits or not any(n != each.name and _is_within(n, each.name) for n in names)
-        )
-        return Discovery(fifos=fifos, unsized=[each for each in told if not is_sized(each.name)])
+        # Of a wrapper and what it holds, list the arrays, or else the innermost with a parameter.
+        telling = [each.name for each in unsized if each.bits or each.parameter]
+        inner = [*telling, *(each.instance for each in fifos.values())]
+
+        def is_told(each: UnsizedStorage) -> bool:
+            if any(n != each.name and _is_within(n, paths[each.name]) for n in inner):
+                return False
+            wrappers = (u.name for u in unsized if u.parameter and not u.bits and u is not each)
+            return bool(each.parameter) or not any(
+                _is_within(each.name, paths[n]) for n in wrappers
+            )
+
+        paths = {store.path or store.module: store.path for store in stores}
+        unsized = [u for u in unsized if not is_sized(paths[u.name]) and (u.bits or is_told(u))]
+        return Discovery(fifos=fifos, unsized=unsized)
 
     def settings(self, found: Discovery, least_words: int | None) -> list[Setting]:
         settings = []
         for name, candidate in found.fifos.items():
             keeps_words = functools.partial(self.keeps_words, candidate)
-            settings.append(each := Setting(name, Span(), self._sources.storage, keeps_words))
+            settings.append(each := Setting(name, Span(), self.sources.storage, keeps_words))
             each.floor = each.holding(least_words, each.floor) if least_words else each.floor
         return settings
+
+    def covers(self, found: Discovery, values: Mapping[str, int]) -> set[str]:
+        """Return those of some given values that set what was found, with any followers in step."""
+        own = {name: value for name, value in values.items() if name in found.fifos}
+        following = self.sources.following(own)
+        is_in_step = all(values.get(name) == value for name, value in following.items())
+        return {*own, *following} if is_in_step else set()
 
     def _choose(self, store: Store) -> Candidate:
         """Return the outermost FIFO of the innermost that there are. Raises NoFifo."""
@@ -125,6 +134,7 @@ class Finder:
         raise NoFifo(f"It was not shown to be a FIFO: {why}.")
 
     def _verdict(self, candidate: Candidate) -> Roles | NoFifo:
+        self.sources.add(candidate)
         if candidate.kind not in self._kinds:
             try:
                 self._kinds[candidate.kind] = self._examine(candidate)
@@ -140,11 +150,11 @@ class Finder:
             small, model, rows = self._alone(candidate, low)
             roles, less = find_roles(small, model, rows)
             large, model, rows = self._alone(candidate, high)
-            if [p for p in small.pins if p.name == roles.data_in] != [
-                p for p in large.pins if p.name == roles.data_in
-            ]:
+            if free_inputs(small) != free_inputs(large):
                 raise NoFifo(f"{name} sets the width of its words")
             more = conduct(large, model, roles, rows)
+            if model.unwritten_memories:
+                raise NoFifo("it has a memory that the words do not pass through")
             gained = more.capacity_words - less.capacity_words
             if gained <= 0:
                 fault = NoFifo(f"it holds no more with a larger {name}")
@@ -156,7 +166,7 @@ class Finder:
 
     def _pairs(self, candidate: Candidate) -> Iterator[tuple[int, int]]:
         """Yield two legal values at a time: small ones, which are quick, and then the design's."""
-        present = self._sources.storage([candidate.parameter], {})
+        present = self.sources.storage([candidate.parameter], {})
         value, rows = present.values[candidate.parameter], _longest(present)
         if value <= _LARGEST_LOGARITHM and (rows >= 1 << max(value, 0) or not rows):
             pairs = [_LOGARITHMS, (value, value + 1), (value - 1, value), (value, 2 * value)]
@@ -172,13 +182,13 @@ class Finder:
 
     def _count_rows(self, parameter: str, value: int) -> int | None:
         """Return about how many words a value builds, or None if it is not legal."""
-        storage = self._sources.storage([parameter], {parameter: value})
+        storage = self.sources.storage([parameter], {parameter: value})
         return None if storage.refusal else _longest(storage) or max(value, _DEPTHS[1])
 
     def _alone(self, candidate: Candidate, value: int) -> tuple[Node, PinModel, int]:
         rows = self._rows(candidate.parameter, value) or value
         try:
-            node = self._sources.specimen(candidate.instance, {candidate.parameter: value})
+            node = self.sources.specimen(candidate.instance, {candidate.parameter: value})
         except DesignError as error:
             raise NoFifo(f"it cannot be run alone ({error.cause})") from None
         if isinstance(model := self._engine.alone(node), str):

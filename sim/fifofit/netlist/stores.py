@@ -37,6 +37,7 @@ _FIFO_NAME = re.compile(r"fifo|queue", re.I)
 _DEPTH_NAME = re.compile(
     r"depth|size|len(gth)?($|_)|words|entries|els|(?<![a-z])a(ddr)?_?(w|bits)|log", re.I
 )
+_INDEX_NAME = re.compile(r"addr|ptr|pointer|co?u?nt|log|index|idx|(?<![a-z])a_?(w|bits)", re.I)
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -110,8 +111,8 @@ def _outwards(parameter: Any, top: Any) -> Iterator[Candidate]:
     """Yield a parameter, and then each of an instance round it that it is computed from."""
     for _ in range(_MOST_LEVELS):
         instance = owner_of(parameter)
-        others = overridden_parameters(instance)
-        others.pop(parameter.name, None)
+        followers, others = _followers(parameter), overridden_parameters(instance)
+        others |= {each.name: f"+{n}" for each, n in followers.items()} | {parameter.name: ""}
         ports = ports_of(instance)
         wiring = [(p.pin.name, p.connection is None) for p in ports], _tied(instance, top)
         flags = [port.pin.is_input for port in ports if port.pin.width_bits == 1]
@@ -119,8 +120,9 @@ def _outwards(parameter: Any, top: Any) -> Iterator[Candidate]:
             instance=path_of(instance, top),
             parameter=path_of(parameter, top),
             setting=path_of(outermost(parameter), top),
-            kind=f"{instance.definition.name}.{parameter.name}{others}{wiring}",
+            kind=f"{instance.definition.name}.{parameter.name}{sorted(others.items())}{wiring}",
             has_flags=flags.count(True) >= 3 and flags.count(False) >= 2,
+            followers={path_of(outermost(each), top): n for each, n in followers.items()},
         )
         if instance == top or not parameter.isOverridden:
             return
@@ -129,6 +131,18 @@ def _outwards(parameter: Any, top: Any) -> Iterator[Candidate]:
         if not outer:
             return
         parameter = outer[0]
+
+
+def _followers(depth: Any) -> dict[Any, int]:
+    """Return the parameters beside a depth that are named as, and equal, the width of its index."""
+    rows = whole_number(depth.value) or 0
+    return {
+        each: offset
+        for each in owner_of(depth).body.parameters
+        if each.kind == SymbolKind.Parameter and each != depth and _roots(each) == [each]
+        for offset in [(whole_number(each.value) or 0) - (rows - 1).bit_length()]
+        if offset in (0, 1) and _INDEX_NAME.search(each.name) and not _INDEX_NAME.search(depth.name)
+    }
 
 
 def _tied(instance: Any, top: Any) -> dict[str, str]:

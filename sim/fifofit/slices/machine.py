@@ -57,6 +57,11 @@ class Machine:
 
     def power_on(self) -> None:
         self._slots = [slot & _WORD for slot in self._program.slots]
+        self._unwritten = {write[0] for write in self._program.writes}
+
+    @property
+    def unwritten_memories(self) -> int:
+        return len(self._unwritten)
 
     def evaluate(self, inputs: Mapping[str, int], *, in_reset: bool = False) -> dict[str, int]:
         slots, control = self._slots, self._program.state_slots
@@ -74,6 +79,7 @@ class Machine:
         for number, address, data, enables in program.writes:
             memory = self._memories[number]
             if slots[enables] and slots[address] < memory.words:
+                self._unwritten.discard(number)
                 word, bit = divmod(slots[address] * memory.word_bits, WORD_BITS)
                 at = memory.first_slot + word
                 slots[at] ^= (slots[at] ^ slots[data] << bit) & slots[enables] << bit & _WORD
