@@ -4,6 +4,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from fifofit.cosim.engine import record_curves
@@ -15,6 +16,7 @@ from fifofit.readers import open_design
 from fifofit.readers.checkpoint import read_checkpoint
 from fifofit.readers.child import ask_child
 from fifofit.readers.depths import Depths, read_given
+from fifofit.readers.hls_compile import compiled
 from fifofit.readers.opening import find_checkpoint, located
 from fifofit.reasons import with_reasons
 from fifofit.report import Report
@@ -26,6 +28,7 @@ from fifofit.unheeded import with_option_warnings
 def size(
     path: str | os.PathLike[str],
     *,
+    compile: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
     cancel: threading.Event | None = None,
     **options: Any,
@@ -33,12 +36,17 @@ def size(
     """Return FIFO depths for the design in a folder, zip or tar, with the verdict of a run.
 
     `options` are the fields of `Options`, and win over the design's `fifofit.toml`.
+    With `compile`, `path` is or holds an HLS config or Tcl script, which is run first.
     `on_progress` may be called from any thread. Setting `cancel` raises Cancelled.
     Raises DesignError for bad input, and ToolError for a fault of ours or of the machine.
     A design that misses its target raises nothing: see `Report.verdict`.
     """
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     given = parse_options(options)
+    if compile:
+        with compiled(Path(path), launcher) as (folder, files):
+            options |= {"sources": list(map(str, files))}
+            return size(folder, on_progress=on_progress, cancel=cancel, **options)
     with located(path, given) as (root, merged, work):
         if model := find_checkpoint(root, merged):
             launcher.permitted(model, root)

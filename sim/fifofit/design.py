@@ -265,8 +265,7 @@ class Design:
     # Ports on which a word is the start or the end of a call. A frame is then one call.
     calls: tuple[str, ...] = ()
     unknown_words: tuple[str, ...] = ()  # inputs whose `words` are yet to be learned from a call
-    unset_arguments: tuple[str, ...] = ()  # that `tie` could set, and that are zero
-    memory_cycles: dict[str, int] = field(default_factory=dict)  # the latency behind AXI masters
+    advice: str = ""  # on what may be missing, for an error that frames do not pass
     warnings: tuple[str, ...] = ()
     values: dict[str, int] = field(default_factory=dict)  # of the Variant that it is
     # Nodes that are on no edge. Each runs only if a signal of its own can reach a handshake.

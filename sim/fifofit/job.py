@@ -36,6 +36,14 @@ from fifofit.sizing.testbench import Meter
 from fifofit.sizing.variants import Variants
 from fifofit.toolchain.launch import Launcher
 
+_FRAME_ERRORS = (
+    "no-frame-size",
+    "idle-call",
+    "node-never-answers",
+    "uneven-frames",
+    "free-running",
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
@@ -120,6 +128,8 @@ def _until_as_built(job: Job, work: Callable[[Job], Report]) -> Report:
             job = replace(job, left_alone={**job.left_alone, **change.reasons})
             causes += [change.__cause__] if isinstance(change.__cause__, DesignError) else []
         except DesignError as error:
+            if error.code in _FRAME_ERRORS and (advice := job.opened.design.advice):
+                error = DesignError(**error.to_dict() | {"remedy": advice + error.remedy})
             raise [*causes, error][0] from None  # the first was met with FIFOs too large to blame
         else:
             return report.model_copy(update={"warnings": [*warnings, *report.warnings]})

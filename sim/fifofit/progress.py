@@ -11,8 +11,8 @@ from fifofit.errors import Cancelled
 class Progress:
     """Where a job stands.
 
-    Sizing passes through the stages `read`, `install` (first use only), `slice`, `compile`
-    (unsliced nodes only), `characterise`, `search` and `prove`.
+    Sizing passes through the stages `synthesise` (from C++ only), `read`, `install` (first use
+    only), `slice`, `compile` (unsliced nodes only), `characterise`, `search` and `prove`.
     `total` is None where the amount of work is unknown.
     `detail` names the node or edge at hand, and may hold text from the design.
     """

@@ -38,6 +38,8 @@ def process(name, inputs, outputs, gap=0):
   output ap_done, input ap_continue, input start_full_n, output start_write,
   {", ".join(_declarations(inputs, outputs))});
 reg [7:0] step, rest;
+integer limit;
+initial if (!$value$plusargs("limit=%d", limit)) limit = 5;
 reg start_once_reg, ap_done_reg;
 wire active = ap_start & (start_once_reg | start_full_n) & ~ap_done_reg & (rest == 0);
 wire take = active & (step < {WORDS}) & {" & ".join(pin for _, pin, _ in ins)};

@@ -13,14 +13,22 @@ from fifofit_service.cli.watch import watch
 
 @click.command()
 @design_argument
+@click.option(
+    "--compile",
+    "compiles",
+    is_flag=True,
+    help="PATH is or holds an HLS config or Tcl script: run your own v++ or vitis_hls on it first.",
+)
 @sizing_flags
 @output_flags
-def size(path: Path, options: dict[str, Any], outputs: Outputs) -> None:
+def size(path: Path, compiles: bool, options: dict[str, Any], outputs: Outputs) -> None:
     """Find the smallest FIFO depths for a design.
 
     PATH is a folder, zip, tar or Verilog file. Flags win over the design's fifofit.toml.
     """
     options = local_options(path, options)
     with watch(quiet=outputs.quiet) as job:
-        report = fifofit.size(path, on_progress=job.on_progress, cancel=job.cancel, **options)
+        report = fifofit.size(
+            path, compile=compiles, on_progress=job.on_progress, cancel=job.cancel, **options
+        )
     outputs.finish(report)

@@ -20,6 +20,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE_SECONDS = 2
 _LINE_SECONDS = 10
 _TITLES = {
+    "synthesise": "Running the HLS compiler",
     "read": "Reading the design",
     "install": "Installing the tools",
     "slice": "Slicing nodes",

@@ -13,6 +13,8 @@ from fifofit.netlist.sources import find_nodes
 
 LOADERS = ("$readmemh", "$readmemb")
 STOPPERS = ("$finish", "$stop", "$fatal", "$error")
+_PLUSARGS = ("$test$plusargs", "$value$plusargs")
+_DISCARDED = (SyntaxKind.ExpressionStatement, SyntaxKind.VoidCastedCallStatement)
 _Insert = tuple[Any, str]  # a location, and the text to put there
 
 
@@ -23,14 +25,23 @@ def _stop(why: str) -> str:
 
 def instrumented(text: str, sites: Mapping[str, int], sized: Collection[str]) -> str:
     """`sites` are the module's loaded memories, and `sized` the arrays that a setting sizes."""
-    if not (sites or sized or any(name in text for name in STOPPERS)):
+    if not (sites or sized or any(name in text for name in (*STOPPERS, *_PLUSARGS))):
         return text
     tree = SyntaxTree.fromText(text, SourceManager())
     inserts = [*_statement_inserts(tree.root, sized), *_load_inserts(tree.root, sites)]
+    inserts += _plusarg_inserts(tree.root)
     data = text.encode()
     for where, new in sorted(inserts, key=lambda insert: insert[0].offset)[::-1]:
         data = data[: where.offset] + new.encode() + data[where.offset :]
     return data.decode()
+
+
+def _plusarg_inserts(root: Any) -> Iterator[_Insert]:
+    """A chip has no command line. The free-running pipelines of Vitis HLS ask for one."""
+    for call in find_nodes(root, SyntaxKind.InvocationExpression):
+        if str(call.left).strip() in _PLUSARGS and call.parent.kind not in _DISCARDED:
+            yield call.sourceRange.start, "0\n`ifdef FIFOFIT_NEVER\n"
+            yield call.sourceRange.end, "\n`endif\n"
 
 
 def _statement_inserts(root: Any, sized: Collection[str]) -> Iterator[_Insert]:

@@ -277,7 +277,8 @@ def with_dataless_edges_flagged(design: Design) -> Design:
 
     def is_dataless(edge: Edge) -> bool:
         kinds = {part.kind for part in design.stream(edge.source).fields}
-        return not edge.is_control and "data" not in kinds
+        stays_wire = edge.is_fixed and not (edge.as_written or edge.fifos) and edge.width_bits
+        return not (edge.is_control or stays_wire) and "data" not in kinds
 
     names = [edge.name for edge in design.edges if is_dataless(edge)]
     if not names:

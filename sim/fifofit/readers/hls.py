@@ -75,11 +75,18 @@ def with_unset_arguments(design: Design, unset: dict[str, list[str]]) -> Design:
         for kernel, names in unset.items()
         if names
     )
-    return replace(
-        design,
-        unset_arguments=tuple(name for names in unset.values() for name in names),
-        warnings=(*design.warnings, *warnings),
+    listed = ", ".join(name for names in unset.values() for name in names)
+    advice = f"These arguments are zero until --tie NAME=VALUE sets them: {listed}. " * bool(listed)
+    return replace(design, advice=design.advice + advice, warnings=(*design.warnings, *warnings))
+
+
+def _video_advice(design: Design, options: Options) -> str:
+    readers = (
+        design.node(e.target.node) for e in design.edges if e.target.node and not e.source.node
     )
+    if options.video or not any("axivideo2" in node.module.lower() for node in readers):
+        return ""
+    return "It waits for `tuser`, and for `tlast` on each line: give --video PORT=WIDTHxHEIGHT. "
 
 
 def prepare(rewiring: Rewiring, top: str, options: Options, *, with_calls: bool) -> Frontend:
@@ -102,6 +109,7 @@ def prepare(rewiring: Rewiring, top: str, options: Options, *, with_calls: bool)
         edges = [_as_directives_allow(edge, options, regions) for edge in design.edges]
         design = with_calls_as_control(replace(design, edges=tuple(edges), profile=profile), calls)
         design = replace(design, warnings=(*design.warnings, *_unsized(design, regions, options)))
+        design = replace(design, advice=_video_advice(design, options))
         return memory.described(with_unset_arguments(design, unset), memories)
 
     return Frontend(top, annotate, ties)

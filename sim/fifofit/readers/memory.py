@@ -163,6 +163,5 @@ def described(design: Design, memories: Mapping[str, Memory]) -> Design:
         design,
         nodes=tuple(map(told, design.nodes)),
         parts=tuple(map(told, design.parts)),
-        memory_cycles={port: each.latency_cycles for port, each in memories.items()},
         warnings=(*design.warnings, warning),
     )

@@ -34,6 +34,7 @@ class Parser:
 
     def __init__(self, root: Path, options: Options, folder: Path) -> None:
         self._given = root, options, folder
+        self._has_output_frames = False  # `words` makes the frames, and not calls
         self._open(*self._given, with_calls=True)
 
     def _open(self, root: Path, options: Options, folder: Path, *, with_calls: bool) -> None:
@@ -62,13 +63,17 @@ class Parser:
         self.elaborator = Elaborator(sources, options, folder)
 
     def design(self, variant: Variant) -> Design:
-        if self._with_calls == any(n.endswith(START) for n in variant.as_written):
+        is_held = self._has_output_frames or any(n.endswith(START) for n in variant.as_written)
+        if self._with_calls == is_held:
             self._open(*self._given, with_calls=not self._with_calls)
         design = self._annotate(Reader(self.elaborator, variant, as_hls_channels).design())
         design = with_dataless_edges_flagged(design)
         options, stitched = with_ports_named(self.elaborator.options, design), self._stitched
         inputs = [port.name for port in design.ports if port.is_input]
         words = design.words | options.words
+        if design.calls and any(words.get(p.name) for p in design.ports if not p.is_input):
+            self._has_output_frames = True
+            return self.design(variant)
         if design.calls:
             given = {*words, *options.packets, *options.video}
             unknown = tuple(name for name in inputs if name not in given)

@@ -6,6 +6,7 @@ from fifofit.profiles import Timing
 from fifofit.runs import WIRE, Boundary, Limits, Run, Simulator, run_all
 from fifofit.sizing import diagnosis
 from fifofit.sizing.counts import WATCH_CYCLES
+from fifofit.sizing.ports import flat_out
 
 _ROOM = Timing(1 << 22, 1, 1)
 _QUIET_CYCLES = 1 << 24
@@ -23,7 +24,9 @@ def words_per_call(design: Design, simulator: Simulator, max_cycles: int | None)
     is_all_given = bool(inputs) and not design.unknown_words
     if design.unknown_words and _reads_payloads(simulator):
         raise _unknown(design, "What an input carries, such as `tlast`, reaches a handshake")
-    first, second = run_all(simulator, [_run(design, calls, max_cycles) for calls in (1, 2)])
+    first, second = run_all(
+        simulator, [_run(design, simulator, calls, max_cycles) for calls in (1, 2)]
+    )
     added = [second.edges[i].moved_words - edge.moved_words for i, edge in first.edges.items()]
     learned = {port: added[index] for port, index in inputs.items()}
     returns = [i for i, edge in enumerate(design.edges) if edge.target.node is None]
@@ -54,7 +57,7 @@ def _reads_payloads(simulator: Simulator) -> bool:
     return simulator.reads_framing or any(f.data_dependent for f in simulator.facts.values())
 
 
-def _run(design: Design, calls: int, max_cycles: int | None) -> Run:
+def _run(design: Design, simulator: Simulator, calls: int, max_cycles: int | None) -> Run:
     """What lies at the ports and passes control stays as shallow as it is, and reads no further."""
     timings = {
         index: WIRE
@@ -64,21 +67,14 @@ def _run(design: Design, calls: int, max_cycles: int | None) -> Run:
         else _ROOM
         for index, edge in enumerate(design.edges)
     }
+    ports = (port for port in design.calls if port in design.words)
+    starts = {End(None, port): Boundary(limit_words=calls) for port in ports}
     most = max_cycles or _MOST_CYCLES
     return Run(
         timings=timings,
         limits=Limits(watch_cycles=WATCH_CYCLES, quiet_cycles=_QUIET_CYCLES, max_cycles=most),
-        boundaries={
-            End(None, port): Boundary(limit_words=calls)
-            for port in design.calls
-            if port in design.words
-        },
+        boundaries=flat_out(design, simulator) | starts,
     )
-
-
-def _hint(design: Design) -> str:
-    unset = ", ".join(design.unset_arguments)
-    return f"These arguments are zero until --tie NAME=VALUE sets them: {unset}. " * bool(unset)
 
 
 def _unknown(design: Design, why: str) -> DesignError:
@@ -87,7 +83,7 @@ def _unknown(design: Design, why: str) -> DesignError:
         code="no-frame-size",
         place=", ".join(design.unknown_words),
         cause=f"{why}, so the words of a frame cannot be learned.",
-        remedy=f"{_hint(design)}Give {flags}, or `words`, `packets` or `video` in fifofit.toml.",
+        remedy=f"Give {flags}, or `words`, `packets` or `video` in fifofit.toml.",
     )
 
 
@@ -96,5 +92,5 @@ def _idle(design: Design, cause: str) -> DesignError:
         code="idle-call",
         place=design.top,
         cause=cause,
-        remedy=_hint(design) + "Check the arguments, and the inputs that `tie` sets.",
+        remedy="Check the arguments, and the inputs that `tie` sets.",
     )
