@@ -20,6 +20,7 @@ from fifofit.readers.hls_compile import compiled
 from fifofit.readers.opening import find_checkpoint, located
 from fifofit.reasons import with_reasons
 from fifofit.report import Report
+from fifofit.reuse import reused
 from fifofit.sizing.checkpoint import size_checkpoint
 from fifofit.toolchain.launch import Launcher
 from fifofit.unheeded import with_option_warnings
@@ -55,7 +56,9 @@ def size(
         with open_design(root, merged, launcher) as opened:
             stepped = functools.partial(record_curves, opened, launcher)
             recorder = stepped if opened.options.engine == "pyverilator" else None
-            return _explained(size_design(opened, launcher, recorder), opened.options, given)
+            sized = functools.partial(size_design, opened, launcher, recorder)
+            report = sized() if recorder else reused(opened, launcher, sized)
+            return _explained(report, opened.options, given)
 
 
 def check(

@@ -13,8 +13,9 @@ from fifofit.cosim.job import waveform_file
 from fifofit.errors import disk_full
 from fifofit.profiles import BUILT_IN as PROFILES
 from fifofit.readers import archive
+from fifofit.readers.contents import code_digest, stamps
 from fifofit.readers.depths import Depths, read_depths
-from fifofit.readers.fingerprint import code_digest, fingerprint
+from fifofit.readers.fingerprint import fingerprint, source_paths
 from fifofit.readers.opening import design_reader, locate
 from fifofit.toolchain.cache import Cache, Remote
 from fifofit.toolchain.cores import cores
@@ -49,6 +50,8 @@ __all__ = [
     "locate",
     "python_module",
     "read_depths",
+    "source_paths",
+    "stamps",
     "warm_up",
     "waveform_file",
 ]

@@ -1,10 +1,8 @@
 """Tells whether a design would be sized as it was before."""
 
-import functools
 import hashlib
 import os
 from collections.abc import Mapping
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +10,9 @@ from pydantic_core import to_json
 
 from fifofit.options import parse_options
 from fifofit.progress import Monitor
+from fifofit.readers.contents import code_digest
 from fifofit.readers.opening import open_design
-from fifofit.toolchain.cache import key_of
 from fifofit.toolchain.launch import Launcher
-
-# The libraries whose version can change what is read or simulated.
-_TOOLS = ("pyslang", "pyosys", "numpy", "scipy")
-
-
-@functools.cache
-def code_digest(*packages: Path) -> str:
-    """Return a digest of the library's code, and of the caller's `packages`."""
-    named: list[str | bytes] = []
-    for package in (Path(__file__).parents[1], *packages):
-        for path in sorted(package.rglob("*")):
-            if path.is_file() and path.parent.name != "__pycache__":
-                named += [str(path.relative_to(package)), path.read_bytes()]
-    return key_of(*map(version, _TOOLS), *named)
 
 
 def fingerprint(path: Path, options: Mapping[str, Any], monitor: Monitor) -> str:
@@ -56,3 +40,12 @@ def fingerprint(path: Path, options: Mapping[str, Any], monitor: Monitor) -> str
                 content = content.replace(os.fsencode(folder), b"")
             digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()
+
+
+def source_paths(path: Path, options: Mapping[str, Any], monitor: Monitor) -> list[Path]:
+    """Return the files and folders that a design is read from. Raises DesignError."""
+    with open_design(path, parse_options(options), Launcher(monitor)) as opened:
+        if opened.root.is_relative_to(opened.work):  # an archive
+            return [path.resolve()]
+        samples = (opened.root / name for name in opened.options.samples.values())
+        return [opened.root, *opened.outside, *(each.resolve() for each in samples)]

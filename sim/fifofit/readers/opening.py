@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +18,8 @@ from fifofit.readers.archive import unpack
 from fifofit.readers.arguments import with_ports_named
 from fifofit.readers.child import Ask, conversation
 from fifofit.readers.config_file import FILE_NAME, read_settings
+from fifofit.readers.contents import contents_of
+from fifofit.readers.readings import Readings
 from fifofit.readers.traffic import with_packets
 from fifofit.toolchain.launch import Launcher
 
@@ -47,18 +50,22 @@ class OpenDesign:
         self._launcher, self._parser = launcher, contextlib.ExitStack()
         self._ask: Ask | None = None
         self.packets: Mapping[str, Sequence[int]] = {}  # the lengths that stand for each range
+        self.contents = contents_of(root, options)
+        # Both are known once the design is read:
+        self.outside: list[Path] = []  # where the parser read or looked, beyond `root`
+        self.key: str | None = None  # of all that the design depends on, unless it looked there
 
     @functools.cached_property
     def design(self) -> Design:
         """The design as it stands."""
-        design = self._read(Variant())
+        design = self._checked(self._first_reply())
         self.options = with_ports_named(self.options, design)
         if not self.options.vary and not any(each.chains for each in design.stores):
             self.close()  # the parser holds much memory, and is seldom needed again
         return design
 
     def read(self, variant: Variant) -> Design:
-        design = self.design if variant == Variant() else self._read(variant)
+        design = self.design if variant == Variant() else self._checked(self._request(variant))
         design = with_packets(design, self.packets, self.options) if self.packets else design
         if self.learned_words is None or not design.calls:
             return design
@@ -89,8 +96,19 @@ class OpenDesign:
                 self.close()
             raise
 
-    def _read(self, variant: Variant) -> Design:
-        design = design_reader().validate_json(self._request(variant))
+    def _first_reply(self) -> bytes:
+        readings = self.contents and Readings(self.contents, self.sources, self._launcher)
+        if not readings or (reply := readings.restore()) is None:
+            reply = self._request(Variant())
+            self.outside = list(map(Path, json.loads(self._request({"outside": True}))))
+            if not readings or self.outside:
+                return reply
+            readings.keep(reply)
+        self.key = readings.key
+        return reply
+
+    def _checked(self, reply: bytes) -> Design:
+        design = design_reader().validate_json(reply)
         self._check_files([*design.nodes, *design.parts, *design.cores])
         return design
 

@@ -1,11 +1,13 @@
 """Parses a design. Runs as a child process, as the RTL is untrusted and the parser may crash."""
 
+import os
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fifofit.design import Design, Node, Storage, Store, Variant
+from fifofit.design import Design, Store, Variant
 from fifofit.errors import DesignError
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
@@ -27,6 +29,7 @@ from fifofit.readers.traffic import with_traffic
 from fifofit.toolchain.cache import key_of
 
 _XPM_MODEL = Path(__file__).with_name("xpm_fifo_axis.sv")
+_INCLUDE = re.compile(r'`include\s*"([^"\0]+)"')
 
 
 class Parser:
@@ -114,6 +117,17 @@ class Parser:
         found = find_stores(sources, top, sized, is_hls)
         return tuple(s for s in found if sources.definitions[s.module][0].path != memory.MODEL)
 
+    def outside(self, folder: Path) -> list[Path]:
+        """Return where files were read or looked for, beyond the design's folder and `folder`."""
+        sources = self.elaborator.sources
+        paths = {*plain.sought, *sources.texts}
+        paths |= {sources.manager.getFullPath(each) for each in sources.manager.getAllBuffers()}
+        for path, text in sources.texts.items():
+            paths |= {path.parent / name for name in _INCLUDE.findall(text)}
+        own = (self._root, folder, Path(__file__).resolve().parents[1])
+        real = {Path(os.path.realpath(path)) for path in paths}
+        return sorted(path for path in real if not any(map(path.is_relative_to, own)))
+
 
 def _assembled(rewiring: Rewiring, top: str, options: Options) -> Frontend:
     """Return the frontend of a top that HLS did not write or, without one, of a node list."""
@@ -131,10 +145,12 @@ def _assembled(rewiring: Rewiring, top: str, options: Options) -> Frontend:
     return Frontend(own.top, annotate, options.tie)
 
 
-def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Design | Storage | Node]:
+def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], object]:
     parser = Parser(root, options, folder)
 
-    def reply(request: Any) -> Design | Storage | Node:
+    def reply(request: Any) -> object:
+        if "outside" in request:
+            return parser.outside(folder)
         if "path" in request:
             return specimen(parser.elaborator, **request)
         if "paths" in request:
@@ -179,6 +195,7 @@ def parsed(found: SourceSet, options: Options) -> Sources:
     root = found.root
     folders = (root / each.replace("\\", "/") for each in options.include_dirs)
     found.include_dirs[:0] = folders
+    plain.sought.update(found.include_dirs)
     found.defines |= {name: str(value) for name, value in options.defines.items()}
     found.fallbacks = {"xpm_fifo_axis": _XPM_MODEL}
     found.top = options.top

@@ -17,6 +17,7 @@ _LITTER = ("__MACOSX", "obj_dir", "node_modules")
 _COMMENT = re.compile(r"(?<!\S)(//[^\n]*|#[^\n]*|/\*.*?\*/)", re.DOTALL)
 # Flags of simulators whose next word is no source file.
 _VALUED_FLAGS = ("-top", "--top", "--top-module", "-s", "-o", "-work", "-timescale", "--timescale")
+sought: set[Path] = set()  # every path that the user's words have led this process to look at
 
 
 def files_below(root: Path, suffixes: tuple[str, ...]) -> list[Path]:
@@ -82,6 +83,7 @@ def _resolved(root: Path, base: Path, entry: str) -> Path | None:
     foreign = written.is_absolute() or re.match(r"\$|[A-Za-z]:", entry)
     tails = [written.parts[start:] for start in range(1, len(written.parts) + 1) if foreign]
     for path in (base / written, root / written, *(root.joinpath(*tail) for tail in tails)):
+        sought.add(path)
         if os.path.exists(path) and (path != root or len(written.parts) <= 1):  # noqa: PTH110
             return Path(os.path.normpath(path))
     return None

@@ -7,17 +7,16 @@ the optimum. If they pass, they are the optimum; if not, they give the next box.
 All of this holds if more room, at no more latency, never slows a design.
 """
 
+import math
 from collections.abc import Callable, Sequence
-
-import numpy as np
 
 from fifofit.sizing.choices import OPEN, Depths
 from fifofit.sizing.search import Search
+from fifofit.sizing.solver import Row, minimise
 from fifofit.sizing.trials import Question
 
 Box = dict[int, tuple[int, int]]  # by edge: its least and greatest depth
 _SOLVE_WORK = 300_000  # of one integer programme, and a tenth as much again for each box
-_SOLVE_NODES = 1000
 _BOX_FRAMES = 50  # about what the trials for one box run
 _LAST_GAP = 0.1  # the gap that is worth no more work grows to this, as the work is spent
 
@@ -114,24 +113,23 @@ def _cheapest_outside(search: Search, boxes: Sequence[Box]) -> tuple[Depths | No
     if not columns:
         return None if boxes else tuple(depths), search.cost(tuple(depths))
 
-    from scipy import optimize  # slow to import
+    places: dict[int, list[tuple[int, int]]] = {}  # by edge: each depth's column
+    for column, (edge, depth) in enumerate(columns):
+        places.setdefault(edge, []).append((column, depth))
 
-    edges, values = np.array(columns).T
-    outside = np.zeros((len(boxes), len(columns)))
-    for row, box in zip(outside, boxes, strict=True):
-        for edge, (low, high) in box.items():
-            row[(edges == edge) & ((values < low) | (values > high))] = 1
+    def leaving(box: Box) -> dict[int, int]:
+        return {
+            c: 1 for e, (low, high) in box.items() for c, d in places[e] if not low <= d <= high
+        }
+
+    rows = [Row(leaving(box), 1, math.inf) for box in boxes]
+    rows += [Row({column: 1 for column, _ in each}, 1, 1) for each in places.values()]
     extra = [search.choices[e].cost(d) - search.choices[e].cost(depths[e]) for e, d in columns]
-    solved = optimize.milp(
-        extra,
-        constraints=[(outside, 1, np.inf), (edges == np.unique(edges)[:, None], 1, 1)],
-        integrality=1,
-        bounds=(0, 1),
-        options={"node_limit": _SOLVE_NODES, "mip_rel_gap": 0},
-    )
     base = search.cost(tuple(depths))
-    if solved.x is None:
+    if (solved := minimise(extra, rows, binary=True)) is None:
         return None, base
-    for edge, depth in (column for column, x in zip(columns, solved.x, strict=True) if x > 0.5):
+    for edge, depth in (
+        column for column, x in zip(columns, solved.values, strict=True) if x > 0.5
+    ):
         depths[edge] = depth
-    return tuple(depths), base + int(np.ceil(solved.mip_dual_bound - 1e-4))
+    return tuple(depths), base + math.ceil(solved.bound - 1e-4)

@@ -1,12 +1,12 @@
 """Extends the phase shift from pairs of nodes to the whole graph."""
 
+import math
 from collections.abc import Sequence
-
-import numpy as np
 
 from fifofit.curves import Curves
 from fifofit.design import Design
 from fifofit.sizing.phase import depth_at_shift
+from fifofit.sizing.solver import Row, minimise
 
 
 def scheduled_depths(
@@ -26,28 +26,17 @@ def scheduled_depths(
     ]
     shifts = [shift + 1 for shift in least_shifts]
     if len(inner) >= len(number):  # else no two paths meet, and each edge has its own way
-        from scipy import optimize, sparse  # slow to import
-
-        edges, sources, targets = np.array(inner).T
-        rows = np.arange(len(inner))
-        lead = sparse.coo_array(  # of each edge's source over its target
-            (
-                np.repeat([1, -1], len(inner)),
-                (np.tile(rows, 2), np.concatenate([sources, targets])),
-            ),
-            shape=(len(inner), len(number)),
-        ).tocsr()
-        bits = np.array([design.edges[e].width_bits * curves.edges[e].writes.words for e in edges])
-        solved = optimize.linprog(
-            -(bits + 1) / (bits.max() + 1) @ lead,
-            A_ub=lead,
-            b_ub=[-shifts[edge] for edge in edges],
-            method="highs",
-        )
-        if not solved.success:
+        bits = [design.edges[e].width_bits * curves.edges[e].writes.words + 1 for e, *_ in inner]
+        costs, rows, most = [0.0] * len(number), [], max(bits)
+        for (edge, source, target), weight in zip(inner, bits, strict=True):
+            costs[source] -= weight / most
+            costs[target] += weight / most
+            lead = {source: 1, target: -1} if source != target else {}
+            rows.append(Row(lead, -math.inf, -shifts[edge]))
+        if (solved := minimise(costs, rows)) is None:
             return None
-        for edge, shift in zip(edges, -lead @ solved.x, strict=True):
-            shifts[edge] = round(shift)
+        for edge, source, target in inner:
+            shifts[edge] = round(solved.values[target] - solved.values[source])
     # One slot more takes the word that arrives while the oldest is leaving.
     return [
         depth_at_shift(edge.writes, edge.reads, curves.period_cycles, shift) + 1

@@ -89,6 +89,11 @@ class Cache:
         if self.remote is not None:
             self.remote.publish(key, _zip(sealed))
 
+    def offer(self, key: str, files: Mapping[str, bytes]) -> None:
+        """Add an entry that a job can do without, if the folder can be written."""
+        with contextlib.suppress(ToolError):
+            self.put(key, files)
+
     def _entry(self, key: str) -> Path:
         own = self.folder / _PARTITIONS / key_of(self.partition) if self.partition else self.folder
         return own / key[:2] / key

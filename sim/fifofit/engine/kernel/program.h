@@ -37,19 +37,51 @@ struct Logic {
   struct Step {
     uint64_t mask;
     uint32_t target, a, b, c, code;
+    uint32_t alike;  // how many steps from here on have this code
   };
 
-  Logic(Program from, bool double_clock) : program(std::move(from)), double_clock(double_clock) {
-    for (auto [ops, steps] : {std::pair{&program.output_ops, &output_steps},
-                              std::pair{&program.state_ops, &state_steps}})
-      for (const Op& op : std::exchange(*ops, {}))
-        steps->push_back({uint64_t(op.mask), uint32_t(op.target), uint32_t(op.a), uint32_t(op.b),
-                          uint32_t(op.c), uint32_t(op.code)});
-  }
+  Logic(Program from, bool double_clock)
+      : program(std::move(from)),
+        double_clock(double_clock),
+        output_steps(in_batches(std::exchange(program.output_ops, {}), program.slots.size())),
+        state_steps(in_batches(std::exchange(program.state_ops, {}), program.slots.size())) {}
 
   Program program;
   const bool double_clock;
-  std::vector<Step> output_steps, state_steps;
+  const std::vector<Step> output_steps, state_steps;
+
+ private:
+  // Puts together operations of one code that wait for no other, as a loop over those needs no
+  // dispatch. The code that has the most of them goes next.
+  static std::vector<Step> in_batches(const std::vector<Op>& ops, size_t slots) {
+    std::vector<int> maker(slots, -1), awaited(ops.size());
+    std::vector<std::vector<int>> readers(ops.size()), ready(kRead + 1);
+    for (size_t i = 0; i < ops.size(); ++i) {
+      const Op& op = ops[i];
+      for (int64_t slot : {op.a, op.b, op.code == kChoose ? op.c : op.a})
+        if (maker[slot] >= 0) {
+          readers[maker[slot]].push_back(i);
+          ++awaited[i];
+        }
+      maker[op.target] = i;
+      if (!awaited[i]) ready[op.code].push_back(i);
+    }
+    std::vector<Step> steps;
+    while (steps.size() < ops.size()) {
+      auto& batch = *std::max_element(ready.begin(), ready.end(),
+                                      [](auto& a, auto& b) { return a.size() < b.size(); });
+      for (size_t i = 0; i < batch.size(); ++i)  // which grows, by those that only it held up
+        for (int reader : readers[batch[i]])
+          if (!--awaited[reader]) ready[ops[reader].code].push_back(reader);
+      uint32_t alike = batch.size();
+      for (int index : std::exchange(batch, {})) {
+        const Op& op = ops[index];
+        steps.push_back({uint64_t(op.mask), uint32_t(op.target), uint32_t(op.a), uint32_t(op.b),
+                         uint32_t(op.c), uint32_t(op.code), alike--});
+      }
+    }
+    return steps;
+  }
 };
 
 class Machine final : public Stepper {
@@ -123,36 +155,41 @@ class Machine final : public Stepper {
 
   void run(const std::vector<Logic::Step>& steps) {
     uint64_t* const s = slots_.data();
-    for (const Logic::Step& step : steps) {
-      const uint64_t a = s[step.a], b = s[step.b];
-      uint64_t y = 0;
+    for (const Logic::Step *step = steps.data(), *last = step + steps.size(); step != last;) {
+      const Logic::Step* const end = step + step->alike;
+#define EACH(result)                                                  \
+  do {                                                                \
+    const uint64_t a = s[step->a], b = s[step->b], mask = step->mask; \
+    s[step->target] = (result);                                       \
+  } while (++step != end);                                            \
+  break
       // clang-format off
-      switch (step.code) {
-        case kField: s[step.target] = a | ((b << step.c | b >> (-step.c & 63)) & step.mask); continue;
-        case kSpread: s[step.target] = a | (-(b >> step.c & 1) & step.mask); continue;
-        case kAnd: y = a & b; break;
-        case kOr: y = a | b; break;
-        case kXor: y = a ^ b; break;
-        case kXnor: y = ~(a ^ b); break;
-        case kAdd: y = a + b; break;
-        case kSubtract: y = a - b; break;
-        case kMultiply: y = a * b; break;
-        case kDivide: y = b ? a / b : 0; break;
-        case kModulo: y = b ? a % b : 0; break;
-        case kPower: y = power(a, b); break;
-        case kEqual: y = a == b; break;
-        case kUnequal: y = a != b; break;
-        case kLess: y = a < b; break;
-        case kAtMost: y = a <= b; break;
-        case kShiftLeft: y = b < 64 ? a << b : 0; break;
-        case kShiftRight: y = b < 64 ? a >> b : 0; break;
-        case kParity: y = __builtin_parityll(a); break;
-        case kChoose: y = a ^ ((a ^ b) & -uint64_t{s[step.c] != 0}); break;
-        case kRead: y = read(program_.memories[step.c], a); break;
+      switch (step->code) {
+        case kField: EACH(a | ((b << step->c | b >> (-step->c & 63)) & mask));
+        case kSpread: EACH(a | (-(b >> step->c & 1) & mask));
+        case kAnd: EACH((a & b) & mask);
+        case kOr: EACH((a | b) & mask);
+        case kXor: EACH((a ^ b) & mask);
+        case kXnor: EACH(~(a ^ b) & mask);
+        case kAdd: EACH((a + b) & mask);
+        case kSubtract: EACH((a - b) & mask);
+        case kMultiply: EACH((a * b) & mask);
+        case kDivide: EACH((b ? a / b : 0) & mask);
+        case kModulo: EACH((b ? a % b : 0) & mask);
+        case kPower: EACH(power(a, b) & mask);
+        case kEqual: EACH((a == b) & mask);
+        case kUnequal: EACH((a != b) & mask);
+        case kLess: EACH((a < b) & mask);
+        case kAtMost: EACH((a <= b) & mask);
+        case kShiftLeft: EACH((b < 64 ? a << b : 0) & mask);
+        case kShiftRight: EACH((b < 64 ? a >> b : 0) & mask);
+        case kParity: EACH(__builtin_parityll(a) & mask);
+        case kChoose: EACH((a ^ ((a ^ b) & -uint64_t{s[step->c] != 0})) & mask);
+        case kRead: EACH(read(program_.memories[step->c], a) & mask);
         default: __builtin_unreachable();
       }
-      // clang-format on
-      s[step.target] = y & step.mask;
+        // clang-format on
+#undef EACH
     }
   }
 

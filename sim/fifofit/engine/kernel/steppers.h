@@ -121,6 +121,8 @@ class EndStepper final : public Stepper {
       if (field == kLeft || field == kUntilUpset || (field == kIdle && gain == -cycles) ||
           (field == kBurstLeft && gain < 0 && cycles < spec_.bursts[state[kBurst]].words))
         periods = std::min(periods, (value - 1) / -gain);
+      else if (field == kUntilSpell && state[kRandom] == before[kRandom])
+        periods = std::min(periods, (value - kSpellWords / 2) / -gain);
       else if (field == kTapeAt && gain > 0 && cycles * (out.size() - 1) < tape_->size())
         periods = std::min(periods, (alike_words(value, gain) - int64_t(out.size())) / gain);
       else
@@ -130,8 +132,21 @@ class EndStepper final : public Stepper {
   }
 
  private:
-  enum { kIdle, kLeft, kBurst, kRepeat, kBurstLeft, kTapeAt, kRandom, kUntilUpset, kPauses };
+  enum {
+    kIdle,
+    kLeft,
+    kBurst,
+    kRepeat,
+    kBurstLeft,
+    kTapeAt,
+    kRandom,
+    kUntilUpset,
+    kUntilSpell,
+    kPauses
+  };
   static constexpr int kFields = kPauses + Pauses::kWords;
+  // In a long frame, stalls come in spells, one of them round its end. The rest can be leapt over.
+  static constexpr int64_t kSpells = 8, kSpellWords = 2048;
 
   bool has_edge() const { return !spec_.is_clocked || inputs_ & 2; }
 
@@ -160,7 +175,13 @@ class EndStepper final : public Stepper {
 
   uint64_t stall() {
     if (!spec_.stall_cycles) return 0;
-    if (random() % spec_.stall_words == 0) return random() % (spec_.stall_cycles + 1);
+    int64_t stalled_words = spec_.stall_words;
+    if (const int64_t apart = stalled_words / kSpells; apart > 2 * kSpellWords) {
+      const int64_t until = state[kUntilSpell] = (state[kUntilSpell] + apart - 1) % apart;
+      if (until >= kSpellWords / 2 && until < apart - kSpellWords / 2) return 0;
+      stalled_words = kSpells * kSpellWords;
+    }
+    if (random() % stalled_words == 0) return random() % (spec_.stall_cycles + 1);
     return random() % 4 ? 0 : std::min<uint64_t>(1 + random() % 4, spec_.stall_cycles);
   }
 

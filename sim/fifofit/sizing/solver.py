@@ -1,0 +1,43 @@
+"""Linear and integer programmes, by HiGHS. Its own package loads far sooner than scipy's."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+_MOST_NODES = 1000  # of branch and bound
+
+
+class Row(NamedTuple):
+    """A weighted sum of variables, and its range."""
+
+    weights: Mapping[int, float]
+    low: float
+    high: float
+
+
+class Solution(NamedTuple):
+    values: list[float]
+    bound: float  # of a binary programme: what no solution can cost less than
+
+
+def minimise(
+    costs: Sequence[float], rows: Sequence[Row], *, binary: bool = False
+) -> Solution | None:
+    """Return the best values found, which are 0 or 1 if `binary`, and else from 0 up."""
+    import highspy  # most designs need none
+
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("threads", 1)
+    solver.setOptionValue("mip_max_nodes", _MOST_NODES)
+    solver.setOptionValue("mip_rel_gap", 0.0)
+    for column, cost in enumerate(costs):
+        solver.addCol(cost, 0, 1 if binary else highspy.kHighsInf, 0, [], [])
+        if binary:
+            solver.changeColIntegrality(column, highspy.HighsVarType.kInteger)
+    for weights, low, high in rows:
+        solver.addRow(low, high, len(weights), list(weights), list(weights.values()))
+    solver.run()
+    found = solver.getInfo()
+    if found.primal_solution_status != highspy.kSolutionStatusFeasible:
+        return None
+    return Solution(list(solver.getSolution().col_value), found.mip_dual_bound)
