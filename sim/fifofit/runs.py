@@ -39,6 +39,7 @@ class Boundary:
     limit_words: int | None = None  # after which it stops for good
     stall_cycles: int = 0  # the longest seeded stall
     stall_words: int = 1  # a long stall comes about once in so many words
+    in_spells: bool = False  # if those are very many, most of them pass with no stall
     seed: int = 0
     pauses: Sequence[int] = ()  # rising cycles, in which given stalls start and end by turns
     holds: bool = False  # a pause does not take back a word that is on offer

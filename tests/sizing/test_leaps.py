@@ -92,6 +92,8 @@ def test_fifos_that_fill_and_drain_and_ends_that_rest_end_as_if_stepped(tmp_path
 
     def boundary():
         rests = rng.choice([(1, 0), (1, 0), (1, 4), (5, 9), (6000, 5000)])
+        if rng.random() < 0.15:
+            return Boundary(stall_cycles=9000, stall_words=200_000, in_spells=True, seed=7)
         limit = rng.choice([None, None, 31_000])
         return Boundary(bursts=(Burst(*rests),) if rests[1] else (), limit_words=limit)
 

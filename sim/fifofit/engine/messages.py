@@ -59,6 +59,7 @@ class EndSpec(NamedTuple):
     limit_words: int  # -1 for none
     stall_cycles: int
     stall_words: int
+    in_spells: bool
     seed: int
     pauses: list[int]
     holds: bool

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -21,8 +22,9 @@ class Readings:
 
     def __init__(self, contents: Contents, sources: Path, launcher: Launcher) -> None:
         self._contents, self._sources, self._cache = contents, sources, launcher.cache
-        limits = f"{budget.scale()} {launcher.host.sandbox is None}"
-        self.key = key_of("reading", contents.key, limits)
+        ghdl = (program := shutil.which("ghdl")) and Path(program).stat().st_mtime_ns
+        setting = f"{budget.scale()} {launcher.host.sandbox is None} {ghdl}"
+        self.key = key_of("reading", contents.key, setting)
         self._folders = {
             mark: to_json(f"{folder}/").decode()[:-1]  # as a JSON string begins
             for mark, folder in ((_SOURCES, sources), (_ROOT, contents.root))

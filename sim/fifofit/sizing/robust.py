@@ -92,6 +92,7 @@ def _stalled_run(
                     run.boundaries[end],
                     stall_cycles=2 * bench.pace_cycles + 16,
                     stall_words=max(bench.counts.words[index], 1),
+                    in_spells=True,
                     seed=seed << 16 | len(stalling),
                 )
     return replace(run, boundaries={**run.boundaries, **stalling})

@@ -176,7 +176,7 @@ class EndStepper final : public Stepper {
   uint64_t stall() {
     if (!spec_.stall_cycles) return 0;
     int64_t stalled_words = spec_.stall_words;
-    if (const int64_t apart = stalled_words / kSpells; apart > 2 * kSpellWords) {
+    if (const int64_t apart = stalled_words / kSpells; spec_.in_spells && apart > 2 * kSpellWords) {
       const int64_t until = state[kUntilSpell] = (state[kUntilSpell] + apart - 1) % apart;
       if (until >= kSpellWords / 2 && until < apart - kSpellWords / 2) return 0;
       stalled_words = kSpells * kSpellWords;
