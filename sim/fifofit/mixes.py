@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from fifofit.options import PacketRange
 from fifofit.readers import OpenDesign
-from fifofit.readers.depths import Given
-from fifofit.report import EdgeDepth, Report, SettingValue
+from fifofit.readers.depths import Given, GivenEdge
+from fifofit.report import Report, SettingValue
 
 Mix = dict[str, list[int]]  # by input: packet lengths in words
 _MOST_SHORT_PACKETS = 512  # in a row
@@ -42,7 +42,7 @@ def size_mixes(
         return _worst([(report, mix)])
     most = Given(
         edges=[
-            EdgeDepth(
+            GivenEdge(
                 source=edge.source,
                 target=edge.target,
                 depth=max(r.edges[i].depth for r, _ in sized),
