@@ -156,6 +156,19 @@ def test_a_fifo_that_is_used_as_a_delay_line_is_left_alone(tmp_path):
     assert [(each.name, each.parameter) for each in report.unsized] == [("line", "LINE")]
 
 
+def test_a_fifo_whose_writer_ignores_it_keeps_its_depth_though_a_small_one_is_slower(tmp_path):
+    """A moving sum: 8 words would give the same handshakes, and wrong sums."""
+    body = """reg [4:0] count; reg slow;
+      assign s_axis_tready = m_axis_tready && !slow, m_axis_tvalid = s_axis_tvalid && !slow;
+      always @(posedge clk) count <= rst_n ? count + (took && count < 10) : 0;
+      always @(posedge clk) slow <= rst_n && !slow && empty && count == 10;
+      assign m_axis_tdata = s_axis_tdata - kept;
+      push_pop_fifo #(32, 12) line (clk, rst_n, took, s_axis_tdata, full, took && count == 10, kept,
+        empty, );"""
+
+    assert values(fifofit.size(design(tmp_path, body), **OPTIONS)) == {"line.DEPTH": 12}
+
+
 def test_a_fifo_that_nothing_waits_for_keeps_its_depth(tmp_path):
     body = f"""{THROUGH} assign m_axis_tdata = full ? kept : 0;
       push_pop_fifo #(32, 12) line (clk, rst_n, took, s_axis_tdata, full, took && full, kept,

@@ -185,7 +185,7 @@ class _Bench:
         return done()
 
 
-def conduct(node: Node, model: PinModel, roles: Roles, rows: int) -> Conduct:
+def conduct(node: Node, model: PinModel, roles: Roles, rows: int, packet_words: int = 1) -> Conduct:
     """Raises NoFifo."""
     widths = {pin.name: pin.width_bits for pin in node.pins}
     in_bits, out_bits = widths[roles.data_in], widths[roles.data_out]
@@ -194,9 +194,9 @@ def conduct(node: Node, model: PinModel, roles: Roles, rows: int) -> Conduct:
         raise NoFifo("its output is not as wide as its input, nor a whole part or multiple of it")
     marks = [p.name for p in free_inputs(node) if p.width_bits == 1 and p.name != roles.data_in]
     lasts, firsts = (list(filter(name.search, marks)) for name in (_LAST, _FIRST))
-    packet_in, packet_out = wide // in_bits, wide // out_bits
+    packet_in, packet_out = (packet_words * wide // bits for bits in (in_bits, out_bits))
     bench = _Bench(model, roles, in_bits, packet_in, lasts, firsts)
-    most_words = (4 * rows + _MOST_RATIO) * packet_in
+    most_words = (4 * rows + _MOST_RATIO) * wide // in_bits
     _reset(model, roles.resting)
 
     def send(words: int, push: float, pop: float) -> bool:
@@ -212,7 +212,7 @@ def conduct(node: Node, model: PinModel, roles: Roles, rows: int) -> Conduct:
     start = len(bench.seen)
     drain()
     latency = bench.pops[0] - start if bench.pops else 0
-    for _ in range(min(rows, _STALLED_WORDS) + 2):
+    for _ in range(min(rows, _STALLED_WORDS) // packet_words + 3):
         bench.until(lambda: False, 3, 0, 0)
         send(packet_in, 1, 0)
         drain()

@@ -12,10 +12,11 @@ from fifofit.errors import DesignError
 from fifofit.options import Span
 from fifofit.report import UnsizedStorage
 from fifofit.runs import Engine, PinModel
-from fifofit.sizing.settings import Setting
+from fifofit.sizing.settings import FoundFifo, Setting
 
 _LOGARITHMS, _DEPTHS = (4, 5), (16, 32)  # the values that are tried first
 _LARGEST_LOGARITHM = 20
+_PACKETS = 4  # of which so many fill the smaller
 _MOST_ROWS = 1 << 15  # that are run word by word
 _TRUSTED_ROWS = 256  # a power of two above this works as the smaller ones did
 
@@ -61,6 +62,7 @@ class Finder:
     def __init__(self, sources: Specimens, engine: Engine) -> None:
         self.sources, self._engine = Followed(sources), engine
         self._kinds: dict[str, Roles | NoFifo] = {}
+        self._specimens: dict[tuple[str, int], Node] = {}
         self._works: dict[tuple[str, int], bool] = {}
         self._rows = functools.cache(self._count_rows)
 
@@ -99,8 +101,12 @@ class Finder:
     def settings(self, found: Discovery, least_words: int | None) -> list[Setting]:
         settings = []
         for name, candidate in found.fifos.items():
-            keeps_words = functools.partial(self.keeps_words, candidate)
-            settings.append(each := Setting(name, Span(), self.sources.storage, keeps_words))
+            fifo = FoundFifo(
+                candidate.instance,
+                functools.partial(self._keeps_words, candidate),
+                functools.partial(self._specimen, candidate),
+            )
+            settings.append(each := Setting(name, Span(), self.sources.storage, fifo))
             each.floor = each.holding(least_words, each.floor) if least_words else each.floor
         return settings
 
@@ -147,14 +153,18 @@ class Finder:
         name = candidate.parameter.rpartition(".")[2]
         fault = NoFifo(f"no other value of {name} is legal, unless another parameter changes too")
         for low, high in self._pairs(candidate):
-            small, model, rows = self._alone(candidate, low)
-            roles, less = find_roles(small, model, rows)
+            small, small_model, less_rows = self._alone(candidate, low)
+            roles, less = find_roles(small, small_model, less_rows)
             large, model, rows = self._alone(candidate, high)
             if free_inputs(small) != free_inputs(large):
                 raise NoFifo(f"{name} sets the width of its words")
             more = conduct(large, model, roles, rows)
             if model.unwritten_memories:
                 raise NoFifo("it has a memory that the words do not pass through")
+            if more.capacity_words <= less.capacity_words:  # it may count packets, and not words
+                packet_words = -(-less_rows // _PACKETS)
+                less = conduct(small, small_model, roles, less_rows, packet_words)
+                more = conduct(large, model, roles, rows, packet_words)
             gained = more.capacity_words - less.capacity_words
             if gained <= 0:
                 fault = NoFifo(f"it holds no more with a larger {name}")
@@ -185,17 +195,23 @@ class Finder:
         storage = self.sources.storage([parameter], {parameter: value})
         return None if storage.refusal else _longest(storage) or max(value, _DEPTHS[1])
 
+    def _specimen(self, candidate: Candidate, value: int) -> Node:
+        if (key := (candidate.kind, value)) not in self._specimens:
+            values = {candidate.parameter: value}
+            self._specimens[key] = self.sources.specimen(candidate.instance, values)
+        return self._specimens[key]
+
     def _alone(self, candidate: Candidate, value: int) -> tuple[Node, PinModel, int]:
         rows = self._rows(candidate.parameter, value) or value
         try:
-            node = self.sources.specimen(candidate.instance, {candidate.parameter: value})
+            node = self._specimen(candidate, value)
         except DesignError as error:
             raise NoFifo(f"it cannot be run alone ({error.cause})") from None
         if isinstance(model := self._engine.alone(node), str):
             raise NoFifo(f"it cannot be run alone ({model})")
         return node, model, rows
 
-    def keeps_words(self, candidate: Candidate, value: int) -> bool:
+    def _keeps_words(self, candidate: Candidate, value: int) -> bool:
         """Whether a FIFO that was found is one at this value too.
 
         Many work only at powers of two, and garble words at other depths with no other sign.

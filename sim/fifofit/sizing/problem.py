@@ -9,7 +9,7 @@ from fifofit.report import UnsizedStorage
 from fifofit.sizing import methods
 from fifofit.sizing.choices import Built, DepthChoices, as_built
 from fifofit.sizing.methods import Sizing
-from fifofit.sizing.safeguards import unexercised
+from fifofit.sizing.safeguards import with_safe_floors
 from fifofit.sizing.setting_search import SettingSearch
 from fifofit.sizing.settings import Values
 from fifofit.sizing.survey import Survey
@@ -60,15 +60,11 @@ class Problem:
             return sizing
         highest = {name: max(value, floors[name]) for name, value in self.highest.items()}
         search = self.search(choices, sizing, target)
+        floors = with_safe_floors(search, floors, highest)
         if (least := search.least(floors, highest)) is None:
             warning = "No values in the ranges meet the target, so these are the largest."
             warnings = [*sizing.warnings, warning]
             return Sizing(depths=sizing.depths, values=highest, warnings=warnings)
-        if idle := unexercised(search, least.values, highest):
-            for each in (s for s in self.variants.settings if s.parameter in idle):
-                each.floor, each.is_unexercised = each.current, True
-            floors = floors | {name: self.floors[name] for name in idle}
-            return self.with_least_values(choices, sizing, target, floors)
         deepened = (
             "Some values are larger than the target needs, or a single frame or a stall would hang."
         )

@@ -14,6 +14,8 @@ from fifofit.sizing.setting_search import SettingSearch
 from fifofit.sizing.settings import Values
 from fifofit.sizing.variants import IllegalValues
 
+_FILLING_PAUSES = 64  # each as long as a few frames
+
 
 class ChangesResults(Exception):
     """Settings that were found must be left as they are, and the job begun again."""
@@ -28,40 +30,46 @@ def require_same_words(search: SettingSearch, values: Values, roomy: Values) -> 
 
     def gives_more(trial: Values) -> bool:
         try:
-            with search.variants.testbench(search.bench, trial) as bench:
+            with search.variants.testbench(search.bench, trial, swapped=True) as bench:
                 return try_robustness(bench, search.timings(bench.design)).gives_more_words
         except IllegalValues:
             return False
 
-    found = [each.parameter for each in search.variants.settings if each.is_found]
+    found = [each.parameter for each in search.variants.settings if each.found]
     if found and gives_more(values) and not gives_more(roomy):
         blamed = [name for name in found if gives_more(roomy | {name: values[name]})]
         reason = "Its depth changes how many words come out, as that of a delay line does."
         raise ChangesResults(dict.fromkeys(blamed or found, reason))
 
 
-def unexercised(search: SettingSearch, values: Values, highest: Values) -> list[str]:
-    """Return the found settings that fell as far as they can, with nothing waiting for them."""
-    fallen = [
-        each.parameter
-        for each in search.variants.settings
-        for value in [values[each.parameter]]
-        if each.is_found
-        and value < each.current
-        and next(each.legal_between(each.floor - 1, value, value - 1), None) is None
-    ]
-    most = _intake(search, highest) if fallen else None
-    return [name for name in fallen if _intake(search, highest | {name: values[name]}) == most]
+def with_safe_floors(search: SettingSearch, floors: Values, highest: Values) -> Values:
+    """Return floors at which a found FIFO keeps its depth, unless the design waits for it.
+
+    It waits if, with the outputs stopped, the inputs give fewer words when that FIFO is small.
+    Otherwise a smaller one may lose words unseen, or no word may ever have reached it.
+    """
+    found = [s for s in search.variants.settings if s.found and floors[s.parameter] < s.current]
+    unknown = [each for each in found if each.is_waited_for is None]
+    most = _intake(search, highest) if unknown else 0
+    for each in unknown:
+        powers = (1 << bits for bits in range(each.current.bit_length()))
+        small = (n for n in sorted({*range(1, 9), *powers}) if each.floor <= n < each.current)
+        least = next((n for n in small if each.is_legal(n) and each.confirm(n)), None)
+        if least is not None:
+            each.is_waited_for = _intake(search, highest | {each.parameter: least}) < most
+    return floors | {each.parameter: each.current for each in found if not each.is_waited_for}
 
 
-def _intake(search: SettingSearch, values: Values) -> list[int]:
-    """Return the words that each edge moves while the outputs take none."""
-    with search.variants.testbench(search.bench, values) as bench:
-        run = bench.full_run(search.timings(bench.design))
-        outputs = (bench.design.edges[index].target for index in bench.outputs)
+def _intake(search: SettingSearch, values: Values) -> int:
+    """Return the words that come in, or else that move at all, while the outputs take none."""
+    with search.variants.testbench(search.bench, values, swapped=True) as bench:
+        run, edges = bench.full_run(search.timings(bench.design)), bench.design.edges
+        outputs = (edges[index].target for index in bench.outputs)
         closed: dict[End, Boundary] = dict.fromkeys(outputs, Boundary(limit_words=0))
         pause = run.limits.watch_cycles or 0
-        limits = replace(run.limits, quiet_cycles=2 * pause, max_cycles=64 * pause)
+        most_cycles = (_FILLING_PAUSES + 4 * len(values)) * pause
+        limits = replace(run.limits, quiet_cycles=2 * pause, max_cycles=most_cycles)
         run = replace(run, boundaries={**run.boundaries, **closed}, limits=limits)
-        result = bench.collect(bench.simulator.start(run))
-        return [edge.moved_words for edge in result.edges.values()]
+        moved = bench.collect(bench.simulator.start(run)).edges
+        inputs = [index for index in moved if edges[index].source.node is None]
+        return sum(moved[index].moved_words for index in inputs or moved)

@@ -7,7 +7,7 @@ from fifofit.sizing.settings import Setting, Values, bits_of, resources_of
 from fifofit.sizing.variants import IllegalValues
 
 _UNEXERCISED = Reason(
-    kind="pinned", text="Nothing waits for it under this traffic, so it keeps its depth."
+    kind="pinned", text="No input was seen to wait for it, so it keeps its depth."
 )
 
 
@@ -18,7 +18,8 @@ def setting_reports(
     for setting in search.variants.settings:
         value = values[setting.parameter]
         arrays = setting.arrays(value)
-        below = _one_step_less(search, setting, values) if was_sized else None
+        is_kept = setting.is_waited_for is False and value == setting.current
+        below = _one_step_less(search, setting, values) if was_sized and not is_kept else None
         meets = below is not None and below.verdict in ("proven", "simulated")
         deepened = bool(
             below and meets and not search.is_robust(values | {setting.parameter: below.depth})
@@ -33,7 +34,7 @@ def setting_reports(
                 bits=bits_of(arrays.values()),
                 current_bits=bits_of(setting.arrays(setting.current).values()),
                 resources=resources_of(arrays.values()),
-                reason=(_UNEXERCISED if setting.is_unexercised else reason) if was_sized else None,
+                reason=(_UNEXERCISED if is_kept else reason) if was_sized else None,
                 one_step_less=below,
             )
         )
@@ -46,7 +47,7 @@ def _one_step_less(search: SettingSearch, setting: Setting, values: Values) -> C
         if not setting.confirm(below):
             continue
         try:
-            outcome = search.outcome(values | {setting.parameter: below})
+            outcome = search.outcome(values | {setting.parameter: below}, swapped=True)
         except IllegalValues:
             continue
         return consequence(search.bench, outcome, search.target, below)

@@ -25,6 +25,7 @@ class SettingSearch:
     timings: Callable[[Design], Sequence[Timing]]  # of the edges of a variant
     target: Target
     settle_laps: int | None = 1  # see Testbench.trial_run
+    swapped: bool = True  # in trials; see Variants.testbench
     robust: bool = False  # values must also drain a single frame, and survive stalls
     _answers: dict[tuple[int, ...], bool | None] = field(default_factory=dict)
 
@@ -32,8 +33,8 @@ class SettingSearch:
         by_device = self.variants.rules.by_device
         return sum(s.cost(values[s.parameter], by_device=by_device) for s in self.variants.settings)
 
-    def outcome(self, values: Values) -> Outcome:
-        with self.variants.testbench(self.bench, values) as bench:
+    def outcome(self, values: Values, *, swapped: bool = False) -> Outcome:
+        with self.variants.testbench(self.bench, values, swapped=swapped) as bench:
             return bench.run(bench.full_run(self.timings(bench.design)))
 
     def is_robust(self, values: Values) -> bool:
@@ -46,7 +47,7 @@ class SettingSearch:
             detail = ", ".join(f"{name} = {value}" for name, value in values.items())
             self.bench.meter.monitor.tell("search", self.bench.meter.stats.trials, None, detail)
             try:
-                with self.variants.testbench(self.bench, values) as bench:
+                with self.variants.testbench(self.bench, values, swapped=self.swapped) as bench:
                     timings = self.timings(bench.design)
                     trial = bench.run(bench.trial_run(timings, self.target, self.settle_laps))
                     self._answers[key] = trial.meets(self.target) and not (
@@ -77,6 +78,8 @@ class SettingSearch:
         outcome = self.outcome(values)
         if not outcome.meets(self.target) and self.settle_laps is not None:
             self.settle_laps, self._answers = None, {}
+        elif not outcome.meets(self.target) and self.swapped and any(s.found for s in settings):
+            self.swapped, self._answers = False, {}
         elif not self.robust and not self.is_robust(values) and self.is_robust(highest):
             self.robust, self._answers = True, {}
         else:

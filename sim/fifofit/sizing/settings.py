@@ -2,8 +2,9 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from fifofit.design import Array, Storage
+from fifofit.design import Array, Node, Storage
 from fifofit.errors import DesignError
 from fifofit.options import MAX_DEPTH, Span
 from fifofit.profiles import BUILT_IN
@@ -24,6 +25,14 @@ def resources_of(arrays: Iterable[Array]) -> Resources:
     return sum((BUILT_IN["generic"].resources(*array) for array in arrays), Resources())
 
 
+class FoundFifo(NamedTuple):
+    """The FIFO of a setting that nobody named. Each function takes a value of the setting."""
+
+    instance: str
+    keeps_words: Callable[[int], bool]
+    alone: Callable[[int], Node]
+
+
 class Setting:
     """One parameter, with all others as the design has them. Raises DesignError."""
 
@@ -32,12 +41,10 @@ class Setting:
         parameter: str,
         span: Span,
         probe: Probe,
-        keeps_words: Callable[[int], bool] | None = None,
+        found: FoundFifo | None = None,
     ) -> None:
-        """`keeps_words` tries, at a value, a FIFO that was found and not named."""
-        self.parameter, self.span, self._keeps_words = parameter, span, keeps_words
-        self.is_found = keeps_words is not None
-        self.is_unexercised = False  # so it is not to shrink
+        self.parameter, self.span, self.found = parameter, span, found
+        self.is_waited_for: bool | None = None  # see safeguards.with_safe_floors
         self._garbling: set[int] = set()
         present = probe([parameter], {})
         self.current = present.values[parameter]
@@ -80,7 +87,7 @@ class Setting:
 
     def confirm(self, value: int) -> bool:
         """Try a value with data. If it fails it is not legal, nor any other that is as uneven."""
-        if self._keeps_words and not self._keeps_words(value):
+        if self.found and not self.found.keeps_words(value):
             self._garbling.add(value)
         return value not in self._garbling
 

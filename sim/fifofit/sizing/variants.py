@@ -5,13 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
-from fifofit.design import Design, Storage, Variant
+from fifofit.design import Design, Node, Storage, Variant
 from fifofit.errors import DesignError
 from fifofit.runs import Engine
 from fifofit.sizing.as_built import with_start_cycles
 from fifofit.sizing.inputs import FifoRules
 from fifofit.sizing.settings import Setting, Values
 from fifofit.sizing.testbench import Testbench
+
+_INSIDE = ("parameters", "overrides", "files", "memories")  # the fields of a Node that values set
 
 
 class Sources(Protocol):
@@ -72,12 +74,42 @@ class Variants:
                 if not is_legal and not fifo.is_declared:
                     raise IllegalValues(values, f"{fifo.name} cannot be {fifo.depth} deep.")
 
+    def _swapped(self, like: Design, values: Values) -> Design:
+        """Return a design with other values, for which as few as may be of its nodes change."""
+        nodes, swaps = {node.name: node for node in (*like.nodes, *like.parts)}, {}
+        for each in self.settings:
+            node = nodes.get(each.found.instance) if each.found else None
+            if each.found and node and not node.is_glue and each.parameter in like.values:
+                swaps[each.parameter] = each.found
+        kept = {name: like.values[name] if name in swaps else n for name, n in values.items()}
+        design = like if kept.items() <= like.values.items() else self.design(kept)
+        changed = {swaps[p].instance: swaps[p].alone(n) for p, n in values.items() if n != kept[p]}
+
+        def swap(node: Node) -> Node:
+            if (other := changed.get(node.name)) is None:
+                return node
+            inside = {name: getattr(other, name) for name in _INSIDE}
+            return replace(node, **inside)
+
+        return replace(
+            design,
+            nodes=tuple(map(swap, design.nodes)),
+            parts=tuple(map(swap, design.parts)),
+            values=design.values | values,
+        )
+
     @contextlib.contextmanager
-    def testbench(self, like: Testbench, values: Values) -> Iterator[Testbench]:
-        """Yield a testbench for these values, with the frames and the traffic of another."""
+    def testbench(
+        self, like: Testbench, values: Values, *, swapped: bool = False
+    ) -> Iterator[Testbench]:
+        """Yield a testbench for these values, with the frames and the traffic of another.
+
+        `swapped` puts each found FIFO's RTL at its new value into the other's design. That spares
+        reading the design and slicing the modules round the FIFO again, but gives no verdict.
+        """
         if not values:
             yield like
             return
-        design = self.design(values)
+        design = self._swapped(like.design, values) if swapped else self.design(values)
         with self.engine.simulator(design) as simulator:
             yield replace(like, design=design, simulator=simulator)
