@@ -14,7 +14,9 @@ from support.fifo_bench import run_chains
 
 ROOT = Path(__file__).parents[2]
 STREAM_FIFO = ROOT / "rtl/lib/stream_fifo.sv"
-XPM_MODEL = ROOT / "sim/fifofit/readers/xpm_fifo_axis.sv"  # ours: the vendor's is not free
+XPM_MODEL = sorted(
+    ROOT.glob("sim/fifofit/readers/vendor/*fifo*.sv")
+)  # ours: the vendor's is not free
 
 
 def q_srl(depth):
@@ -69,7 +71,7 @@ def traces(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fifos")
     classic = finn_plus.rtl_library(finn_plus.CLASSIC) / "fifo/hdl/Q_srl.v"
     chains = EXACT | IN_BRAM
-    files = [finn_plus.fifo_sv(folder), classic, STREAM_FIFO, XPM_MODEL]
+    files = [finn_plus.fifo_sv(folder), classic, STREAM_FIFO, *XPM_MODEL]
     return dict(zip(chains, run_chains(list(chains.values()), files, folder), strict=True))
 
 

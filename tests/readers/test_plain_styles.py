@@ -12,7 +12,6 @@ from support.reading import (
     TWO_STAGES,
     edges,
     read,
-    refusal,
     stage,
     stream,
     top,
@@ -243,10 +242,8 @@ def test_a_verilog_axis_fifo_counts_bytes_and_is_a_node_if_it_holds_frames(
     assert edges(design).get("a.m>out") == (depth and (8, depth))
 
 
-def test_the_vendors_fifo_needs_no_source_unless_it_holds_packets(design_of, tmp_path):
+def test_the_vendors_fifo_needs_no_source(design_of):
     text = queue("xpm_fifo_axis #(.FIFO_DEPTH(64), .TDATA_WIDTH(8)) q (.s_aclk(clk), PINS);")
     design = design_of(text)
 
     assert (design.profile, edges(design)["a.m>out"]) == ("axis-data-fifo", (8, 64))
-    write(tmp_path, {"design.sv": text.replace(".FIFO_DEPTH(64)", '.PACKET_FIFO("true")')})
-    assert "xpm_fifo_axis_with_packets_or_two_clocks (in q)" in refusal(tmp_path).cause

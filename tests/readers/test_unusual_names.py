@@ -72,8 +72,4 @@ def test_the_vendors_words_in_either_case(tmp_path, settings, is_plain):
     text = top('localparam string MODE = "Common_Clock";', wires("x"), stage("a", "in", "x"), fifo)
     write(tmp_path, {"a.sv": STAGE + text})
 
-    if is_plain:
-        assert edges(read(tmp_path, words=WORDS))["a.m>out"] == (8, 16)
-    else:
-        with pytest.raises(fifofit.DesignError, match="packets_or_two_clocks"):
-            read(tmp_path, words=WORDS)
+    assert edges(read(tmp_path, words=WORDS)).get("a.m>out") == ((8, 16) if is_plain else None)

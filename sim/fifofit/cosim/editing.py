@@ -16,6 +16,7 @@ from fifofit.design import Design, Drive, Node, PinBit
 from fifofit.errors import DesignError
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
+from fifofit.netlist.missing import missing_modules
 from fifofit.netlist.nets import interfaces_at
 from fifofit.netlist.nodes import interfaces_of
 from fifofit.netlist.parameters import value_text, whole_number
@@ -117,7 +118,7 @@ class _Editing:
         instance, pieces = self._elaborator.elaborate({}), self._elaborator.pieces
         contents = pieces.survey(instance)
         if contents.missing:
-            raise self._sources.missing_modules(contents.missing, design.top)
+            raise missing_modules(self._sources, contents.missing, design.top)
         streamed = {
             bit
             for s in design.ports

@@ -6,6 +6,7 @@ from typing import Any
 
 from fifofit.design import Storage
 from fifofit.errors import DesignError
+from fifofit.netlist.missing import why_missing
 from fifofit.netlist.nets import interfaces_at
 from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.pieces import Pieces
@@ -78,7 +79,7 @@ class Elaborator:
             *(str(each.fault.cause) for each in surveys if each.fault),
             *map(_text, (c for c in self.sources.complaints if c.place not in self._complaints)),
             *(
-                f"No source defines {module}."
+                why_missing(module)
                 for each in surveys
                 for module in sorted({*each.missing, *(each.black_boxes.keys() - self._missing)})
             ),

@@ -13,6 +13,7 @@ from fifofit.netlist.controls import top_drives
 from fifofit.netlist.edges import EdgeMaker, dataflow_order, find_routes
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.links import Links
+from fifofit.netlist.missing import missing_modules, require_readable
 from fifofit.netlist.nets import Nets, ports_of
 from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.scopes import Scope
@@ -49,6 +50,7 @@ class Reader:
             if (found := fifos.recognise(each, self.options.fifo_modules, self.places[name]))
         }
         self._black_boxes: set[str] = set()
+        self._models: set[str] = set()
         self._check_elaborated([name for name in instances if name not in self.fifos])
         self.links = self._link()
         self.streaming = Streaming()
@@ -62,13 +64,14 @@ class Reader:
             needed_by[module] += instances
         for name, contents in surveys.items():
             for module in contents.modules:
-                self.sources.require_readable(module, name)
+                require_readable(self.sources, module, name)
             for module in contents.missing:
                 needed_by[module].append(name)
         for contents in (own, *surveys.values()):
             self._black_boxes |= contents.black_boxes.keys()
+            self._models |= set(filter(self.sources.is_model, contents.modules))
         if needed_by:
-            raise self.sources.missing_modules(needed_by, self.top)
+            raise missing_modules(self.sources, needed_by, self.top)
         for complaint in self.sources.complaints:
             if complaint.module == self.top:
                 raise DesignError(
@@ -160,6 +163,12 @@ class Reader:
         return [
             *self._guesses,
             *ties_warning(self._ties),
+            *(
+                f"{module} has no source here, and ran as fifofit's model of it, whose capacity "
+                "and latency docs/profiles.md states."
+                for module in sorted(self._models)
+                if not module.startswith("fifofit_")
+            ),
             *black_box_warning(self._black_boxes),
             *(
                 f"Reset passes through {logic}. It is taken to be released at once, so latency "

@@ -95,6 +95,12 @@ def members(scope: Any) -> Iterator[Any]:
             yield member
 
 
+def is_buffer(instance: Any) -> bool:
+    """Whether an instance is a vendor's buffer, which is a wire, also to a clock."""
+    is_named = instance.definition.name in ("BUFG", "IBUF", "IBUFG", "OBUF")
+    return is_named and {port.name for port in instance.body.portList} == {"I", "O"}
+
+
 def symbols_in(node: Any) -> frozenset[Any]:
     """Return the nets and variables that an expression or statement mentions."""
     found: list[Any] = []
@@ -237,6 +243,9 @@ class Nets:
             self._drive_logic(symbols_in(output), Logic(reads, member.location))
         elif member.kind == SymbolKind.UninstantiatedDef:
             self.missing[member] = None
+        elif member.kind == SymbolKind.Instance and is_buffer(member):
+            sides = {port.pin.is_input: self._outside(port) for port in ports_of(member)}
+            self._drive(sides[False], sides[True])
         elif member.kind == SymbolKind.Instance:
             ports = ports_of(member)
             if member.isModule:

@@ -27,7 +27,7 @@ from fifofit.netlist.black_boxes import (
 from fifofit.netlist.blocking import with_blocking_assignments
 from fifofit.netlist.initial import initial_fault
 from fifofit.netlist.instrument import LOADERS, instrumented
-from fifofit.netlist.nets import interfaces_at
+from fifofit.netlist.nets import interfaces_at, is_buffer
 from fifofit.netlist.sources import DEFINITIONS, OLD_KEYWORDS, Definition, Sources
 from fifofit.netlist.stubs import stub_of
 from fifofit.netlist.vhdl.library import VHDL_SUFFIXES
@@ -71,7 +71,7 @@ class Pieces:
                 contents.loads.append(self._load(call, inner, instance))
 
         def on_instance(inner: Any) -> VisitAction:
-            if as_glue and inner != instance and inner.isModule:
+            if as_glue and inner != instance and inner.isModule and not is_buffer(inner):
                 contents.stubs[inner.definition.name] = None
                 return VisitAction.Skip
             contents.modules[inner.definition.name] = None

@@ -14,7 +14,7 @@ from pyslang.ast import ExpressionKind, SymbolKind
 from fifofit.design import Array
 from fifofit.errors import DesignError
 from fifofit.netlist.marks import TRANSLATED_ARRAY
-from fifofit.netlist.nets import members, ports_of
+from fifofit.netlist.nets import is_buffer, members, ports_of
 from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.streams import memory_mapped_pins
 
@@ -33,7 +33,8 @@ def owner_of(symbol: Any) -> Any:
 
 
 def children(instance: Any) -> list[Any]:
-    return [m for m in members(instance.body) if m.kind == SymbolKind.Instance and m.isModule]
+    instances = (m for m in members(instance.body) if m.kind == SymbolKind.Instance)
+    return [each for each in instances if each.isModule and not is_buffer(each)]
 
 
 def _parameters(instance: Any) -> Iterator[Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,8 +24,8 @@ PREDEFINED = ("SYNTHESIS", "VERILATOR")
 OLD_KEYWORDS = '`begin_keywords "1364-2005" '
 MAX_SOURCE_BYTES = 256 << 20
 MAX_INCLUDE_DEPTH = 15  # the least that the standard allows a tool
+MODELS = Path("/fifofit-models")  # where the fallbacks are said to be
 _REPAIR_ROUNDS = 4
-_ENTITY = re.compile(r"^\s*entity\s+(\w+)\s+is\b", re.IGNORECASE | re.MULTILINE)
 _PROTECTED = re.compile(r"`(pragma\s+)?protect\s+begin_protected|`protected")
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _MOST_COMPLAINTS = 1000
@@ -50,6 +50,14 @@ _LENIENT = (
 )
 
 
+@dataclass(frozen=True)
+class Fallback:
+    """The text of one module of a vendor's."""
+
+    text: str
+    is_fifo: bool  # whose timing is what we state, and not a cell's plain function
+
+
 @dataclass(kw_only=True)
 class SourceSet:
     """What to parse. Places in messages are relative to `root`."""
@@ -58,7 +66,7 @@ class SourceSet:
     files: list[Path]
     include_dirs: list[Path] = field(default_factory=list)
     defines: dict[str, str] = field(default_factory=dict)
-    fallbacks: dict[str, Path] = field(default_factory=dict)  # for modules that no file defines
+    fallbacks: dict[str, Fallback] = field(default_factory=dict)  # for modules that no file defines
     vhdl_files: list[Path] = field(default_factory=list)
     top: str | None = None  # as the user named it
 
@@ -100,10 +108,8 @@ class Sources:
     def __init__(self, source_set: SourceSet) -> None:
         self.root = source_set.root
         self._set = source_set
-        if (
-            sum(path.stat().st_size for path in (*source_set.files, *source_set.vhdl_files))
-            > MAX_SOURCE_BYTES
-        ):
+        paths = (*source_set.files, *source_set.vhdl_files)
+        if sum(path.stat().st_size for path in paths) > MAX_SOURCE_BYTES:
             raise DesignError(
                 code="sources-too-large",
                 cause=f"The source files hold more than {MAX_SOURCE_BYTES >> 20} MB.",
@@ -113,28 +119,20 @@ class Sources:
         for path in source_set.files:
             distinct.setdefault(read_text(path), path)
         self.texts = {path: dialect.prepared(text) for text, path in distinct.items()}
-        vhdl = {p: text for p in source_set.vhdl_files if not _sealed(text := read_text(p))}
+        vhdl = {p: text for p in source_set.vhdl_files if not is_sealed(text := read_text(p))}
         self.vhdl = VhdlModules(
             vhdl, "\n".join(distinct) if vhdl else "", source_set.top, self.root
         )
         self.texts |= self.vhdl.texts()
-        self._add_fallbacks()
         self._parse()
-
-    def _add_fallbacks(self) -> None:
-        for module, path in self._set.fallbacks.items():
-            users = [text for text in self.texts.values() if module in text]
-            if users and not any(re.search(rf"\bmodule\s+{module}\b", text) for text in users):
-                self.texts[path] = read_text(path)
 
     def change(self, texts: Mapping[Path, str]) -> None:
         """Add files, or give them other text."""
         if vhdl := {path: text for path, text in texts.items() if path in self.vhdl.library.texts}:
             self.vhdl.change(vhdl)
         if texts:
-            self.texts |= {
-                p: text for p, text in texts.items() if p not in vhdl
-            } | self.vhdl.texts()
+            self.texts |= {path: text for path, text in texts.items() if path not in vhdl}
+            self.texts |= self.vhdl.texts()
             self._parse()
 
     @property
@@ -165,12 +163,28 @@ class Sources:
                 other = self.manager.assignText(f"{path} ", text)
                 retry = SyntaxTree.fromBuffer(other, self.manager, self._bag, inherited)
                 tree = tree if _has_errors(retry) else retry
-            self.trees[path] = tree
-            for member in tree.root.members:
-                if member.kind in DEFINITIONS:
-                    name = getattr(member, "header", member).name.valueText
-                    self.definitions[name].append(Definition(member, path))
+            self._add_tree(path, tree)
+        self._add_fallbacks()
         self.definitions = dict(self.definitions)
+
+    def _add_tree(self, path: Path, tree: Any) -> None:
+        self.trees[path] = tree
+        for member in tree.root.members:
+            if member.kind in DEFINITIONS:
+                name = getattr(member, "header", member).name.valueText
+                self.definitions[name].append(Definition(member, path))
+
+    def _add_fallbacks(self) -> None:
+        todo = list(self.trees.values()) if self._set.fallbacks else []
+        while todo:
+            for each in find_nodes(todo.pop().root, SyntaxKind.HierarchyInstantiation):
+                name = each.type.valueText
+                if name in self._set.fallbacks and name not in self.definitions:
+                    path = MODELS / f"{name}.sv"
+                    self.texts[path] = self._set.fallbacks[name].text
+                    buffer = self.manager.assignText(str(path), self.texts[path])
+                    todo.append(SyntaxTree.fromBuffer(buffer, self.manager, self._bag))
+                    self._add_tree(path, todo[-1])
 
     def _options(self) -> Bag:
         preprocessor = PreprocessorOptions()
@@ -238,7 +252,6 @@ class Sources:
         if not any(map(self.vhdl.follow, self._compilation.getRoot().topInstances)):
             return False
         self.texts |= self.vhdl.texts()
-        self._add_fallbacks()
         self._parse()
         return True
 
@@ -335,67 +348,18 @@ class Sources:
                         else "Correct the source.",
                     )
 
-    def missing_modules(self, needed_by: Mapping[str, list[str]], place: str) -> DesignError:
-        """Return the error for modules that no source defines, and the instances that need them."""
-
-        def listed(modules: Iterable[str]) -> str:
-            return "; ".join(f"{m} (in {', '.join(needed_by[m])})" for m in sorted(modules))
-
-        vhdl = [p for p in self.root.rglob("*.[vV][hH][dD]*") if p.is_file()]
-        entities = {e.lower() for p in vhdl for e in _ENTITY.findall(read_text(p))}
-        if in_vhdl := [module for module in needed_by if module.lower() in entities]:
-            return DesignError(
-                code="vhdl-module",
-                place=place,
-                cause=f"These are in VHDL files that are not among the sources: {listed(in_vhdl)}.",
-                remedy="Name the design's files of both languages as `sources` in fifofit.toml.",
-            )
-        if sealed := [p for p in [*self.texts, *vhdl] if p.is_file() and _sealed(read_text(p))]:
-            named = [path for path in sealed if any(path.stem in m for m in needed_by)]
-            if named:
-                return _encrypted(listed(needed_by), self.relative(named[0]))
-        mention = [p for p in self.trees if any(m in self.texts[p] for m in [*needed_by, "\0"])]
-        self.require_parsed([path for path in mention if path not in sealed])
-        hidden = (
-            f" Encrypted files, such as {self.relative(sealed[0])}, cannot be read."
-            if sealed
-            else ""
-        )
-        return DesignError(
-            code="missing-module",
-            place=place,
-            cause=f"No source defines these modules: {listed(needed_by)}.{hidden}",
-            remedy="Add their Verilog files to the design's folder.",
-        )
-
-    def require_readable(self, module: str, node: str) -> None:
-        """Raise DesignError if a module has syntax errors, or its body is encrypted."""
-        definition = self.definitions[module][0]
-        text, span = self.texts[definition.path], definition.syntax.sourceRange
-        if _sealed(text) and _sealed(text[span.start.offset : span.end.offset]):
-            raise _encrypted(f"{module} (in {node})", self.relative(definition.path))
-        self.require_parsed([definition.path])
-
     def is_model(self, module: str) -> bool:
-        """Whether a module is our stand-in for a vendor's."""
-        return self.definitions[module][0].path in self._set.fallbacks.values()
+        """Whether a module is our stand-in for a vendor's FIFO."""
+        is_ours = self.definitions[module][0].path.parent == MODELS
+        return is_ours and self._set.fallbacks[module].is_fifo
 
     def uses_old_keywords(self, path: Path) -> bool:
         location = self.trees[path].root.endOfFile.location
         return str(self.manager.getFullPath(location.buffer)).endswith(" ")
 
 
-def _sealed(text: str) -> bool:
+def is_sealed(text: str) -> bool:
     return "protect" in text and bool(_PROTECTED.search(text))
-
-
-def _encrypted(modules: str, place: str) -> DesignError:
-    return DesignError(
-        code="encrypted-module",
-        place=place,
-        cause=f"The source of {modules} is encrypted.",
-        remedy="Put a plain Verilog model with the same handshake timing in its place.",
-    )
 
 
 def _has_errors(tree: Any) -> bool:

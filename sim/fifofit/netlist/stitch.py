@@ -8,6 +8,7 @@ from pathlib import Path
 from fifofit.design import Design, Drive, End, Fifo, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.controls import HLS_RUN, is_clock_name, reset_by_name
+from fifofit.netlist.missing import missing_modules
 from fifofit.netlist.nets import Port, members, ports_of
 from fifofit.netlist.sources import Sources
 from fifofit.netlist.streams import CONTROL_STREAMS, find_streams, memory_mapped_pins
@@ -69,7 +70,7 @@ class Stitcher:
         found = [each for each in members(sources.outline(top).body) if hasattr(each, "body")]
         self.ports: dict[str, list[Port]] = {each.name: ports_of(each) for each in found}
         if missing := [part for part in parts if part.name not in self.ports]:
-            raise sources.missing_modules({part.module: [part.name] for part in missing}, top)
+            raise missing_modules(sources, {part.module: [part.name] for part in missing}, top)
 
     def streams(self, options: Options) -> dict[End, Stream]:
         return {

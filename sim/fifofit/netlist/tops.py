@@ -10,7 +10,7 @@ from pyslang.syntax import SyntaxKind
 from fifofit.errors import DesignError
 from fifofit.netlist.hierarchy import endless_recursion
 from fifofit.netlist.names import unescaped
-from fifofit.netlist.sources import Sources, find_nodes
+from fifofit.netlist.sources import MODELS, Sources, find_nodes
 
 _HANDSHAKE = re.compile(r"valid|vld|empty_n|\.\s*\w+\s+\w", re.I)  # the last: an interface port
 
@@ -27,6 +27,7 @@ def _has_ports(syntax: Any) -> bool:
 def choose_top(sources: Sources, given: str | None) -> str:
     """Return the module whose instances are the nodes, looking through Vivado's `_wrapper`."""
     modules = {name: d[0].syntax for name, d in sources.definitions.items() if d[0].is_module}
+    modules = {n: s for n, s in modules.items() if sources.definitions[n][0].path.parent != MODELS}
     given = given and unescaped(given)
     if given is not None and given not in modules:
         sources.require_parsed(list(sources.trees))

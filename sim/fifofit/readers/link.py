@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fifofit.design import Design, End
 from fifofit.errors import DesignError
+from fifofit.netlist.missing import missing_modules
 from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.sources import read_text
 from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
@@ -54,7 +55,7 @@ def prepare(config: Path, rewiring: Rewiring, options: Options, *, with_calls: b
     units = dict.fromkeys(end.node or "" for join in joins for end in (join.source, join.target))
     kernels = {unit: named.get(unit) or re.sub(r"_\d+$", "", unit) for unit in units}
     if absent := {k: [unit] for unit, k in kernels.items() if k not in sources.definitions}:
-        error = sources.missing_modules(absent, sources.relative(config))
+        error = missing_modules(sources, absent, sources.relative(config))
         if error.code == "missing-module":
             error = DesignError(**error.to_dict() | {"remedy": hls.MAKE_VERILOG})
         raise error

@@ -30,6 +30,7 @@ _ONE_FILE = (
     ".vhd",
     ".vhdl",
     ".f",
+    ".core",
     ".cfg",
     ".ini",
     ".onnx",
@@ -157,7 +158,9 @@ def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:
             cause="There is no such file or folder.",
             remedy="Give a design's folder, or a zip or tar of it.",
         )
-    one_file = source.is_file() and source.suffix.lower() in _ONE_FILE
+    one_file = source.is_file() and (
+        source.suffix.lower() in _ONE_FILE or source.name == "Bender.yml"
+    )
     if source.is_dir():
         root = source
     elif one_file or source.name in _FOLDER_FILES:

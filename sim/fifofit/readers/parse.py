@@ -12,12 +12,12 @@ from fifofit.errors import DesignError
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
 from fifofit.netlist.rewiring import Rewiring
-from fifofit.netlist.sources import HEADER_SUFFIXES, Sources, SourceSet
+from fifofit.netlist.sources import HEADER_SUFFIXES, MODELS, Sources, SourceSet
 from fifofit.netlist.stores import find_stores, specimen
 from fifofit.netlist.streams import with_dataless_edges_flagged
 from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
-from fifofit.readers import finn, hls, link, link_config, memory, node_list, plain
+from fifofit.readers import finn, hls, link, link_config, memory, node_list, plain, vendor
 from fifofit.readers.archive import unpack
 from fifofit.readers.arguments import with_ports_named
 from fifofit.readers.child import converse
@@ -28,7 +28,6 @@ from fifofit.readers.opening import find_checkpoint
 from fifofit.readers.traffic import with_traffic
 from fifofit.toolchain.cache import key_of
 
-_XPM_MODEL = Path(__file__).with_name("xpm_fifo_axis.sv")
 _INCLUDE = re.compile(r'`include\s*"([^"\0]+)"')
 
 
@@ -124,7 +123,7 @@ class Parser:
         paths |= {sources.manager.getFullPath(each) for each in sources.manager.getAllBuffers()}
         for path, text in sources.texts.items():
             paths |= {path.parent / name for name in _INCLUDE.findall(text)}
-        own = (self._root, folder, Path(__file__).resolve().parents[1])
+        own = (self._root, folder, MODELS, Path(__file__).resolve().parents[1])
         real = {Path(os.path.realpath(path)) for path in paths}
         return sorted(path for path in real if not any(map(path.is_relative_to, own)))
 
@@ -197,7 +196,7 @@ def parsed(found: SourceSet, options: Options) -> Sources:
     found.include_dirs[:0] = folders
     plain.sought.update(found.include_dirs)
     found.defines |= {name: str(value) for name, value in options.defines.items()}
-    found.fallbacks = {"xpm_fifo_axis": _XPM_MODEL}
+    found.fallbacks = vendor.fallbacks()
     found.top = options.top
     return Sources(found)
 

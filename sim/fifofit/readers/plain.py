@@ -10,6 +10,7 @@ from fifofit.errors import DesignError
 from fifofit.netlist.sources import HEADER_SUFFIXES, SourceSet, read_text
 from fifofit.netlist.vhdl.library import VHDL_SUFFIXES
 from fifofit.options import Options
+from fifofit.readers.manifests import is_manifest, read_manifest
 
 SOURCE_SUFFIXES = (".v", ".sv")
 MAX_FILES = 20_000
@@ -51,6 +52,9 @@ def source_set(root: Path, entries: list[str], options: Options) -> SourceSet:
     found.include_dirs += dict.fromkeys([root, *(path.parent for path in headers)])
     # For `include "package/header.svh"`:
     found.include_dirs += dict.fromkeys(path.parents[1] for path in headers if path.parent != root)
+    # For `include "library/header.svh"`.
+    above = (path.parents[1] for path in headers if path.parent != root)
+    found.include_dirs += [each for each in dict.fromkeys(above) if each not in found.include_dirs]
     return found
 
 
@@ -112,10 +116,21 @@ def _add(found: SourceSet, base: Path, entry: str, place: str, lists: tuple[Path
     for match in matching(found.root, base, entry, place):
         if match.suffix.lower() == ".f":
             _add_list(found, match, (*lists, match))
+        elif is_manifest(match) and not lists:
+            _add_manifest(found, match)
         elif match.suffix.lower() in VHDL_SUFFIXES:
             found.vhdl_files.append(match)
         elif match.suffix.lower() not in (".c", ".cpp", ".vlt"):
             found.files.append(match)
+
+
+def _add_manifest(found: SourceSet, path: Path) -> None:
+    for listed in read_manifest(path, found.root):
+        sought.add(listed.path)
+        found.include_dirs += [listed.path.parent / name for name in listed.include_dirs]
+        found.defines |= listed.defines
+        for name in listed.files:
+            _add(found, listed.path.parent, name, listed.path.name, (path,))
 
 
 def _words(path: Path, root: Path) -> list[tuple[str, str]]:

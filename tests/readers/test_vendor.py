@@ -1,0 +1,120 @@
+"""The vendors' primitives need no source."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import fifofit
+from fifofit.readers import vendor
+from support.reading import PORTS, STAGE, refusal, stage, stream, top, wires, write
+
+MODELS = sorted(Path(vendor.__file__).parent.glob("*fifo*.sv"))
+FLAGS = ".din(data), .wr_en(write), .full(full), .dout(word), .rd_en(read), .empty(empty)"
+XPM = f"#(.FIFO_WRITE_DEPTH(16), .WRITE_DATA_WIDTH(8) MORE) q (.rst(rst), .wr_clk(clk), {FLAGS}"
+AHEAD = ', .READ_MODE("FWFT")'
+INTEL = '#(.lpm_width(8), .lpm_widthu(4), .lpm_numwords(16), .lpm_showahead("ON") MORE) q ('
+INTEL += ".data(data), .wrreq(write), .q(word), .rdreq(read), .aclr(rst), "
+SC = f"scfifo {INTEL} .clock(clk), .full(full), .empty(empty));"
+DC = f"dcfifo {INTEL} .wrclk(clk), .rdclk(clk), .wrfull(full), .rdempty(empty));"
+# Each with the words that it holds, and the cycles from a write until it is not empty.
+FIFOS = {
+    "xpm_fifo_sync": (f"xpm_fifo_sync {XPM});", AHEAD, 18, 3),
+    "xpm_fifo_sync, standard": (f"xpm_fifo_sync {XPM});", ", .FIFO_READ_LATENCY(0)", 16, 1),
+    "xpm_fifo_async": (f"xpm_fifo_async {XPM}, .rd_clk(clk));", AHEAD, 17, 8),
+    "scfifo": (SC, "", 16, 2),
+    "scfifo, registered": (SC, ', .add_ram_output_register("ON")', 16, 3),
+    "dcfifo": (DC, ", .rdsync_delaypipe(4), .wrsync_delaypipe(4)", 16, 4),
+}
+BENCH = """
+module bench;
+  reg clk = 0, rst = 1, write = 0, read = 0; reg [7:0] data = 0, due = 0;
+  wire full, empty; wire [7:0] word; int latency = 0, wrong = 0;
+  FIFO
+  task tick;
+    #1 if (read && !empty) begin wrong += word !== due; due <= due + 1; end
+    if (write && !full) data <= data + 1;
+    clk = 1; #1 clk = 0;
+  endtask
+  initial begin
+    tick; rst = 0; write = 1;
+    repeat (40) begin latency += empty; tick; end
+    $display("%d %d", data, latency);
+    repeat (400) begin {write, read} = $random; tick; end
+    $display("%d %d", wrong, due > 100); $finish;
+  end
+endmodule"""
+WRAPPED = """
+module stage #(parameter W = 8) (input clk, input rst_n,
+  input [W-1:0] s_tdata, input s_tvalid, output s_tready,
+  output [W-1:0] m_tdata, output m_tvalid, input m_tready);
+  BODY
+endmodule"""
+# A word takes eight cycles: six in the delay line, one in `offer`, and one until `busy` falls.
+CELLS = """wire busy, sent, fast; wire [47:0] product;
+  LUT2 #(.INIT(4'h2)) take (.I0(s_tvalid), .I1(busy), .O(took));
+  FDRE held (.C(clk), .R(!rst_n || sent), .CE(took), .D(1'b1), .Q(busy));
+  SRLC32E long (.CLK(clk), .CE(1'b1), .A(5'd2), .D(took && rst_n), .Q(fast));
+  SRL16E short (.CLK(clk), .CE(1'b1), .A0(0), .A1(0), .A2(0), .A3(0), .D(fast), .Q(late));
+  xpm_cdc_single #(2, 0) cdc (.src_clk(clk), .dest_clk(clk), .src_in(late), .dest_out(due));
+  FDRE offer (.C(clk), .R(!rst_n || sent), .CE(due), .D(1'b1), .Q(m_tvalid));
+  DSP48E1 multiply (.CLK(clk), .A(30'(s_tdata)), .B(18'd3), .P(product));
+  RAMB18E1 table_ (.CLKARDCLK(clk), .ADDRARDADDR(product[13:0]), .DOADO(m_tdata));
+  assign sent = m_tvalid && m_tready, s_tready = !busy;"""
+MEMORY = """wire odd; reg [1:0] at;
+  xpm_memory_sdpram #(.MEMORY_SIZE(4), .WRITE_DATA_WIDTH_A(1), .READ_DATA_WIDTH_B(1),
+    .ADDR_WIDTH_A(2), .ADDR_WIDTH_B(2), .READ_LATENCY_B(3)) ram (.clka(clk), .ena(1'b1), .wea(1'b1),
+    .addra(at), .dina(at == 1), .enb(1'b1), .regceb(1'b1), .rstb(1'b0), .addrb(at), .doutb(odd));
+  always @(posedge clk) at <= rst_n ? at + 1 : 0;
+  assign m_tvalid = s_tvalid && odd, s_tready = m_tready && odd && at == 0, m_tdata = s_tdata;"""
+
+
+@pytest.mark.parametrize("name", FIFOS)
+def test_fifo_models_hold_and_delay_as_stated_and_keep_their_words(name, tmp_path):
+    instance, more, capacity_words, latency_cycles = FIFOS[name]
+    write(tmp_path, {"bench.sv": BENCH.replace("FIFO", instance.replace("MORE", more))})
+    subprocess.run(["iverilog", "-g2012", "-sbench", "bench.sv", *MODELS], cwd=tmp_path, check=True)
+
+    said = subprocess.check_output(["vvp", "a.out"], cwd=tmp_path, text=True).split()
+
+    assert list(map(int, said[:4])) == [capacity_words, latency_cycles, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("body", "cycles_per_word"), [(CELLS, 8), (MEMORY, 4)], ids=["cells", "RAM"]
+)
+def test_cells_are_sliced_behind_a_clock_buffer(body, cycles_per_word, tmp_path):
+    node = stage("a", "in", "out").replace(".clk(clk)", ".clk(buffered)")
+    text = top("wire buffered; BUFG buffer (.I(clk), .O(buffered));", node)
+    write(tmp_path, {"top.sv": text + WRAPPED.replace("BODY", body)})
+
+    report = fifofit.check(tmp_path, words={"in": 3})
+
+    assert (report.verdict, report.interval_cycles) == ("proven", 3 * cycles_per_word)
+    assert all(warning.startswith("No source defines RAMB18E1") for warning in report.warnings)
+
+
+def packet_fifo(depth):
+    pins = f"{stream('s_axis', 'in')}, .s_axis_tlast(in_tlast), {stream('m_axis', 'x')}"
+    values = f'.FIFO_DEPTH({depth}), .TDATA_WIDTH(8), .PACKET_FIFO("true")'
+    fifo = f"xpm_fifo_axis #({values}) q (.s_aclk(clk), .s_aresetn(rst_n), {pins});"
+    lines = wires("x"), fifo, stage("a", "x", "out")
+    return {"top.sv": STAGE + top(*lines, ports=f"{PORTS}, input in_tlast")}
+
+
+def test_packet_fifo_waits_for_its_last_word_and_is_named_as_a_model(tmp_path):
+    report = fifofit.check(write(tmp_path, packet_fifo(32)), words={"in": 10})
+
+    assert report.latency_cycles == 10 + 2 + 2 * 10  # in, released, and through the slow stage
+    assert [w for w in report.warnings if w.startswith("xpm_fifo_axis has no source here")]
+
+
+def test_model_refuses_the_depths_that_the_vendors_does(tmp_path):
+    error = refusal(write(tmp_path, packet_fifo(24)), words={"in": 10})
+    report = fifofit.size(
+        write(tmp_path, packet_fifo(64)), words={"in": 4}, vary={"q.FIFO_DEPTH": {"max": 64}}
+    )
+
+    assert (error.code, error.place) == ("vendor-parameter", "q")
+    assert "depth must be a power of two from 16" in error.cause
+    assert [each.value for each in report.settings] == [16]
