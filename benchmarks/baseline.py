@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fifofit import Report
-from fifofit.cosim.assembly import assemble
-from fifofit.cosim.changes import Changes, Splice
+from fifofit.cosim.assembly import Changes, Splice, assemble
 from fifofit.cosim.recording import record_node
 from fifofit.cosim.top import TOP, has_double_clock, shell_instance, write_top_shell
 from fifofit.design import Design, End

@@ -8,10 +8,8 @@ import numpy as np
 import pytest
 
 import fifofit
-from fifofit import DesignError, EdgeDepth
+from fifofit import DesignError
 from fifofit.examples import EXAMPLES, write_example
-
-SKIP = {"source": "b3_fork.m1_axis", "target": "b3_add.s1_axis"}
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +41,7 @@ def test_an_example_at_its_sized_depths_matches_numpy_and_the_prediction(sized, 
     folder, sizing = sized(name)
     outputs = [np.load(path) for path in (folder / "data").glob("*.npy") if path.stem != "s_axis"]
 
-    report = fifofit.cosim(folder, sizing, stalls=30)
+    report = fifofit.cosim(folder, sizing, stalls=30, driver="cocotb" if name == "mlp" else "cpp")
 
     assert report.failures == []
     assert list(report.data_checked_against.values()) == ["expected"] * len(outputs)
@@ -55,27 +53,15 @@ def test_an_example_at_its_sized_depths_matches_numpy_and_the_prediction(sized, 
         assert len(np.unique(frames, axis=0)) == len(frames) >= 4
 
 
-def test_the_resnet_deadlocks_at_depth_32_on_its_first_skip(sized):
-    folder, _ = sized("resnet")
+def test_the_resnet_deadlocks_at_depth_32_on_its_first_skip(tmp_path):
+    report = fifofit.cosim(write_example("resnet", tmp_path), driver="cpp")
 
-    report = fifofit.cosim(folder)
-
-    assert {edge.depth for edge in report.edges} == {32}
+    assert {(edge.depth, edge.simulated_as) for edge in report.edges} == {(32, "rtl")}
     assert (report.verdict, report.predicted_verdict) == ("deadlock", "deadlock")
-    assert report.failures[0].place == "b1_fork.m1_axis>b1_add.s1_axis"
-
-
-def test_a_skip_fifo_that_is_too_small_is_named(sized):
-    folder, sizing = sized("resnet")
-    others = [edge for edge in sizing.edges if edge.target != SKIP["target"]]
-
-    report = fifofit.cosim(folder, [*others, EdgeDepth(**SKIP, depth=40)])
-
-    assert [failure.kind for failure in report.failures] == ["deadlock"]
-    assert (
-        "b3_add waits on b3_add.s0_axis, while b3_fork.m1_axis>b3_add.s1_axis is full with 40 words"
-        in report.failures[0].message
-    )
+    (failure,) = report.failures
+    skip = "b1_fork.m1_axis>b1_add.s1_axis"
+    assert failure.place == skip
+    assert f"b1_add waits on b1_add.s0_axis, while {skip} is full with 32 words" in failure.message
     assert report.interval_cycles is None
 
 
@@ -86,7 +72,7 @@ def test_a_corrupted_weight_is_a_mismatch_at_its_frame_and_word(mlp):
         lines[line] = f"{int(lines[line], 16) ^ 1:x}"
     weights.write_text("\n".join(lines))
 
-    finished = command("cosim", mlp, "--json")
+    finished = command("cosim", mlp, "--json", "--driver", "cpp")
 
     assert finished.returncode == 1
     (failure,) = json.loads(finished.stdout)["failures"]
@@ -101,7 +87,9 @@ def test_the_tolerance_is_the_largest_difference_that_passes(mlp):
     expected[5, 3] -= 2
     np.save(mlp / "data/m_axis.npy", expected)
 
-    strict, lenient = (fifofit.cosim(mlp, tolerance=tolerance) for tolerance in (1, 2))
+    strict, lenient = (
+        fifofit.cosim(mlp, tolerance=tolerance, driver="cpp") for tolerance in (1, 2)
+    )
 
     (failure,) = strict.failures
     assert (failure.frame, failure.word, failure.actual) == (5, 3, expected[5, 3] + 2)
@@ -110,10 +98,10 @@ def test_the_tolerance_is_the_largest_difference_that_passes(mlp):
 
 def test_without_a_weight_file_timing_is_checked_and_data_is_not(mlp):
     (mlp / "weights/fc2.mem").unlink()
-    asked = fifofit.cosim(mlp)
+    asked = fifofit.cosim(mlp, driver="cpp")
     (mlp / "fifofit.toml").write_text('top = "mlp"\nwords.s_axis = 28\n')
 
-    unasked = fifofit.cosim(mlp)
+    unasked = fifofit.cosim(mlp, driver="cpp")
 
     assert (asked.verdict, unasked.verdict) == ("unchecked", "passed")
     for report in (asked, unasked):

@@ -10,12 +10,12 @@ import pytest
 import fifofit
 from fifofit import Cancelled, DesignError, Options
 from fifofit.cosim import process
-from fifofit.cosim.changes import Changes
+from fifofit.cosim.assembly import Changes, assemble
 from fifofit.cosim.simulator import Simulator, Stimulus
 from fifofit.readers import open_design
 from fifofit.toolchain.launch import Launcher
 
-BREAKS_RULES = {"top": "breaks_rules", "words": {"a": 16, "b": 16}}
+BREAKS_RULES = {"top": "breaks_rules", "words": {"a": 16, "b": 16}, "driver": "cpp"}
 DIES = {"top": "dies", "words": {"in": 2}}
 DRIVERS = ["cocotb", "cpp"]
 
@@ -55,8 +55,9 @@ def deadly(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("deadly")
     shutil.copy(Path(__file__).with_name("faulty.sv"), folder)
     with open_design(folder, Options(parameters={"DEADLY": 1}, **DIES), Launcher()) as opened:
-        where = (Launcher(), opened.work / "cosim")
-        yield Simulator(opened, opened.design, Changes(), *where, driver=request.param)
+        design, work = opened.design, opened.work / "cosim"
+        assembly = assemble(opened, design, Changes(), Launcher(), work / "sources")
+        yield Simulator(design, assembly, Launcher(), work, driver=request.param)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_a_fatal_reaches_the_caller_of_cosim_with_its_node_and_its_text(folder):
     np.save(folder / "in.npy", [[1, 2], [3, 0xF1]])
 
     with pytest.raises(DesignError, match=r"^culprit: .*word f1 is illegal"):
-        fifofit.cosim(folder, samples={"in": "in.npy"}, **DIES)
+        fifofit.cosim(folder, samples={"in": "in.npy"}, driver="cpp", **DIES)
 
 
 def test_a_running_cosimulation_can_be_cancelled(folder):

@@ -9,7 +9,7 @@ import pytest
 
 from fifofit import DesignError, Options
 from fifofit.bundled import rtl_folder
-from fifofit.cosim.changes import Changes, Splice
+from fifofit.cosim.assembly import Changes, Splice, assemble
 from fifofit.cosim.judge import steady_interval
 from fifofit.cosim.simulator import Simulator, Stimulus
 from fifofit.options import Pace
@@ -53,7 +53,8 @@ def built(opened, timing=None, *, start_cycles=0, driver="cpp"):
     first, *others = opened.design.edges
     design = replace(opened.design, edges=(replace(first, start_cycles=start_cycles), *others))
     changes = Changes(splices={first.name: Splice(stand_in=timing)} if timing else {})
-    return Simulator(opened, design, changes, Launcher(), opened.work / driver, driver=driver)
+    assembly = assemble(opened, design, changes, Launcher(), opened.work / driver / "sources")
+    return Simulator(design, assembly, Launcher(), opened.work / driver, driver=driver)
 
 
 @pytest.fixture(scope="module")

@@ -1,14 +1,20 @@
 """The user's own top, with its logic, its FIFOs and its settings."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import fifofit
-from fifofit import EdgeDepth, SettingValue
+from fifofit import EdgeDepth, Options, SettingValue
 from fifofit.bundled import rtl_folder
+from fifofit.cosim.assembly import Changes, assemble
+from fifofit.cosim.simulator import Simulator, Stimulus
+from fifofit.options import Pace
+from fifofit.readers import open_design
+from fifofit.toolchain.launch import Launcher
 from support.written import CASES, written_case
 
 
@@ -101,3 +107,20 @@ def test_an_awkward_top_is_resized_and_keeps_its_logic(folder):
         ("rtl", 7),
     ]
     assert any("3 cycles late" in warning for warning in report.warnings)
+
+
+def test_instances_that_share_their_text_take_their_own_values(folder):
+    changes = Changes(values={"near.g[1].queue.DEPTH": 16, "far.g[0].queue.DEPTH": 32})
+    words = np.arange(200, dtype=np.uint8).reshape(-1, 1)
+    stuck = {"m": Pace(idle_cycles=1000)}
+    fed = Stimulus(
+        inputs={"s": words}, words={"s": 1, "m": 1}, frames=2, patience_cycles=99, pace=stuck
+    )
+    with open_design(folder, Options(top="masked_pairs", words={"s": 1}), Launcher()) as opened:
+        design, work = opened.design, opened.work / "cosim"
+        assembly = assemble(opened, design, changes, Launcher(), work / "sources")
+        through = replace(design.edges[0], target=design.edges[-1].target)
+
+        run = Simulator(replace(design, edges=(through,)), assembly, Launcher(), work).run(fed)
+
+    assert run.edges[0].peak_words == 2 + 16 + 32 + 4

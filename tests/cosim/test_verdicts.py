@@ -1,5 +1,6 @@
 """Timing verdicts, and designs in the forms that FINN and HLS leave."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -29,8 +30,7 @@ def test_depths_that_run_below_the_target_are_too_slow():
 @pytest.mark.parametrize(
     ("wrong", "message"),
     [
-        ({"interval_cycles": 153}, "the interval is 154, not 153"),
-        ({"latency_cycles": 140}, "cycles, not 140"),
+        ({"interval_cycles": 153, "latency_cycles": 140}, "cycles, not 140.* is 154, not 153"),
         ({"verdict": "deadlock", "interval_cycles": None}, "A deadlock is predicted"),
     ],
 )
@@ -41,7 +41,7 @@ def test_a_wrong_prediction_is_a_failure(monkeypatch, wrong, message):
     report = residual(60)
 
     assert report.verdict == "mispredicted"
-    assert message in report.failures[0].message
+    assert re.search(message, report.failures[0].message)
 
 
 def test_a_run_that_its_budget_cuts_short_does_not_pass():
@@ -54,7 +54,9 @@ def test_timing_that_depends_on_data_settles_into_the_prediction_for_the_same_sa
     (tmp_path / "in.hex").write_text("0 1 2  3 3 3  1 0 0")
     samples = {"in": str(tmp_path / "in.hex")}
 
-    report = fifofit.cosim(Path(__file__).with_name("packets.sv"), words={"in": 3}, samples=samples)
+    report = fifofit.cosim(
+        Path(__file__).with_name("packets.sv"), words={"in": 3}, samples=samples, driver="cpp"
+    )
 
     assert (report.verdict, report.predicted_verdict) == ("passed", "simulated")
     assert report.interval_cycles == pytest.approx(report.predicted_interval_cycles)
@@ -69,7 +71,7 @@ def test_more_output_than_can_be_kept_is_refused_before_the_run():
 def test_a_finn_folder_without_its_weights_is_checked_for_timing(tmp_path):
     finn_folder.write_finn_folder(tmp_path)
 
-    report = fifofit.cosim(tmp_path, stalls=40)
+    report = fifofit.cosim(tmp_path, stalls=40, driver="cpp")
 
     assert report.failures == []
     assert report.interval_cycles == finn_folder.INTERVAL_CYCLES
@@ -83,7 +85,7 @@ def test_an_hls_design_runs_with_its_start_fifos_and_ports_without_data(tmp_path
     (tmp_path / "zeros.hex").write_text("0\n" * hls_folder.WORDS)
     samples = dict.fromkeys(words, "zeros.hex")
 
-    report = fifofit.cosim(tmp_path, words=words, samples=samples, stalls=40)
+    report = fifofit.cosim(tmp_path, words=words, samples=samples, stalls=40, driver="cpp")
 
     assert report.failures == []
     assert list(report.data_checked_against.values()) == ["large-fifos"] * 2

@@ -128,3 +128,38 @@ module stores_packets (
                                     b_data, b_last, b_valid, b_ready);
   marks_packets reader (.s_tdata(b_data), .s_tlast(b_last), .s_tvalid(b_valid), .s_tready(b_ready), .*);
 endmodule
+
+// Every masking_fifo below comes from one line, which gives its depth.
+module masked_pair #(parameter int DEPTH = 8) (
+  input  logic       clk, rst_n,
+  input  logic [7:0] s_tdata,
+  input  logic       s_tvalid,
+  output logic       s_tready,
+  output logic [7:0] m_tdata,
+  output logic       m_tvalid,
+  input  logic       m_tready
+);
+  wire [7:0] data[3];
+  wire [2:0] valid, ready;
+  assign {data[0], valid[0], s_tready} = {s_tdata, s_tvalid, ready[0]};
+  assign {m_tdata, m_tvalid, ready[2]} = {data[2], valid[2], m_tready};
+
+  for (genvar i = 0; i < 2; i++) begin : g
+    masking_fifo #(DEPTH) queue (clk, rst_n, data[i], valid[i], ready[i], data[i+1], valid[i+1], ready[i+1]);
+  end
+endmodule
+
+module masked_pairs (
+  input  logic       clk, rst_n,
+  input  logic [7:0] s_tdata,
+  input  logic       s_tvalid,
+  output logic       s_tready,
+  output logic [7:0] m_tdata,
+  output logic       m_tvalid,
+  input  logic       m_tready
+);
+  wire [7:0] data;
+  wire       valid, ready;
+  masked_pair #(2) near (.m_tdata(data), .m_tvalid(valid), .m_tready(ready), .*);
+  masked_pair #(4) far (.s_tdata(data), .s_tvalid(valid), .s_tready(ready), .*);
+endmodule

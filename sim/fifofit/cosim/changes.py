@@ -1,32 +1,14 @@
-"""How a build differs from the design as it was given. Most differ by values alone."""
+"""Works out how each build differs from the design as it was given."""
 
-from dataclasses import dataclass, field
-
+from fifofit.cosim.assembly import Changes, Splice
 from fifofit.design import Design, Edge
 from fifofit.job import Checked
-from fifofit.profiles import Timing
 from fifofit.report import Report
 from fifofit.sizing.choices import chosen_profile
 from fifofit.sizing.settings import Setting
 
 _LARGE_FIFO_BITS = 1 << 27
 _LEAST_LARGE_WORDS = 64
-
-
-@dataclass(frozen=True, kw_only=True)
-class Splice:
-    """What becomes of an edge's FIFOs: all but `kept` are taken out."""
-
-    kept: str | None = None
-    stand_in: Timing | None = None  # of the fifo.sv that is put in
-
-
-@dataclass(frozen=True, kw_only=True)
-class Changes:
-    values: dict[str, int] = field(default_factory=dict)  # of parameters, by path from the top
-    splices: dict[str, Splice] = field(default_factory=dict)  # by edge
-    # Each takes the place of its edge's splice, unless the top is so written that it cannot.
-    preferred: dict[str, Splice] = field(default_factory=dict)
 
 
 def as_checked(checked: Checked, prediction: Report) -> Changes:

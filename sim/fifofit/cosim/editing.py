@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from fifofit.cosim.assembly import Assembly, Request
-from fifofit.cosim.changes import Changes, Splice
+from fifofit.cosim.assembly import Assembly, Changes, Request, Splice
+from fifofit.cosim.instance_values import instance_edits
 from fifofit.cosim.splicer import Splicer
 from fifofit.design import Design, Drive, Node, PinBit
 from fifofit.errors import DesignError
@@ -67,7 +67,11 @@ class _Editing:
         inner = {path: value for path, value in values.items() if "." in path}
         own = self._options.parameters | {p: n for p, n in values.items() if p not in inner}
         self._options = self._options.model_copy(update={"parameters": own})
-        self._apply(value_edits(self._sources, self._elaborator.elaborate({}), inner))
+        top = self._elaborator.elaborate({})
+        self._apply(value_edits(self._sources, top, inner, defparams=False))
+        if shared := self._differing(inner):
+            top = self._elaborator.elaborate(shared)
+            self._apply(instance_edits(self._sources, top, shared))
         for path in self._differing(values):
             raise _refusal(path, "The design is so written that this value could not be changed.")
 
@@ -87,18 +91,15 @@ class _Editing:
             return made
         self._expand_macros(design.top)
         splicer = Splicer(Reader(self._elaborator), design)
-        try:
-            for edge in design.edges:
-                if splice := changes.preferred.get(edge.name):
-                    with contextlib.suppress(DesignError):
-                        splicer.splice(edge, splice)
-                        made[edge.name] = splice
-                if edge.name not in made and (splice := changes.splices.get(edge.name)):
+        for edge in design.edges:
+            if splice := changes.preferred.get(edge.name):
+                with contextlib.suppress(DesignError):
                     splicer.splice(edge, splice)
                     made[edge.name] = splice
-            splicer.finish()
-        except DesignError as error:
-            raise _refusal(error.place, error.cause) from None
+            if edge.name not in made and (splice := changes.splices.get(edge.name)):
+                splicer.splice(edge, splice)
+                made[edge.name] = splice
+        splicer.finish()
         path = self._sources.definitions[design.top][0].path
         self._apply({path: splicer.editor.edits}, [_STAND_IN])
         return made
@@ -148,8 +149,13 @@ def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assemb
     def reply(message: Any) -> Assembly:
         request = TypeAdapter(Request).validate_python(message)
         editing = _Editing(Parser(root, options, folder).elaborator, folder)
-        editing.set_values(request.changes.values)
-        splices = editing.splice(request.design, request.changes)
+        try:
+            editing.set_values(request.changes.values)
+            splices = editing.splice(request.design, request.changes)
+        except DesignError as error:
+            raise (
+                _refusal(error.place, error.cause) if error.code == "cannot-export" else error
+            ) from None
         return Assembly(top=editing.top(request.design), splices=splices, buses=editing.buses())
 
     return reply

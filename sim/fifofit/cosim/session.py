@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from fifofit.cosim import changes, drivers, judge, replay
+from fifofit.cosim.assembly import assemble
 from fifofit.cosim.result import CosimEdge, CosimFailure, CosimReport
 from fifofit.cosim.simulator import Run, Simulator, Stimulus
 from fifofit.cosim.vectors import load_vectors, missing_memories
@@ -73,16 +74,12 @@ class Session:
                 check_size(self._stimulus.frames * words[port.name], port, "frames")
         self._driver = self._choose_driver(first_cycles)
         self._changes = changes.as_checked(checked, prediction)
+        folder = opened.work / "cosim"
+        assembly = assemble(opened, design, self._changes, launcher, folder / "sources")
         self._simulator = Simulator(
-            opened,
-            design,
-            self._changes,
-            launcher,
-            opened.work / "cosim",
-            driver=self._driver,
-            traces=waveform is not None,
+            design, assembly, launcher, folder, driver=self._driver, traces=waveform is not None
         )
-        self._missing = missing_memories(self._simulator.assembly.top)
+        self._missing = missing_memories(assembly.top)
         self._warnings = list(prediction.warnings)
 
     def _default_frames(self) -> int:
@@ -165,16 +162,14 @@ class Session:
 
     def _learn_from_large_fifos(self) -> Iterator[CosimFailure]:
         large = changes.with_large_fifos(self._checked, self._prediction, self._changes)
-        where = (self._launcher, self._opened.work / "cosim-large")
-        simulator = Simulator(self._opened, self._design, large, *where, probes=False)
-        if (large.values, simulator.assembly.splices) == (
-            self._changes.values,
-            self._changes.splices,
-        ):
+        design, folder = self._design, self._opened.work / "cosim-large"
+        assembly = assemble(self._opened, design, large, self._launcher, folder / "sources")
+        if (large.values, assembly.splices) == (self._changes.values, self._changes.splices):
             self._warnings.append(
                 "Data was not checked, as no outputs are expected and no FIFO can be made larger."
             )
             return
+        simulator = Simulator(design, assembly, self._launcher, folder, probes=False)
         run = simulator.run(self._stimulus, label="on large FIFOs")
         self._cycles_run += run.cycles
         if run.end != "complete":

@@ -10,18 +10,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fifofit.cosim import drivers, top
-from fifofit.cosim.assembly import assemble
-from fifofit.cosim.changes import Changes
+from fifofit.cosim.assembly import Assembly
 from fifofit.cosim.process import rtl_fault, supervise
 from fifofit.design import Design
-from fifofit.errors import DesignError, ToolError
+from fifofit.errors import ToolError
 from fifofit.frames import Payload
 from fifofit.netlist import memories
 from fifofit.options import Pace
-from fifofit.readers import OpenDesign
 from fifofit.toolchain.launch import Launcher
 
-MAX_FIFO_BYTES = 1 << 31  # of all stand-ins together
 _FOR_EVER = 1 << 62
 
 
@@ -77,9 +74,8 @@ class Simulator:
 
     def __init__(
         self,
-        opened: OpenDesign,
         design: Design,
-        changes: Changes,
+        assembly: Assembly,
         launcher: Launcher,
         folder: Path,
         *,
@@ -90,13 +86,8 @@ class Simulator:
         """Build in `folder`. Without `probes`, its runs tell nothing of the edges."""
         self._design, self._launcher, self._folder = design, launcher, folder
         self._numbers = itertools.count()
-        _check_size(design, changes)
-        launcher.monitor.tell("build", detail=design.top)
-        self.assembly = assemble(opened, design, changes, launcher, folder / "sources")
-        files, harness = (
-            self.assembly.top.files,
-            top.write_top(design, self.assembly, probes=probes),
-        )
+        self._memories = assembly.top.memories
+        files, harness = assembly.top.files, top.write_top(design, assembly, probes=probes)
         self._program = drivers.build(
             design, harness, files, launcher, folder / "build", driver=driver, traces=traces
         )
@@ -105,7 +96,7 @@ class Simulator:
         """Run from reset. Raises DesignError if the RTL stops, crashes or loops."""
         design, folder = self._design, self._folder / f"run{next(self._numbers)}"
         folder.mkdir()
-        memories.stage(self.assembly.top.memories, folder)
+        memories.stage(self._memories, folder)
         settings = _settings(design, stimulus)
         (folder / "settings").write_text("".join(f"{value:x}\n" for value in settings))
         for index, port in enumerate(design.ports):
@@ -133,23 +124,6 @@ class Simulator:
             place=design.top,
             cause=f"The simulation ended with status {finished.status}:\n{finished.output[-2000:]}",
             remedy="Check the free memory and disk. If there is enough, please report this.",
-        )
-
-
-def _check_size(design: Design, changes: Changes) -> None:
-    splices = changes.splices | changes.preferred
-    sizes = {
-        edge.name: (len(edge.payload_map) // 32 + 1) * 4 << (timing.capacity_words - 1).bit_length()
-        for edge in design.edges
-        if edge.name in splices and (timing := splices[edge.name].stand_in)
-    }
-    if sum(sizes.values()) > MAX_FIFO_BYTES:
-        raise DesignError(
-            code="fifos-too-large",
-            place=max(sizes, key=sizes.__getitem__),
-            cause=f"Cosimulation holds at most {MAX_FIFO_BYTES >> 30} GiB in its FIFOs, and this "
-            "edge is the largest.",
-            remedy="Use smaller depths, or `fifofit check`, which stores no data.",
         )
 
 

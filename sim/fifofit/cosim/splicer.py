@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fifofit.cosim.changes import Splice
+from fifofit.cosim.assembly import Splice
 from fifofit.cosim.top import TOP
 from fifofit.design import Design, Edge, End, Field, Pin, Stream
 from fifofit.netlist.edges import Route, find_routes

@@ -35,7 +35,9 @@ def parameter_values(top: Any) -> dict[str, str]:
     }
 
 
-def value_edits(sources: Sources, top: Any, values: Mapping[str, int]) -> dict[Path, list[Edit]]:
+def value_edits(
+    sources: Sources, top: Any, values: Mapping[str, int], *, defparams: bool = True
+) -> dict[Path, list[Edit]]:
     """A value that cannot be written in place without changing another becomes a `defparam`."""
     editing, leftover = _Editing(sources, top), []
     settings = {path: find_setting(top, path) for path in values}
@@ -49,7 +51,7 @@ def value_edits(sources: Sources, top: Any, values: Mapping[str, int]) -> dict[P
         except DesignError:  # the place is in a macro or a header
             is_written = False
         leftover += [] if is_written else [f"defparam {path} = {values[path]};"]
-    if leftover:
+    if leftover and defparams:
         editor = editing.editor(top)
         at = editor.offset(top.definition.syntax.endmodule.location)
         newline = "\r\n" if "\r\n" in editor.text else "\n"

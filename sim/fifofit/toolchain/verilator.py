@@ -84,15 +84,16 @@ class Compiler:
         parts = [*parts, *("verilated_dpi" for _ in generated.glob("V*__Dpi.h"))]
         runtime = self.runtime(parts)
         units = _units([*sources, *sorted(generated.glob("V*.cpp"))])
-        flags = [f"-I{generated}", *(f"-D{define}" for define in defines)]
+        # On the command line, a macro that the precompiled header tests would make it unusable.
+        macros = "".join(f"#define {define.replace('=', ' ')}\n" for define in defines)
 
         def compile_unit(index: int) -> Path:
             folder, (files, is_fast) = generated / f"unit{index}", units[index]
             folder.mkdir()
             text = "".join(f'#include "{os.path.relpath(file, folder)}"\n' for file in files)
-            (folder / "unit.cpp").write_text(text, encoding="utf-8")
+            (folder / "unit.cpp").write_text(macros + text, encoding="utf-8")
             speed = [_OPTIMISE, "-include", str(runtime / _HEADER)] if is_fast else ["-O0"]
-            self._cxx([*speed, *flags, "-c", "unit.cpp"], folder, [generated])
+            self._cxx([*speed, f"-I{generated}", "-c", "unit.cpp"], folder, [generated])
             return folder / "unit.o"
 
         with ThreadPoolExecutor(cores()) as pool:
