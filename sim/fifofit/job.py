@@ -163,7 +163,9 @@ def _size(job: Job, recorder: Recorder | None) -> Report:
             return with_stalls(report, problem, bench, built, sizing.values, options, stalls)
 
 
-def _check(job: Job, given: Given | None, on_checked: Callable[[Checked], None]) -> Report:
+def _check(
+    job: Job, given: Given | None, on_checked: Callable[[Checked], None] = lambda _: None
+) -> Report:
     with pose(job, given or Given(edges=[])) as problem:
         variants = problem.variants
         values, edges = variants.current, given.edges if given else None
