@@ -3,6 +3,7 @@
 python benchmarks/random_graphs.py confirm 500    # interval and latency, in Icarus Verilog
 python benchmarks/random_graphs.py optimum 200    # cost, against every cheaper choice
 python benchmarks/random_graphs.py settings 300   # designs with glue and their own FIFOs, patched
+python benchmarks/random_graphs.py traffic 300    # such designs with strict ports, packets, clocks
 """
 
 import argparse
@@ -16,7 +17,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.oracles import search_and_enumerate, size_and_confirm
+from support.random_designs import RandomDesign
+from support.random_traffic import TrafficDesign
 from support.settings_oracle import size_and_confirm_settings
+
+DESIGNS = {"settings": RandomDesign, "traffic": TrafficDesign}
 
 
 def confirm(count: int, folder: Path) -> bool:
@@ -48,12 +53,12 @@ def optimum(count: int, folder: Path) -> bool:
     return len(missed) <= count / 20 and max(missed.values(), default=1) <= 1.1 and not wrong
 
 
-def settings(seeds: range, folder: Path, kept: Path) -> bool:
+def settings(kind: type[RandomDesign], seeds: range, folder: Path, kept: Path) -> bool:
     outcomes = collections.defaultdict(list)
     for seed in seeds:
         own = folder / str(seed)
         try:
-            outcome = detail = size_and_confirm_settings(seed, own).verdict
+            outcome = detail = size_and_confirm_settings(kind(seed), own).verdict
         except Exception as error:
             outcome = "wrong" if isinstance(error, AssertionError) else "failed"
             detail = f"{outcome}: {error}"
@@ -72,17 +77,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("what", choices=["confirm", "optimum", "settings"])
+    parser.add_argument("what", choices=["confirm", "optimum", *DESIGNS])
     parser.add_argument("count", type=int)
-    parser.add_argument("--first", type=int, default=0, help="settings: the first seed")
+    parser.add_argument("--first", type=int, default=0, help="settings, traffic: the first seed")
     parser.add_argument(
-        "--keep", type=Path, default=Path("build/failures"), help="settings: where failures go"
+        "--keep", type=Path, default=Path("build/failures"), help="where their failures go"
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        if arguments.what == "settings":
+        if arguments.what in DESIGNS:
             seeds = range(arguments.first, arguments.first + arguments.count)
-            sys.exit(not settings(seeds, Path(folder), arguments.keep))
+            sys.exit(not settings(DESIGNS[arguments.what], seeds, Path(folder), arguments.keep))
         check = confirm if arguments.what == "confirm" else optimum
         sys.exit(not check(arguments.count, Path(folder)))
 

@@ -1,12 +1,13 @@
 """The independent bench, and the random designs that it runs, against answers worked by hand."""
 
+from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
 
 import pytest
 
 from fifofit.report import SettingReport
-from support.plain_bench import Measured, Port, Refused, measure
+from support.plain_bench import Clock, Measured, Miss, Pace, Port, Refused, measure
 from support.random_designs import GLUE, HERE, QUEUES, RandomDesign
 from support.reading import write
 from support.reports import chain_report
@@ -48,6 +49,43 @@ def one_part(folder, part, pins=""):
 )
 def test_interval_and_latency_of_one_part(tmp_path, part, words_out, interval, latency):
     assert measure(one_part(tmp_path, part), ports(6, words_out)) == Measured(interval, latency)
+
+
+@pytest.mark.parametrize(
+    ("giving", "taking", "measured"),
+    [
+        (Pace(3, 2, start_cycle=10), Pace(), Measured(10, 19)),
+        (Pace(gap_cycles=4, strict=True), Pace(), Measured(10, 7)),
+        (Pace(), Pace(1, 1), Measured(12, 12)),
+        (Pace(strict=True), Pace(start_cycle=9), Measured(None, None, Miss("s_axis", 4))),
+        (Pace(), Pace(strict=True), Measured(None, None, Miss("m_axis", 0))),
+        (Pace(), Pace(strict=True, start_cycle=1), Measured(6, 7)),
+    ],
+)
+def test_ports_keep_their_pace(tmp_path, giving, taking, measured):
+    paced = [
+        replace(port, pace=pace) for port, pace in zip(ports(6), (giving, taking), strict=True)
+    ]
+
+    assert measure(one_part(tmp_path, "shift_queue #(16, 4)"), paced) == measured
+
+
+def test_a_list_of_packets_needs_room_for_its_longest(tmp_path):
+    one_part(tmp_path, "packet_queue #(16, 4)", ", s_axis_tlast, ")
+    source, sink = ports(6, has_last=True)
+
+    assert measure(tmp_path, [replace(source, packets=(2, 4)), sink]).runs
+    assert measure(tmp_path, [replace(source, packets=(1, 5)), sink]).hangs
+
+
+def test_a_burst_crosses_clocks_at_the_expected_value_and_not_below(tmp_path):
+    name, value, interval = expected("two_clocks").values()
+    source = Port("s_axis", 256, True, pace=Pace(256, 544, strict=True), clock=Clock("s_clk", 100))
+    traffic = [source, Port("m_axis", 256, False, clock=Clock("m_clk", 75))]
+    written_case("two_clocks", tmp_path)
+
+    assert measure(tmp_path, traffic, {name: value}, phase=5).interval_cycles == interval
+    assert measure(tmp_path, traffic, {name: value - 1}).miss.port == "s_axis"
 
 
 def test_a_packet_that_does_not_fit_hangs(tmp_path):

@@ -1,9 +1,10 @@
 """Runs a top in Icarus Verilog, and measures it. This shares nothing with fifofit.
 
-The top has `clk`, `rst_n`, and AXI-Stream ports. Its sources and sinks never rest.
+The top has `rst_n`, AXI-Stream ports, and the clocks that those name.
 """
 
 import itertools
+import math
 import re
 import subprocess
 import tempfile
@@ -16,7 +17,25 @@ from support.programs import conda_program
 PARTS = Path(__file__).with_suffix(".v")
 PATIENCE_CYCLES = 3000  # without a word on an output, after which the design is taken to hang
 _FRAMES = (24, 96, 384, 1536, 6144)  # tried in turn, until the run has settled
+PHASE_STEPS = 64  # in a clock's period
 _REPEATS = 3  # of a pattern of frame times, before it counts as steady
+
+
+@dataclass(frozen=True)
+class Clock:
+    name: str = "clk"
+    mhz: float = 100
+
+
+@dataclass(frozen=True)
+class Pace:
+    """When a port rests. The fields are those of the option `pace`."""
+
+    burst_words: int = 1
+    idle_cycles: int = 0
+    gap_cycles: int = 0
+    start_cycle: int = 0
+    strict: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,39 +45,66 @@ class Port:
     name: str
     words: int  # per frame
     is_input: bool
-    has_last: bool = False  # an input whose `_tlast` ends each frame
+    has_last: bool = False  # an input whose `_tlast` ends each packet
+    packets: tuple[int, ...] = ()  # the lengths that make a frame, if it is not one packet
+    pace: Pace = Pace()
+    # An input without one loses a word that comes while the top's inner wire `_tready` is low.
+    has_ready: bool = True
+    clock: Clock = Clock()
+
+
+@dataclass(frozen=True)
+class Miss:
+    """The first word that a port which cannot wait was refused, or did not find."""
+
+    port: str
+    cycle: int  # of the port's clock, from 0
 
 
 @dataclass(frozen=True)
 class Measured:
-    """Both numbers are None where the design hangs."""
+    """In cycles of the first output. Both numbers are None after a hang or a miss."""
 
     interval_cycles: Fraction | None
     latency_cycles: int | None
+    miss: Miss | None = None
+
+    @property
+    def runs(self):
+        return self.interval_cycles is not None
 
     @property
     def hangs(self):
-        return self.interval_cycles is None
+        return not self.runs and not self.miss
 
 
 class Refused(Exception):
     """The design does not elaborate, or its own `$error` or `$fatal` objects."""
 
 
-def measure(folder, ports, values=(), top="top"):
+def measure(folder, ports, values=(), top="top", phase=0):
     """Return the steady interval and the latency of the Verilog in a folder.
 
-    `values` overrides parameters, each named as `defparam` would name it from the top.
+    `values` overrides parameters, each named as `defparam` would name it from the top. After
+    reset, the other clocks first rise `phase` / PHASE_STEPS of their period after the first port's.
     """
-    for frames in _FRAMES:
-        ends = _frame_ends(folder, ports, dict(values), top, frames)
-        if ends is None:
-            return Measured(None, None)
+    outputs = [port for port in ports if not port.is_input]
+    mhz = {port.name: Fraction(str(port.clock.mhz)) for port in ports}
+    is_plain = all(port.pace == Pace() and port.clock == Clock() for port in ports)
+    for frames in _FRAMES if is_plain else _FRAMES[1:]:
+        ends = {port.name: [] for port in ports}
+        for event, name, cycle in _events(folder, _bench(ports, dict(values), top, frames, phase)):
+            assert event != "unknown", f"A handshake of {name} is unknown in cycle {cycle}."
+            if event != "frame":
+                return Measured(None, None, Miss(name, int(cycle) - 1) if event == "miss" else None)
+            ends[name].append(int(cycle))
         # While a FIFO still fills, frames enter faster than they leave.
-        intervals = {_steady_interval(each) for each in ends.values()}
+        intervals = {
+            (own := _steady_interval(each)) and own * mhz[outputs[0].name] / mhz[name]
+            for name, each in ends.items()
+        }
         if len(intervals) == 1 and None not in intervals:
-            latency = max(ends[port.name][0] for port in ports if not port.is_input)
-            return Measured(intervals.pop(), latency)
+            return Measured(intervals.pop(), max(ends[port.name][0] for port in outputs))
     raise AssertionError(f"The ports have no common, steady interval after {frames} frames.")
 
 
@@ -70,12 +116,12 @@ def _steady_interval(ends):
     return None
 
 
-def _frame_ends(folder, ports, values, top, frames):
-    """Return the cycles in which frames ended, by port; None if an output stopped."""
+def _events(folder, bench):
+    """Run a bench, and return what happened, at which port, and in which cycle."""
     iverilog = conda_program("iverilog", "iverilog")
     sources = sorted(path for path in Path(folder).resolve().iterdir() if path.suffix == ".v")
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "bench.v").write_text(_bench(ports, values, top, frames))
+        Path(scratch, "bench.v").write_text(bench)
         for argv in (
             [iverilog, "-g2012", "-s", "bench", "bench.v", PARTS, *sources],
             [iverilog.with_name("vvp"), "-n", "a.out"],
@@ -86,40 +132,61 @@ def _frame_ends(folder, ports, values, top, frames):
             )
             if done.returncode or re.search(r"^(ERROR|FATAL)", done.stdout, re.M):
                 raise Refused(done.stderr + done.stdout[:500])
-    ends = {port.name: [] for port in ports}
-    for event, name, cycle in re.findall(r"^(frame|hang|unknown) (\S+) (\d+)$", done.stdout, re.M):
-        assert event != "unknown", f"A handshake of {name} is unknown in cycle {cycle}."
-        if event == "hang":
-            return None
-        ends[name].append(int(cycle))
-    return ends
+    return re.findall(r"^(frame|hang|miss|unknown) (\S+) (\d+)$", done.stdout, re.M)
 
 
-def _bench(ports, values, top, frames):
-    lines, pins, done = [], [".clk(clk)", ".rst_n(rst_n)"], []
+def _bench(ports, values, top, frames, phase):
+    clocks = list(dict.fromkeys(port.clock for port in ports))
+    pins = [".rst_n(rst_n)", *(f".{clock.name}({clock.name})" for clock in clocks)]
     for port in ports:
-        name, settings = port.name, f'"{port.name}", {port.words}'
-        roles = ["valid", "ready"]
-        lines.append(f"wire [63:0] {name}_data; wire {name}_last, {name}_valid, {name}_ready;")
-        if port.is_input:
-            roles += ["data", *["last"] * port.has_last]
-            part, own = f"bench_source #({settings})", ["data", "last", "valid", "ready"]
-        else:
-            done.append(f"{name}_done")
-            lines.append(f"wire {name}_done;")
-            part = f"bench_sink #({settings}, {frames}, {PATIENCE_CYCLES})"
-            own = ["valid", "ready", "done"]
-        wires = ", ".join(f"{name}_{role}" for role in own)
-        lines.append(f"{part} {name} (clk, rst_n, cycle, {wires});")
-        pins += [f".{name}_t{role}({name}_{role})" for role in roles]
+        roles = ["valid", *["ready"] * port.has_ready]
+        roles += ["data", *["last"] * port.has_last] * port.is_input
+        pins += [f".{port.name}_t{role}({port.name}_{role})" for role in roles]
+    done = " && ".join(f"{port.name}_done" for port in ports if not port.is_input)
     return "\n".join(
         [
+            "`timescale 1ns / 1ns",
             "module bench;",
-            "wire clk, rst_n; wire [31:0] cycle;",
-            *lines,
-            f"bench_clock clock (clk, rst_n, cycle, {' && '.join(done)});",
+            "reg rst_n = 0; wire done;",
+            *_clock_lines(clocks, phase),
+            *(line for port in ports for line in _port_lines(port, frames)),
+            f"assign done = {done};",
             f"{top} dut ({', '.join(pins)});",
             *(f"defparam dut.{name} = {value};" for name, value in values.items()),
             "endmodule\n",
         ]
     )
+
+
+def _clock_lines(clocks, phase):
+    """Edges come at even times, and reset ends at an odd one."""
+    periods = [1 / Fraction(str(clock.mhz)) for clock in clocks]
+    scale = 2 * PHASE_STEPS * math.lcm(*(period.denominator for period in periods))
+    periods = [int(period * scale) for period in periods]
+    start = 17 * max(periods)
+    yield f"initial #{start - 1} rst_n = 1;"
+    for clock, period in zip(clocks, periods, strict=True):
+        name, first = clock.name, start + (clock != clocks[0]) * period * phase // PHASE_STEPS
+        yield f"wire {name}; wire [31:0] {name}_cycle;"
+        yield f"bench_clock #({period}, {first}) {name}_maker ({name}, rst_n, {name}_cycle, done);"
+
+
+def _port_lines(port, frames):
+    name, pace, clock = port.name, port.pace, port.clock.name
+    valid, ready, last = f"{name}_valid", f"{name}_ready", f"{name}_last"
+    yield f"wire [63:0] {name}_data; wire {valid}, {ready}, {last}, {name}_willing, {name}_done;"
+    rests = f"{pace.start_cycle}, {pace.burst_words}, {pace.idle_cycles}, {pace.gap_cycles}"
+    moves = f"{valid} && {ready}, {last if port.is_input else 0}, {name}_willing"
+    yield f"bench_pace #({rests}) {name}_pace ({clock}, rst_n, {moves});"
+    settings = f'"{name}", {port.words}, {int(pace.strict or not port.has_ready)}'
+    timing = f"{clock}, rst_n, {clock}_cycle, {name}_willing"
+    if port.is_input:
+        ends = itertools.accumulate(port.packets or [port.words])
+        settings += f", {port.words}'h{sum(1 << end - 1 for end in ends):x}"
+        stream = f"{name}_data, {last}, {valid}, {ready}"
+        yield f"bench_source #({settings}) {name} ({timing}, {stream});"
+    else:
+        settings += f", {frames}, {PATIENCE_CYCLES}"
+        yield f"bench_sink #({settings}) {name} ({timing}, {valid}, {ready}, {name}_done);"
+    if not port.has_ready:
+        yield f"assign {ready} = dut.{name}_tready;"

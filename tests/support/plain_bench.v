@@ -1,52 +1,75 @@
 // The parts of a plain test bench for Icarus Verilog. They share nothing with fifofit.
 // Cycle 1 is the first one after reset.
 
-// Offers a word in every cycle, and prints the cycle in which each frame ends.
-module bench_source #(parameter NAME = "", WORDS = 1) (
-  input clk, rst_n, input [31:0] cycle,
-  output reg [63:0] data, output last, output valid, input ready
+// Rests for START cycles, for IDLE after every BURST words, and for GAP after each packet.
+module bench_pace #(parameter START = 0, BURST = 1, IDLE = 0, GAP = 0) (
+  input clk, rst_n, moved, last, output willing
 );
-  integer word;
-  assign valid = rst_n;
-  assign last = word == WORDS - 1;
+  integer rest, words;
+  assign willing = rest == 0;
   always @(posedge clk)
-    if (!rst_n) begin word <= 0; data <= 0; end
-    else if (ready !== 0 && ready !== 1) $display("unknown %0s %0d", NAME, cycle);
-    else if (ready) begin
-      word <= last ? 0 : word + 1;
-      data <= data * 5 + 1;
-      if (last) $display("frame %0s %0d", NAME, cycle);
+    if (!rst_n) begin rest <= START; words <= 0; end
+    else if (!willing) rest <= rest - 1;
+    else if (moved) begin
+      words <= words + 1;
+      rest <= ((words + 1) % BURST == 0 ? IDLE : 0) + (last ? GAP : 0);
     end
 endmodule
 
-// Takes a word in every cycle, and prints the cycle in which each frame ends.
-module bench_sink #(parameter NAME = "", WORDS = 1, FRAMES = 1, PATIENCE_CYCLES = 1) (
-  input clk, rst_n, input [31:0] cycle, input valid, output ready, output done
+// Offers a word while it is willing, and prints the cycle in which each frame ends.
+// Bit k of LASTS tells whether word k of a frame ends a packet.
+module bench_source #(parameter NAME = "", WORDS = 1, STRICT = 0, LASTS = 1) (
+  input clk, rst_n, input [31:0] cycle, input willing,
+  output reg [63:0] data, output last, output valid, input ready
+);
+  integer word;
+  assign valid = rst_n && willing;
+  assign last = LASTS[word];
+  always @(posedge clk)
+    if (!rst_n) begin word <= 0; data <= 0; end
+    else if (ready !== 0 && ready !== 1) $display("unknown %0s %0d", NAME, cycle);
+    else if (valid && ready) begin
+      word <= (word + 1) % WORDS;
+      data <= data * 5 + 1;
+      if (word == WORDS - 1) $display("frame %0s %0d", NAME, cycle);
+    end else if (valid && STRICT) begin
+      $display("miss %0s %0d", NAME, cycle);
+      $finish(0);
+    end
+endmodule
+
+// Takes a word while it is willing, and prints the cycle in which each frame ends.
+module bench_sink #(parameter NAME = "", WORDS = 1, STRICT = 0, FRAMES = 1, PATIENCE_CYCLES = 1) (
+  input clk, rst_n, input [31:0] cycle, input willing, input valid, output ready, output done
 );
   integer words, waited;
-  assign ready = 1;
+  assign ready = willing;
   assign done = words >= WORDS * FRAMES;
   always @(posedge clk)
     if (!rst_n) begin words <= 0; waited <= 0; end
-    else if (valid === 1) begin
+    else if (valid !== 0 && valid !== 1) begin
+      $display("unknown %0s %0d", NAME, cycle);
+      $finish(0);
+    end else if (valid && ready) begin
       words <= words + 1;
       waited <= 0;
       if ((words + 1) % WORDS == 0) $display("frame %0s %0d", NAME, cycle);
-    end else begin
-      if (valid !== 0) $display("unknown %0s %0d", NAME, cycle);
+    end else if (ready) begin
       waited <= waited + 1;
-      if (waited == PATIENCE_CYCLES) begin
-        $display("hang %0s %0d", NAME, cycle);
+      if (STRICT || waited == PATIENCE_CYCLES) begin
+        $display("%0s %0s %0d", STRICT ? "miss" : "hang", NAME, cycle);
         $finish(0);
       end
     end
 endmodule
 
-module bench_clock (output reg clk = 0, output reg rst_n = 0, output reg [31:0] cycle, input done);
-  always #1 clk = !clk;
+// Has 16 rising edges before the one at FIRST_EDGE, which ends cycle 1.
+module bench_clock #(parameter PERIOD = 2, FIRST_EDGE = 34) (
+  output reg clk = 0, input rst_n, output reg [31:0] cycle, input done
+);
   initial begin
-    repeat (16) @(posedge clk);
-    rst_n <= 1;
+    #(FIRST_EDGE - 16 * PERIOD) clk = 1;
+    forever #(PERIOD / 2) clk = !clk;
   end
   always @(posedge clk) cycle <= rst_n ? cycle + 1 : 1;
   always @(negedge clk) if (rst_n && done) $finish(0);

@@ -61,16 +61,19 @@ class Module:
     def path(self, name):
         return ".".join([*(m.instance for m in self.lineage()[-2::-1]), name])
 
-    def text(self, ports):
-        pins = ["input clk, input rst_n"]
+    def text(self, ports, clocks=("clk",), unready=()):
+        """The ready of an input that `unready` names stays inside."""
+        pins = [", ".join(f"input {name}" for name in (*clocks, "rst_n"))]
         for stream, is_input in ports:
             along, back = ("input", "output") if is_input else ("output", "input")
             name, last = stream.name, f", {along} {stream.last}" if stream.last else ""
             data = f"{along} [{stream.width - 1}:0] {name}_tdata{last}"
-            pins.append(f"{data}, {along} {name}_tvalid, {back} {name}_tready")
+            ready = "" if name in unready else f", {back} {name}_tready"
+            pins.append(f"{data}, {along} {name}_tvalid{ready}")
         declared = ", ".join(f"parameter {n} = {value}" for n, value in self.parameters.items())
         head = f"module {self.name} {f'#({declared}) ' if declared else ''}("
-        body = [f"  {line}" for text in self.lines for line in text.strip().splitlines()]
+        texts = [*(f"wire {name}_tready;" for name in unready), *self.lines]
+        body = [f"  {line}" for text in texts for line in text.strip().splitlines()]
         return "\n".join([head, "  " + ",\n  ".join(pins), ");", *body, "endmodule\n"])
 
 
@@ -83,7 +86,10 @@ class RandomDesign:
         self._most_words = 4 if rng.random() < 0.1 else 64  # the first is often too few
         self.files, self.vary, self.features, self.ports = {}, {}, set(), []
         self.latency_slack = rng.choice([1, 100])
-        top = Module("top")
+        self._draw(Module("top"))
+
+    def _draw(self, top):
+        rng = self._rng
         first = Stream("s_axis", rng.choice([8, 16, 32]), rng.choice([6, 12]), "s_axis_tlast")
         inputs, end = [first], self._chain(top, first, rng.randint(3, 6), keep_words=False)
         if rng.random() < 0.15:
@@ -108,8 +114,7 @@ class RandomDesign:
         shutil.copy(HERE / "random_parts.v", folder / "parts.v")
         for name, text in self.files.items():
             (folder / name).write_text(text)
-        lines = ['top = "top"', f"latency_slack = {self.latency_slack}", "", "[words]"]
-        lines += [f"{port.name} = {port.words}" for port in self.ports if port.is_input]
+        lines = ['top = "top"', f"latency_slack = {self.latency_slack}", *self._traffic_lines()]
         lines += ["", "[vary]"]
         for name, values in self.vary.items():
             lines.append(f"{json.dumps(name)} = {{ min = {values[0]}, max = {values[-1]} }}")
@@ -117,6 +122,9 @@ class RandomDesign:
         return folder
 
     # Writing
+
+    def _traffic_lines(self):
+        return ["", "[words]", *(f"{p.name} = {p.words}" for p in self.ports if p.is_input)]
 
     def _name(self, stem):
         self._names += 1
@@ -207,7 +215,7 @@ class RandomDesign:
                 stream, size = piece(module, stream), size - 1
         return stream
 
-    def _module(self, parent, stream, size, piece=None):
+    def _module(self, parent, stream, size, piece=None, **pins):
         module = Module(self._name("block"), parent, self._name("u"))
         into = replace(stream, name="s", last="")
         end = piece(module, into) if piece else self._chain(module, into, size)
@@ -215,7 +223,7 @@ class RandomDesign:
         self.files[f"{module.name}.v"] = module.text([(into, True), (port, False)])
         out = self._wire(parent, end)
         streams = {"s": stream, "m": out}
-        self._instance(parent, module.name, module.instance, module.overrides, streams)
+        self._instance(parent, module.name, module.instance, module.overrides, streams, **pins)
         return out
 
     def _fork(self, module, stream):
@@ -284,12 +292,12 @@ class RandomDesign:
         self._glue(module, kind, n=name, s=stream, m=out)
         return out
 
-    def _fifo(self, module, stream):
+    def _fifo(self, module, stream, kind=None):
         rng, name = self._rng, self._name("fifo")
-        if len(module.lineage()) <= DEEPEST_LEVEL and rng.random() < 0.2:
+        if not kind and len(module.lineage()) <= DEEPEST_LEVEL and rng.random() < 0.2:
             return self._module(module, stream, 1, self._fifo)
-        others = ["packet_queue", "widening_queue", "loop"]
-        kind = rng.choice([*QUEUES, *others, "push and pop", "level", "almost full", "credits"])
+        others = ["packet_queue", "widening_queue", "loop", "push and pop", "level", "almost full"]
+        kind = kind or rng.choice([*QUEUES, *others, "credits"])
         queue = rng.choice(list(QUEUES)) if kind == "loop" else kind
         parameter = QUEUES.get(queue, "DEPTH")
         depth = self._setting(

@@ -186,6 +186,27 @@ module wrapping_queue #(parameter W = 8, DEPTH = 4) (`STREAM_PORTS(W, W));
   end
 endmodule
 
+// Holds 2 ** ADDRESS_BITS words. Its output runs on m_clk, and each pointer crosses in Gray code.
+module crossing_queue #(parameter W = 8, ADDRESS_BITS = 2) (`STREAM_PORTS(W, W), input m_clk);
+  reg [W-1:0] slots [0:2**ADDRESS_BITS-1];
+  reg [ADDRESS_BITS:0] written, written_gray, written_near, written_seen;
+  reg [ADDRESS_BITS:0] read, read_gray, read_near, read_seen;
+  wire put = s_tvalid && s_tready, got = m_tvalid && m_tready;
+  wire [ADDRESS_BITS:0] next_written = written + put, next_read = read + got;
+  assign s_tready = (written_gray ^ read_seen) != 3 << (ADDRESS_BITS - 1);
+  assign m_tvalid = read_gray != written_seen;
+  assign m_tdata = slots[read[ADDRESS_BITS-1:0]];
+  always @(posedge clk) begin
+    if (put) slots[written[ADDRESS_BITS-1:0]] <= s_tdata;
+    {written, written_gray} <= rst_n ? {next_written, next_written ^ (next_written >> 1)} : 0;
+    {read_near, read_seen} <= rst_n ? {read_gray, read_near} : 0;
+  end
+  always @(posedge m_clk) begin
+    {read, read_gray} <= rst_n ? {next_read, next_read ^ (next_read >> 1)} : 0;
+    {written_near, written_seen} <= rst_n ? {written_gray, written_near} : 0;
+  end
+endmodule
+
 // ---- Nodes
 
 // One register. Its ready passes straight through.

@@ -5,15 +5,15 @@ import shutil
 import subprocess
 
 import fifofit
-from support.plain_bench import Refused, measure
-from support.random_designs import RandomDesign
+from support.plain_bench import PHASE_STEPS, Miss, Refused, measure
 
-CI_SEEDS = range(4)
+# Of a second clock: with the first, just after it, just before it, and between.
+_PHASES = (0, 1, PHASE_STEPS - 1, *range(8, PHASE_STEPS, 12))
+_DEEPENED = "Some values are larger than the target needs"
 
 
-def size_and_confirm_settings(seed, folder):
+def size_and_confirm_settings(design, folder):
     """Size a random design in `folder`, assert that Icarus agrees, and return the report."""
-    design = RandomDesign(seed)
     original = design.write(folder / "design")
     report = fifofit.size(original)
     (folder / "report.json").write_text(report.model_dump_json(indent=2))
@@ -34,44 +34,76 @@ def confirm_settings(report, folder, design):
     values = {each.parameter: each.value for each in report.settings}
     assert values.keys() == design.vary.keys(), f"The report has the settings {list(values)}."
     assert all(value in design.vary[name] for name, value in values.items()), "Out of range."
-    built = measure(folder, design.ports)
-    assert built == measure(folder, design.ports, values), "The patch sets other values."
-    best = measure(folder, design.ports, {name: each[-1] for name, each in design.vary.items()})
+    built = list(_runs(folder, design))
+    assert built[0] == measure(folder, design.ports, values), "The patch sets other values."
+    best = _runs(folder, design, {name: each[-1] for name, each in design.vary.items()})
     if report.verdict == "deadlock":
-        assert built.hangs, f"It is said to hang, and runs: {built}."
-        assert best.hangs, f"The largest values do not hang: {best}."
+        assert any(each.hangs for each in built), f"It is said to hang, and does not: {built}."
+        assert not all(each.runs for each in best), "The largest values do not hang."
+    if report.verdict in ("overflow", "underflow"):
+        _confirm_violation(report, design, built)
+        if _warns(report, "No depth is enough"):
+            assert any(each.miss for each in best), "The largest values are enough."
     if report.verdict == "simulated":
-        assert not built.hangs, "It is said to run, and hangs."
+        assert all(each.runs for each in built), f"It is said to run, and does not: {built}."
     if report.verdict == "too_slow":
         assert not _meets(built, report), f"It is said to be too slow, and is not: {built}."
     if report.verdict == "proven":
         said = (report.interval_cycles, report.latency_cycles)
-        assert _numbers(built) == said, f"Icarus sees {built}, not {said}."
+        assert _agrees(built, *said), f"Icarus sees {built}, not {said}."
         assert _meets(built, report), f"It misses its own target: {built}."
-        if not best.hangs:
+        if len(built) == 1 and (largest := next(best)).runs:
             said = (report.best_interval_cycles, report.best_latency_cycles)
-            assert _numbers(best) == said, f"The largest values give {best}, not {said}."
+            assert _agrees([largest], *said), f"The largest values give {largest}, not {said}."
         for name, value in values.items():
-            lower = _one_step_less(folder, design, name, value)
-            assert not lower or not _meets(lower, report), f"{name} can be less than {value}."
+            is_least = not _meets_one_step_less(folder, design, name, value, report)
+            assert is_least or _warns(report, _DEEPENED), f"{name} can be less than {value}."
 
 
-def _one_step_less(folder, design, name, value):
-    """Measure the design with one setting at the next legal value below, if there is one."""
+def _confirm_violation(report, design, built):
+    misses = [each.miss for each in built if each.miss]
+    assert misses, f"It is said to miss a word, and does not: {built}."
+    place, cycle = report.violation.place, report.violation.cycle
+    if len(built) == 1 and cycle is not None and all(port.has_ready for port in design.ports):
+        said = Miss(place, cycle)
+        if misses != [said]:  # two ports may miss in one cycle
+            is_tie = misses[0].cycle == cycle and all(port.pace.strict for port in design.ports)
+            assert is_tie, f"Icarus sees {misses[0]}, not {said}."
+
+
+def _runs(folder, design, values=()):
+    """Measure the design once, or with two clocks at each of their phases."""
+    has_two_clocks = len({port.clock for port in design.ports}) > 1
+    for phase in _PHASES if has_two_clocks else [0]:
+        yield measure(folder, design.ports, values, phase=phase)
+
+
+def _meets_one_step_less(folder, design, name, value, report):
+    """Try one setting at the next legal value below, if there is one."""
     for lower in reversed(range(design.vary[name][0], value)):
         with contextlib.suppress(Refused):
-            return measure(folder, design.ports, {name: lower})
-    return None
+            return _meets(_runs(folder, design, {name: lower}), report)
+    return False
 
 
-def _numbers(measured):
-    return None if measured.hangs else (float(measured.interval_cycles), measured.latency_cycles)
+def _warns(report, words):
+    return any(words in warning for warning in report.warnings)
 
 
-def _meets(measured, report):
-    latency = report.target_latency_cycles
+def _agrees(runs, interval, latency):
+    """The interval is that of the slowest phase, and the latency that of any."""
     return (
-        not measured.hangs
-        and float(measured.interval_cycles) <= report.target_interval_cycles
-        and (latency is None or measured.latency_cycles <= latency)
+        all(each.runs for each in runs)
+        and float(max(each.interval_cycles for each in runs)) == interval
+        and any(each.latency_cycles == latency for each in runs)
+    )
+
+
+def _meets(runs, report):
+    latency = report.target_latency_cycles
+    return all(
+        each.runs
+        and float(each.interval_cycles) <= report.target_interval_cycles
+        and (latency is None or each.latency_cycles <= latency)
+        for each in runs
     )
