@@ -1,6 +1,7 @@
 """What fifofit is compared with: one plain simulation of the design, and stepping from Python."""
 
 import resource
+import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -36,7 +37,9 @@ class Baseline:
         return self.build_cpu_seconds + self.run_cpu_seconds
 
 
-def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report) -> Baseline:
+def simulate_once(
+    opened: OpenDesign, timings: Sequence[Timing], sizing: Report, *, may_hang: bool = False
+) -> Baseline:
     """Build with Verilator's own makefile and flags, and run two frames.
 
     A FINN folder is built as it is. Any other design gets FIFOs of these `timings` in its top.
@@ -44,7 +47,8 @@ def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report)
     """
     design, launcher = opened.design, Launcher()
     tools = find_toolchain(launcher.monitor)
-    (folder := opened.work / "baseline").mkdir()
+    (folder := opened.work / "baseline").mkdir(exist_ok=True)
+    shutil.rmtree(folder / "sources", ignore_errors=True)
     words = [edge.words_per_frame for edge in sizing.edges]
     if stitched := finn.find_stitched_ip(opened.root):
         files, lines = _finn_files(opened, stitched), list(_top(design, _finn_top(design), words))
@@ -60,10 +64,10 @@ def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report)
         memories.stage(top.memories, folder)
     (folder / "top.sv").write_text("\n".join(lines))
 
-    def timed(*argv: str | Path) -> tuple[float, str]:
+    def timed(*argv: str | Path, may_fail: bool = False) -> tuple[float, str]:
         before = _children_cpu_seconds()
         finished = launcher.run(Command(argv=argv, folder=folder, env=tools.env | {"OBJCACHE": ""}))
-        if finished.status:
+        if finished.status and not may_fail:
             raise SystemExit(f"The baseline of {design.top} failed:\n{finished.output[-3000:]}")
         return _children_cpu_seconds() - before, finished.output
 
@@ -76,7 +80,7 @@ def simulate_once(opened: OpenDesign, timings: Sequence[Timing], sizing: Report)
         *(*files, HERE / "baseline.sv", "top.sv", HERE / "baseline.cpp"),
     )
     max_cycles = int(100 * sum(node.interval_cycles for node in sizing.nodes)) + 10**5
-    run_seconds, output = timed(folder / "obj_dir/Vbaseline", str(max_cycles))
+    run_seconds, output = timed(folder / "obj_dir/Vbaseline", str(max_cycles), may_fail=may_hang)
     cycles, loop_seconds = output.split()[-2:]
     return Baseline(
         build_cpu_seconds=build_seconds,

@@ -10,6 +10,7 @@ import argparse
 import compileall
 import json
 import os
+import re
 import shutil
 import statistics
 import tempfile
@@ -33,9 +34,10 @@ from fifofit.sizing.inputs import FifoRules
 from fifofit.toolchain.launch import Launcher
 
 METHODS = ("search", "phase-shift", "peak")
-COLD, REFOLDED, RETRAINED, ONE_CORE = (
+COLD, WARM, EDITED, RETRAINED, ONE_CORE = (
     "search, cold",
-    "search, one node new",
+    "search, warm",
+    "search, one node edited",
     "search, new weights",
     "search, cold, one core",
 )
@@ -45,7 +47,7 @@ COLD, REFOLDED, RETRAINED, ONE_CORE = (
 class Comparison:
     name: str
     baseline: baseline.Baseline
-    stepped_cycles_per_second: float
+    stepped_cycles_per_second: float | None
     runs: dict[str, Measured]
 
 
@@ -55,30 +57,40 @@ def compare(name: str, path: Path, scratch: Path, arguments: argparse.Namespace)
     def run(label: str, cache: str, *, design: Path = path, cores: int = 2, **more: Any) -> None:
         runs[label] = measure(design, arguments.options | more, scratch / cache, cores)
 
-    for method in arguments.methods:
+    for method in METHODS[:1] if arguments.brief else METHODS:
         run(f"{method}, cold", method, method=method)
         run(f"{method}, warm", method, method=method)
-    _forget_largest_node(scratch / "search")
-    run(REFOLDED, "search")
-    run(ONE_CORE, "one-core", cores=1)
+    if not arguments.brief:
+        run(ONE_CORE, "one-core", cores=1)
     os.environ["FIFOFIT_CACHE_DIR"] = str(scratch / "search")
     with open_design(path, parse_options(arguments.options), Launcher()) as opened:
-        if retrained := _retrained_copy(opened, scratch / "retrained"):
-            run(RETRAINED, "search", design=retrained)
         sizing = runs[COLD].report
+        run(EDITED, "search", design=_edited_copy(opened, sizing, scratch / "edited"))
+        if not arguments.brief and (retrained := _retrained_copy(opened, scratch / "retrained")):
+            run(RETRAINED, "search", design=retrained)
         return Comparison(
             name=name,
             baseline=baseline.simulate_once(opened, _shipped_fifos(opened), sizing),
-            stepped_cycles_per_second=baseline.stepped_cycles_per_second(
+            stepped_cycles_per_second=None
+            if arguments.brief
+            else baseline.stepped_cycles_per_second(
                 opened, sizing, nodes=arguments.stepped_nodes, max_cycles=arguments.stepped_cycles
             ),
             runs=runs,
         )
 
 
-def _forget_largest_node(cache: Path) -> None:
-    """Stand in for a change of one node's folding, in a way that suits any design."""
-    shutil.rmtree(max(cache.rglob("slice.json"), key=lambda file: file.stat().st_size).parent)
+def _edited_copy(opened: OpenDesign, sizing: fifofit.Report, copy: Path) -> Path:
+    """Copy the design with a wire added to its slowest node, which any design allows.
+
+    That costs what a new folding does: the design is read, the node sliced, and the search made.
+    """
+    shutil.copytree(opened.root, copy, copy_function=shutil.copyfile)
+    module = re.escape(opened.design.node(sizing.slowest_node).module).encode()
+    body = re.compile(rb"\bmodule\s+%b\b.*?(?=\bendmodule\b)" % module, re.DOTALL)
+    for file in (*copy.rglob("*.v"), *copy.rglob("*.sv")):
+        file.write_bytes(body.sub(rb"\g<0> wire edited; ", file.read_bytes()))
+    return copy
 
 
 def _retrained_copy(opened: OpenDesign, copy: Path) -> Path | None:
@@ -116,7 +128,7 @@ def _table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _trial_rate(run: Measured) -> float:
-    return run.report.stats.trial_cycles / run.report.stats.trial_cpu_seconds
+    return run.report.stats.trial_cycles / (run.report.stats.trial_cpu_seconds or 1)
 
 
 def _curve_rate(run: Measured) -> float:
@@ -129,9 +141,7 @@ def details(result: Comparison) -> Iterator[str]:
     yield (
         f"Baseline: {plain.build_cpu_seconds:.1f} CPU-s to build and {plain.run_cpu_seconds:.2f} "
         f"to run {plain.cycles:,} cycles ({plain.cycles_per_second:,.0f} a second); "
-        f"{plain.wall_seconds:.1f} s of wall time. Stepping from Python: "
-        f"{result.stepped_cycles_per_second:,.0f} cycles a second; the fast path records curves at "
-        f"{_curve_rate(runs[COLD]):,.0f}.\n"
+        f"{plain.wall_seconds:.1f} s of wall time.\n"
     )
     heads = ["Run", "CPU-s", "Wall s", "Peak MB", "Sliced", "Compiled", "Trials", "Trial cycles/s"]
     yield _table(
@@ -162,18 +172,26 @@ def details(result: Comparison) -> Iterator[str]:
 
 def ratios(result: Comparison) -> Mapping[str, str]:
     plain, runs = result.baseline, result.runs
-    cold, retrained = runs[COLD], runs.get(RETRAINED)
-    return {
+    cold = runs[COLD]
+    cost, bound = cold.report.cost, cold.report.cost_lower_bound
+    found = {
         "Baseline, CPU-s": f"{plain.cpu_seconds:.1f}",
         "Search with proof / baseline": f"{cold.cpu_seconds / plain.cpu_seconds:.2f}",
-        "One node new / baseline": f"{runs[REFOLDED].cpu_seconds / plain.cpu_seconds:.2f}",
+        "One node edited / baseline": f"{runs[EDITED].cpu_seconds / plain.cpu_seconds:.3f}",
+        "Unchanged / baseline": f"{runs[WARM].cpu_seconds / plain.cpu_seconds:.3f}",
+        "Cost above the lower bound": "no bound" if bound is None else f"{1 - bound / cost:.0%}",
+        "Trial speed / unsliced": f"{_trial_rate(cold) / plain.cycles_per_second:,.0f}",
+        "Peak MB": str(cold.peak_bytes >> 20),
+    }
+    if result.stepped_cycles_per_second is None:
+        return found
+    retrained = runs.get(RETRAINED)
+    return found | {
         "Slices after new weights": (
             str(retrained.report.stats.slices_made) if retrained else "no weight files"
         ),
-        "Trial speed / unsliced": f"{_trial_rate(cold) / plain.cycles_per_second:,.0f}",
         "Curves / Python": f"{_curve_rate(cold) / result.stepped_cycles_per_second:,.0f}",
         "Wall, two cores / one": f"{cold.wall_seconds / runs[ONE_CORE].wall_seconds:.2f}",
-        "Peak MB": str(cold.peak_bytes >> 20),
     }
 
 
@@ -183,9 +201,7 @@ def main() -> None:
     )
     parser.add_argument("designs", nargs="*", default=list(EXAMPLES), metavar="DESIGN")
     parser.add_argument("--options", type=json.loads, default={}, help="for every sizing, as JSON")
-    parser.add_argument(
-        "--search-only", dest="methods", action="store_const", const=METHODS[:1], default=METHODS
-    )
+    parser.add_argument("--brief", action="store_true", help="only `search`: cold, warm and edited")
     parser.add_argument("--stepped-nodes", type=int, default=4, help="the most to step from Python")
     parser.add_argument("--stepped-cycles", type=int, default=100_000, help="the most for each")
     arguments = parser.parse_args()
@@ -206,7 +222,6 @@ def main() -> None:
         r.runs[COLD].cpu_seconds / r.baseline.cpu_seconds for r in results
     )
     print(f"Search with proof takes {mean:.2f} of the baseline's CPU time, as a geometric mean.")
-    print("`One node new` drops the largest slice and the largest model from the cache.")
 
 
 if __name__ == "__main__":

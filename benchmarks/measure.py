@@ -30,12 +30,14 @@ class Measured:
     stages: dict[str, tuple[float, float]]  # CPU and wall seconds
 
 
-def measure(path: Path, options: Mapping[str, Any], cache: Path, cores: int) -> Measured:
+def measure(
+    path: Path, options: Mapping[str, Any], cache: Path, cores: int, python: str = sys.executable
+) -> Measured:
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.NamedTemporaryFile() as result:
         started = time.perf_counter()
         process = psutil.Popen(
-            [sys.executable, __file__, path, json.dumps(options), result.name, str(time.time())],
+            [python, __file__, path, json.dumps(options), result.name, str(time.time())],
             env=os.environ | {"FIFOFIT_CACHE_DIR": str(cache)},
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
         )

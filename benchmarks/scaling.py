@@ -2,8 +2,10 @@
 
     python benchmarks/scaling.py growth    # 66 nodes and 10^5 cycles; ten times each in turn
     python benchmarks/scaling.py large     # 500 nodes and 10^6 cycles
+    python benchmarks/scaling.py dense     # 20 nodes, a word every other cycle; 10^5 and 10^6 words
+    python benchmarks/scaling.py huge      # 500 and 5,000 nodes
 
-It prints Markdown. The model cache starts empty.
+It prints Markdown. The cache starts empty.
 """
 
 import argparse
@@ -19,7 +21,12 @@ import fifofit
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.graphs import Graph
 
-SIZES = {"growth": [(66, 10**5), (660, 10**5), (66, 10**6)], "large": [(500, 10**6)]}
+SIZES = {
+    "growth": [(66, 10**5), (660, 10**5), (66, 10**6)],
+    "large": [(500, 10**6)],
+    "dense": [(20, 2 * 10**5), (20, 2 * 10**6)],
+    "huge": [(500, 10**5), (5000, 10**5)],
+}
 BLOCK_NODES = 9  # and ten edges, of which the skip needs more than the minimum
 WORD_CYCLES = 50  # of the slowest node; the others take from 5 to 40
 
@@ -49,18 +56,29 @@ def network(nodes: int, period_cycles: int) -> Graph:
     return graph.output(end)
 
 
+def dense(nodes: int, period_cycles: int) -> Graph:
+    graph, words = Graph(), period_cycles // 2
+    end = graph.input(words)
+    for block in range(nodes // 4):
+        end, skip = graph.add("fork2", end)
+        end = graph.add("burst", graph.add("window", end, LAG=33 << block % 2, FRAME=words))
+        end = graph.add("join2", end, skip)
+    return graph.output(end)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("what", choices=SIZES)
-    sizes = SIZES[parser.parse_args().what]
-    heads = ["Nodes", "Interval", "Edges above 2", "Verdict", "Wall s", "Peak MB", "Trials"]
+    what = parser.parse_args().what
+    heads = ["Nodes", "Interval", "Edges above 2", "Verdict", "CPU-s", "Peak MB", "Trials"]
     heads.append("CPU-ms a frame")
     print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
-    for nodes, period_cycles in sizes:
+    for nodes, period_cycles in SIZES[what]:
         with tempfile.TemporaryDirectory() as scratch:
-            design = network(nodes, period_cycles).write(Path(scratch, "design"))
+            graph = (dense if what == "dense" else network)(nodes, period_cycles)
+            design = graph.write(Path(scratch, "design"))
             run = measure(design, {"min_depth": 2}, Path(scratch, "cache"), cores=2)
             # The search also runs small parts, but a check runs only the whole design.
             whole = fifofit.check(design, run.report).stats
@@ -68,7 +86,7 @@ def main() -> None:
         deep = sum(edge.depth > 2 for edge in report.edges)
         row = [
             *(len(report.nodes), f"{report.interval_cycles:,}", f"{deep} of {len(report.edges)}"),
-            *(report.verdict, f"{run.wall_seconds:.0f}", run.peak_bytes >> 20, stats.trials),
+            *(report.verdict, f"{run.cpu_seconds:.1f}", run.peak_bytes >> 20, stats.trials),
             f"{1000 * period_cycles * whole.trial_cpu_seconds / whole.trial_cycles:.0f}",
         ]
         print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -1,10 +1,14 @@
 """Progress reports and cancellation."""
 
+import math
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from fifofit.errors import Cancelled
+
+_LEAST_TIMED_SECONDS = 1  # before which an estimate would be a guess
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,7 +17,7 @@ class Progress:
 
     Sizing passes through the stages `synthesise` (from C++ only), `read`, `install` (first use
     only), `slice`, `compile` (unsliced nodes only), `characterise`, `search` and `prove`.
-    `total` is None where the amount of work is unknown.
+    `total` is None where the amount of work is unknown. A stage may count several steps in turn.
     `detail` names the node or edge at hand, and may hold text from the design.
     """
 
@@ -46,3 +50,19 @@ class Monitor:
         """Say how a step that takes long is going."""
         last = self._last[0]
         self.tell(last.stage, last.done, last.total, detail)
+
+
+class Step:
+    """A part of a stage that can be counted. It tells how far it is, and how long it may go on."""
+
+    def __init__(self, monitor: Monitor, stage: str, title: str, total: int) -> None:
+        self._monitor, self._stage, self._title, self._total = monitor, stage, title, total
+        self._begun_at = time.monotonic()
+        self.reach(0)
+
+    def reach(self, done: int) -> None:
+        done, detail = min(done, self._total), self._title
+        seconds = time.monotonic() - self._begun_at
+        if 0 < done < self._total and seconds > _LEAST_TIMED_SECONDS:
+            detail += f", about {math.ceil(seconds * (self._total - done) / done)} s left"
+        self._monitor.tell(self._stage, done, self._total or None, detail)

@@ -19,7 +19,7 @@ def reused(opened: OpenDesign, launcher: Launcher, work: Callable[[], Report]) -
     if opened.key is None or opened.contents is None:
         return work()
     # A report may name files.
-    key = key_of("report", opened.key, os.fsencode(opened.root))
+    key = key_of("report", opened.key, opened.options.model_dump_json(), os.fsencode(opened.root))
     if stored := launcher.cache.get(key, _ENTRY):
         for stage in ("slice", "characterise", "search", "prove"):
             launcher.monitor.tell(stage, 1, 1, "unchanged since an earlier run")

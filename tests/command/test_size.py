@@ -1,6 +1,7 @@
 """`fifofit size` and `fifofit check` from end to end."""
 
 import csv
+import itertools
 import json
 import shutil
 import signal
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from support.command import case_flags, run, start
+from support.graphs import skip
 from support.service import CASES, case
 from support.waiting import gone, until
 
@@ -122,3 +124,29 @@ def test_sizing_does_not_import_the_service():
 
     assert "fifofit_service.cli.size" in modules
     assert not {"fastapi", "dbos", "sqlalchemy", "cocotb"} & set(modules)
+
+
+def test_watching_sizes_again_on_a_change_and_waits_out_an_error(tmp_path):
+    design = skip(lag=10).write(tmp_path / "design")
+    report = design / "report.json"
+
+    with start("size", design, "--watch", "--quiet", "-o", report) as process:
+
+        def sized():
+            lines = iter(process.stderr.readline, "")
+            return "".join(itertools.takewhile(lambda line: "Waiting" not in line, lines))
+
+        try:
+            sized()
+            before = json.loads(report.read_text())["total_bits"]
+            (design / "top.sv").write_text("module top (")
+            assert "error[" in sized()
+            skip(lag=14).write(design)
+            sized()
+            assert json.loads(report.read_text())["total_bits"] == before + 4 * 8
+        finally:
+            process.terminate()
+        out, _ = process.communicate()
+
+    assert process.returncode == 128 + signal.SIGTERM
+    assert out.count("Changed: 1 of 5 edges.") == 1

@@ -74,6 +74,7 @@ def test_an_unchanged_design_gets_its_report_without_a_run(tmp_path, parsers):
     first, again = fifofit.size(design), fifofit.size(design)
     assert first.stats.trials > again.stats.trials == 0
     assert (again.model_dump(), again.curves) == (first.model_dump(), first.curves)
+    assert fifofit.size(design, margin=2).total_bits > first.total_bits
     assert len(parsers) == 1
 
     skip(words=200_000, lag=20).write(design)

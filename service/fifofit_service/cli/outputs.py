@@ -35,25 +35,28 @@ class Outputs:
     def finish(self, report: Report) -> NoReturn:
         """Write the files asked for, print the report, and exit with the verdict's status."""
         try:
-            if self.output:
-                write_file(self.output, report_json(report).encode())
-            if self.html:
-                from fifofit_service.dashboard.page import result_page
-
-                write_file(self.html, result_page(report, self.design, self.options).encode())
-            for name, file in self.exports:
-                write_export(
-                    report,
-                    name,
-                    file,
-                    design=self.design,
-                    template=self.template,
-                    point=self.point,
-                    options=self.options,
-                )
+            self.write(report)
         finally:
             print_report(report, as_json=self.as_json)
         sys.exit(status_of_report(report))
+
+    def write(self, report: Report) -> None:
+        if self.output:
+            write_file(self.output, report_json(report).encode())
+        if self.html:
+            from fifofit_service.dashboard.page import result_page
+
+            write_file(self.html, result_page(report, self.design, self.options).encode())
+        for name, file in self.exports:
+            write_export(
+                report,
+                name,
+                file,
+                design=self.design,
+                template=self.template,
+                point=self.point,
+                options=self.options,
+            )
 
 
 def write_export(

@@ -8,7 +8,7 @@ import click
 import fifofit
 from fifofit_service.cli.flags import design_argument, local_options, sizing_flags
 from fifofit_service.cli.outputs import Outputs, output_flags
-from fifofit_service.cli.watch import watch
+from fifofit_service.cli.watch import stop_on_signals, watch
 
 
 @click.command()
@@ -19,16 +19,34 @@ from fifofit_service.cli.watch import watch
     is_flag=True,
     help="PATH is or holds an HLS config or Tcl script: run your own v++ or vitis_hls on it first.",
 )
+@click.option(
+    "--watch",
+    "watches",
+    is_flag=True,
+    help="Size again whenever a source changes, and show what moved.",
+)
 @sizing_flags
 @output_flags
-def size(path: Path, compiles: bool, options: dict[str, Any], outputs: Outputs) -> None:
+def size(
+    path: Path, compiles: bool, watches: bool, options: dict[str, Any], outputs: Outputs
+) -> None:
     """Find the smallest FIFO depths for a design.
 
     PATH is a folder, zip, tar or Verilog file. Flags win over the design's fifofit.toml.
     """
     options = local_options(path, options)
-    with watch(quiet=outputs.quiet) as job:
-        report = fifofit.size(
-            path, compile=compiles, on_progress=job.on_progress, cancel=job.cancel, **options
-        )
-    outputs.finish(report)
+
+    def sized() -> fifofit.Report:
+        with watch(quiet=outputs.quiet) as job:
+            return fifofit.size(
+                path, compile=compiles, on_progress=job.on_progress, cancel=job.cancel, **options
+            )
+
+    if watches and compiles:
+        raise click.UsageError("--watch follows RTL, so it cannot be given with --compile.")
+    if watches:
+        from fifofit_service.cli.resize import size_on_changes  # slow to import
+
+        with stop_on_signals():
+            size_on_changes(sized, path, options, outputs)
+    outputs.finish(sized())

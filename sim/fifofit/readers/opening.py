@@ -36,6 +36,8 @@ _ONE_FILE = (
     ".onnx",
 )  # these are read alone; others name their folder
 _FOLDER_FILES = (FILE_NAME, "fifofit-nodes.json")
+# The parser is not told these, so what it has read holds for any value of them.
+_AFTER_READING = "seed effort method objective margin frontier explain any_stalls latency_slack"
 
 
 class OpenDesign:
@@ -51,10 +53,10 @@ class OpenDesign:
         self._launcher, self._parser = launcher, contextlib.ExitStack()
         self._ask: Ask | None = None
         self.packets: Mapping[str, Sequence[int]] = {}  # the lengths that stand for each range
-        self.contents = contents_of(root, options)
+        self.contents = contents_of(root, _for_parser(options))
         # Both are known once the design is read:
         self.outside: list[Path] = []  # where the parser read or looked, beyond `root`
-        self.key: str | None = None  # of all that the design depends on, unless it looked there
+        self.key: str | None = None  # of all that reading depends on, unless it looked there
 
     @functools.cached_property
     def design(self) -> Design:
@@ -88,7 +90,7 @@ class OpenDesign:
 
     def _request(self, request: object) -> bytes:
         if self._ask is None:
-            given = (self.root, self.options, self.sources, self._launcher)
+            given = (self.root, _for_parser(self.options), self.sources, self._launcher)
             self._ask = self._parser.enter_context(conversation("fifofit.readers.parse", *given))
         try:
             return self._ask(request)
@@ -120,6 +122,11 @@ class OpenDesign:
                 self._launcher.permitted(Path(name), self.sources)
             for load in node.memories:
                 self._launcher.permitted(Path(load.found or self.root), self.root)
+
+
+def _for_parser(options: Options) -> Options:
+    names = _AFTER_READING.split()
+    return options.model_copy(update={name: Options.model_fields[name].default for name in names})
 
 
 @functools.cache

@@ -28,14 +28,20 @@ def close_gap(search: Search, depths: Depths, work: int) -> tuple[Depths, int]:
     box_work = _BOX_FRAMES * (bench.pace_cycles + sum(search.words))
     boxes: list[Box] = []
     cheapest, bound = _cheapest_outside(search, boxes)
-    while cheapest and bench.meter.work < until_work:
+    told = search.step("raising the lower bound", 100)
+
+    def may_go_on() -> bool:
+        told.reach(100 * (bench.meter.work - began) // max(work, 1))
+        return bench.meter.work < until_work
+
+    while cheapest and may_go_on():
         spent = min((bench.meter.work + box_work - began) / work, 1)
         if bound >= search.cost(depths) * (1 - _LAST_GAP * spent):
             break
         if search.passes(cheapest):
             depths = min(depths, cheapest, key=search.cost)
             break
-        boxes.append(_widen(search, cheapest, lambda: bench.meter.work < until_work))
+        boxes.append(_widen(search, cheapest, may_go_on))
         bench.meter.work += _SOLVE_WORK * (10 + len(boxes)) // 10
         cheapest, better = _cheapest_outside(search, boxes)
         bound = max(bound, better)

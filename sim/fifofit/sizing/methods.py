@@ -121,10 +121,11 @@ def cheapest(
         if found is None:
             return sizing
         depths, bound = found
-        bench.meter.monitor.tell("prove")
+        bench.meter.monitor.tell("prove", 0, 2, "one frame alone, and stalls")
         run = bench.full_run(timings := search.timings(depths))
         ticket = bench.simulator.start(run)
         robustness = try_robustness(bench, timings) if robust else None
+        bench.meter.monitor.tell("prove", 1, 2, "running until the state recurs")
         outcome = bench.read(run, bench.collect(ticket))
         deepened = [
             "Some FIFOs are deeper than the target needs, or a single frame or a stall would hang."
@@ -155,7 +156,11 @@ def _search(search: Search, start: Sequence[int] | None, work: int) -> tuple[Dep
             starts.insert(
                 0, tuple(map(DepthChoices.at_least, search.choices, map(max, start, search.lows)))
             )
-        tightened = (search.tighten(each, search.order) for each in starts if search.passes(each))
+        tightened = (
+            search.tighten(each, search.order, is_told=True)
+            for each in starts
+            if search.passes(each)
+        )
         if (found := next((each for each in tightened if OPEN not in each), None)) is None:
             return None
         depths = found

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Sequence
 
+from fifofit.progress import Step
 from fifofit.sizing.choices import OPEN, DepthChoices, Depths, with_depths
 from fifofit.sizing.trials import Inquiry, Question, Timings, Trials, middle
 
@@ -32,11 +33,15 @@ class Search:
     def _rank(self, edge: int, depth: int) -> tuple[int, int]:
         return self.choices[edge].cost(depth), depth
 
+    def step(self, title: str, total: int) -> Step:
+        return Step(self.trials.bench.meter.monitor, "search", title, total)
+
     def find_lows(self) -> None:
         """Bound each edge from below by the nodes round it alone, which costs little of a trial."""
         edges = [edge for edge in self.free if self.words[edge]]
         roomy = self.timings(self.open)
-        lows = self.trials.side_by_side([self._low(edge, roomy) for edge in edges])
+        step = self.step("bounding each edge", len(edges))
+        lows = self.trials.side_by_side([self._low(edge, roomy) for edge in edges], step)
         self.lows = with_depths(self.lows, dict(zip(edges, lows, strict=True)))
 
     def _low(self, edge: int, roomy: Timings) -> Inquiry[int]:
@@ -57,16 +62,19 @@ class Search:
         # A part that no depth helps does not behave alone as it does in the design.
         return own.at_least(high) if (yield question(high)).passes else own.floor
 
-    def tighten(self, depths: Depths, order: Iterable[int], lows: Depths | None = None) -> Depths:
+    def tighten(self, depths: Depths, order: Iterable[int], *, is_told: bool = False) -> Depths:
         """Lower each edge in turn as far as the target allows. `depths` must pass.
 
         Most edges fall to their lower bound, so they are tried there many at a time.
         An edge stays OPEN if no depth that can be built passes.
         """
-        lows = lows or self.lows
+        lows = self.lows
         waiting = [e for e in order if self._rank(e, lows[e]) < self._rank(e, depths[e])]
-        group = len(waiting)
+        group = total = len(waiting)
+        step = self.step("lowering depths", total) if is_told else None
         while waiting:
+            if step:
+                step.reach(total - len(waiting))
             edges, waiting = waiting[:group], waiting[group:]
 
             # Asking for the fewest edges to keep: keeping them all passes.
@@ -112,12 +120,12 @@ class Search:
                 for depth in self._steps_down(edge, depths[edge])
             ]
             questions = [Question(self.timings(step)) for step in steps]
-            answers = (
-                self.trials.ask(question, questions[i + 1 :], by_run=True)
-                for i, question in enumerate(questions)
-            )
-            passing = (i for i, answer in enumerate(answers) if answer.passes)
-            if (index := next(passing, None)) is None:
+            told = self.step("trying one step less", len(questions))
+            for index, question in enumerate(questions):
+                if self.trials.ask(question, questions[index + 1 :], by_run=True).passes:
+                    break
+                told.reach(index + 1)
+            else:
                 return depths
             edge = next(e for e in self.order if steps[index][e] != depths[e])
             if steps[index][edge] < self.lows[edge]:
@@ -139,6 +147,7 @@ class Search:
         """
         bench, improved = self.trials.bench, True
         until_work = bench.meter.work + work
+        told = self.step("trading depth between edges", 100)
         while improved:
             improved = False
             excess = {
@@ -148,6 +157,7 @@ class Search:
                 for lenders in self._lenders(edge):
                     if (began := bench.meter.work) >= until_work:
                         return depths
+                    told.reach(100 - 100 * (until_work - began) // work)
                     lent = with_depths(depths, dict.fromkeys(lenders, OPEN))
                     step = self.choices[edge].below(depths[edge])
                     if step is None or not self.passes(lent := with_depths(lent, {edge: step})):

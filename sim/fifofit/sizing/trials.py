@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from fifofit.profiles import Timing
+from fifofit.progress import Step
 from fifofit.runs import Run
 from fifofit.sizing.known_outcomes import KnownOutcomes
 from fifofit.sizing.testbench import Outcome, Target, Testbench
@@ -71,8 +72,8 @@ class Trials:
         for question in [each for each in self._started if each not in keep]:
             self.bench.simulator.abandon(self._started.pop(question)[1])
 
-    def side_by_side(self, inquiries: Sequence[Inquiry[T]]) -> list[T]:
-        """Run inquiries that do not depend on each other side by side."""
+    def side_by_side(self, inquiries: Sequence[Inquiry[T]], step: Step) -> list[T]:
+        """Run inquiries that do not depend on each other, a few at a time."""
         self.drop_unasked()
         findings: dict[int, T] = {}
         waiting: deque[tuple[int, Question]] = deque()
@@ -83,15 +84,17 @@ class Trials:
                 question = next(inquiry) if answer is None else inquiry.send(answer)
             except StopIteration as finished:
                 findings[number] = finished.value
+                step.reach(len(findings))
             else:
                 self._start(question)
                 waiting.append((number, question))
 
         for number in range(len(inquiries)):
             advance(number, None)
-        while waiting:
-            number, question = waiting.popleft()
-            advance(number, self._finish(question))
+            is_last = number == len(inquiries) - 1
+            while len(waiting) > (0 if is_last else 4 * self.bench.simulator.threads):
+                asker, question = waiting.popleft()
+                advance(asker, self._finish(question))
         return [findings[number] for number in range(len(inquiries))]
 
     def first_passing(
@@ -145,7 +148,7 @@ class Trials:
             )
             filled = frozenset(index for index, used, capacity in sizes if used == capacity)
             self._answers[question] = Answer(passes, filled)
-            self.bench.meter.monitor.tell("search", self.bench.meter.stats.trials)
+            self.bench.meter.monitor.check()
         return self._answers[question]
 
 
