@@ -13,7 +13,7 @@ from fifofit import DesignError, Report, ToolError
 from fifofit.host import Cache
 from fifofit.report import SettingReport, SettingValue
 from fifofit_service.api.access import Tokens
-from fifofit_service.jobs.desk import Desk, Submission
+from fifofit_service.jobs.manager import JobManager, Submission
 from fifofit_service.settings import Settings
 from fifofit_service.store import tables
 from fifofit_service.store.database import connect, migrate
@@ -131,32 +131,32 @@ def test_settings_reach_the_job_beside_the_depths(tmp_path):
         jobs = [service.client.submit(CASES / "residual", "check", form) for form in forms]
 
     for job in jobs:
-        *edges, setting = Desk(Settings(data_dir=service.data)).records.get(job.id).depths
+        *edges, setting = JobManager(Settings(data_dir=service.data)).records.get(job.id).depths
         assert setting == SettingValue(parameter="core.DEPTH", value=60)
         assert [edge.depth for edge in edges] == [edge.depth for edge in report.edges]
 
 
 def test_the_sweep_removes_what_is_old_or_was_never_accepted(settings, tmp_path):
-    desk, now = Desk(settings), time.time()
+    manager, now = JobManager(settings), time.time()
     (upload := tmp_path / "d.zip").write_bytes(zipped({"top.v": ""}))
     named = {"owner": "", "idempotency_key": None, "name": "", "upload_name": "d.zip"}
     asked = Submission(**named, kind="size", options={}, depths=None)
-    waiting, ended = desk.accept(asked, upload), desk.cancel(desk.accept(asked, upload))
-    desk.records.expect("orphan")
-    desk.files.put(design_key("orphan"), b"its server was killed")
-    desk.files.put("models/local/key.zip", b"")
+    waiting, ended = manager.accept(asked, upload), manager.cancel(manager.accept(asked, upload))
+    manager.records.expect("orphan")
+    manager.files.put(design_key("orphan"), b"its server was killed")
+    manager.files.put("models/local/key.zip", b"")
 
     def kept():
         return {path.name for path in (tmp_path / "store").glob("*/*")} - {"local"}
 
-    desk.sweep(now + 60)
+    manager.sweep(now + 60)
     assert kept() == {waiting.id, ended.id, "orphan"}
-    desk.sweep(now + 29 * DAY)
+    manager.sweep(now + 29 * DAY)
     assert kept() == {waiting.id, ended.id}
-    assert desk.files.read("models/local/key.zip") == b""
-    desk.sweep(now + 31 * DAY)
+    assert manager.files.read("models/local/key.zip") == b""
+    manager.sweep(now + 31 * DAY)
     assert kept() == {waiting.id}
-    assert desk.records.get(ended.id) is None and desk.records.get(waiting.id) == waiting
+    assert manager.records.get(ended.id) is None and manager.records.get(waiting.id) == waiting
     assert not (tmp_path / "store/models/local/key.zip").exists()
 
 

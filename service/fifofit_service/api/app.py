@@ -19,7 +19,7 @@ from fifofit_service.api import export, health, jobs, problems, submit
 from fifofit_service.api.access import Tokens, check_local
 from fifofit_service.api.changes import Changes
 from fifofit_service.dashboard import routes as dashboard
-from fifofit_service.jobs.desk import Desk
+from fifofit_service.jobs.manager import JobManager
 from fifofit_service.schema import Problem
 from fifofit_service.settings import Settings
 
@@ -60,7 +60,7 @@ class _Gate:
 
         try:
             if not state.tokens:
-                check_local(request, state.desk.settings.host)
+                check_local(request, state.manager.settings.host)
             with self._host.active():
                 await self._app(scope, receive, sending)
         except Exception as error:
@@ -77,10 +77,10 @@ class _Gate:
         return None
 
 
-async def _sweep(desk: Desk) -> None:
+async def _sweep(manager: JobManager) -> None:
     while True:
         try:
-            await run_in_threadpool(desk.sweep, time.time())
+            await run_in_threadpool(manager.sweep, time.time())
         except Exception as error:
             log.warning("retention sweep failed", extra={"error": str(error).splitlines()[0]})
         await asyncio.sleep(_SWEEP_SECONDS)
@@ -90,12 +90,12 @@ def create_app(
     settings: Settings, tokens: Tokens | None, stop: threading.Event, host: Host
 ) -> FastAPI:
     """Return the application. Setting `stop` ends its long polls. `host` runs its exports."""
-    desk = Desk(settings)
-    changes = Changes(desk.records, stop)
+    manager = JobManager(settings)
+    changes = Changes(manager.records, stop)
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        tasks = [asyncio.create_task(changes.watch()), asyncio.create_task(_sweep(desk))]
+        tasks = [asyncio.create_task(changes.watch()), asyncio.create_task(_sweep(manager))]
         yield
         for task in tasks:
             task.cancel()
@@ -108,8 +108,8 @@ def create_app(
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.desk, app.state.changes, app.state.tokens = desk, changes, tokens
-    app.state.metrics = health.Metrics(desk.records)
+    app.state.manager, app.state.changes, app.state.tokens = manager, changes, tokens
+    app.state.metrics = health.Metrics(manager.records)
     app.add_middleware(_Gate, host=host)
     problems.install(app)
     for router in (submit.router, jobs.router, export.router, health.router, dashboard.router):

@@ -16,7 +16,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fifofit import Report
 from fifofit_service.api.access import LOCAL_OWNER, Tokens
 from fifofit_service.api.problems import Refusal
-from fifofit_service.jobs.desk import Desk
+from fifofit_service.jobs.manager import JobManager
 from fifofit_service.jobs.scratch import remove
 from fifofit_service.schema import REPORT
 from fifofit_service.store.files import artifact_key, design_key
@@ -26,9 +26,9 @@ from fifofit_service.store.uploads import open_upload
 _bearer = HTTPBearer(auto_error=False, description="Needed if the server has a tokens file.")
 
 
-def desk_of(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+def manager_of(request: Request) -> JobManager:
+    manager: JobManager = request.app.state.manager
+    return manager
 
 
 async def _owner(
@@ -50,7 +50,7 @@ async def _owned(
     request: Request, owner: Owner, id: Annotated[str, fastapi.Path(description="The job's id.")]
 ) -> Record:
     if re.fullmatch(r"[0-9a-f]{32}", id):
-        job = await run_in_threadpool(desk_of(request).records.get, id)
+        job = await run_in_threadpool(manager_of(request).records.get, id)
         if job and job.owner == owner:
             return job
     raise no_such_job()
@@ -72,8 +72,8 @@ def stored() -> Iterator[None]:
 class FinishedJob:
     """A job that has a result."""
 
-    def __init__(self, desk: Desk, record: Record) -> None:
-        self._files, self.record = desk.files, record
+    def __init__(self, manager: JobManager, record: Record) -> None:
+        self._files, self.record = manager.files, record
         self.id = record.id
         self.options: dict[str, Any] = record.options
 
@@ -109,7 +109,7 @@ class FinishedJob:
 
 async def _finished(request: Request, job: Owned) -> FinishedJob:
     if job.state == "succeeded":
-        return FinishedJob(desk_of(request), job)
+        return FinishedJob(manager_of(request), job)
     if job.error:
         status = 422 if job.error.fault == "design" else 409
         raise Refusal(status, **job.error.model_dump(exclude={"fault"}))

@@ -9,7 +9,7 @@ from cachetools import LRUCache, cached
 from fastapi import APIRouter, Query, Request, Response
 
 from fifofit.export import FORMATS, Point, export
-from fifofit_service.api.deps import Finished, FinishedJob, desk_of
+from fifofit_service.api.deps import Finished, FinishedJob, manager_of
 from fifofit_service.api.problems import Refusal, problems
 from fifofit_service.offers import ExportFormats, make_offers
 
@@ -32,7 +32,7 @@ def _offered(job: FinishedJob, point: Point | None) -> ExportFormats:
 @router.get("/{id}/exports")
 def list_exports(request: Request, job: Finished, point: _Point = None) -> ExportFormats:
     """List the exports that can be made, with their notes, and say why others of use cannot."""
-    found, redact = _offered(job, point).model_copy(deep=True), desk_of(request).redactor.text
+    found, redact = _offered(job, point).model_copy(deep=True), manager_of(request).redactor.text
     for form in found.formats:
         form.notes = list(map(redact, form.notes))
     for refusal in found.refused:
@@ -58,6 +58,6 @@ def get_export(request: Request, job: Finished, format: str, point: _Point = Non
     name = re.sub(r"[^\w.-]", "_", made.file_name, flags=re.ASCII)
     response = Response(made.content, media_type=made.media_type)
     response.headers["Content-Disposition"] = f'attachment; filename="{name}"'
-    for note in map(desk_of(request).redactor.text, made.notes):
+    for note in map(manager_of(request).redactor.text, made.notes):
         response.headers.append("Fifofit-Note", re.sub(r"[^ -~]", "?", note))
     return response

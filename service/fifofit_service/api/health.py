@@ -12,7 +12,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from fifofit import ToolError
-from fifofit_service.api.deps import Owner, desk_of
+from fifofit_service.api.deps import Owner, manager_of
 from fifofit_service.api.problems import Unready, problems
 from fifofit_service.build import build
 from fifofit_service.schema import Health, State
@@ -59,10 +59,10 @@ async def get_liveness() -> Health:
 @router.get("/readyz", responses=problems())
 def get_readiness(request: Request) -> Health:
     """Answer 503 while the database is away or the disk is full."""
-    desk = desk_of(request)
-    desk.records.beats()
+    manager = manager_of(request)
+    manager.records.beats()
     try:
-        desk.check_space()
+        manager.check_space()
     except ToolError as error:
         raise Unready(**error.to_dict()) from None
     return Health(version=VERSION, build=build())

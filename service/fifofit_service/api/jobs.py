@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from fifofit import CosimReport, Report
 from fifofit_service.api.changes import Changes
-from fifofit_service.api.deps import Finished, Owned, Owner, desk_of, no_such_job, stored
+from fifofit_service.api.deps import Finished, Owned, Owner, manager_of, no_such_job, stored
 from fifofit_service.api.problems import problems
 from fifofit_service.schema import REPORT, WAVEFORM, Job, JobPage, State
 from fifofit_service.store.files import design_key, log_key
@@ -36,7 +36,7 @@ def list_jobs(
 ) -> JobPage:
     """List this token's jobs, newest first."""
     before = int(cursor) if cursor else None
-    jobs = desk_of(request).records.page(owner, state, before, limit + 1, name.strip())
+    jobs = manager_of(request).records.page(owner, state, before, limit + 1, name.strip())
     more = len(jobs) > limit
     return JobPage(jobs=[*jobs[:limit]], next_cursor=str(jobs[limit - 1].serial) if more else None)
 
@@ -68,12 +68,12 @@ def get_result(job: Finished) -> Response:
 @router.get("/{id}/log", response_class=PlainTextResponse, responses=problems(404))
 def get_log(request: Request, job: Owned) -> Response:
     """Return the log of the latest attempt. While the job runs, it is a few seconds behind."""
-    desk = desk_of(request)
+    manager = manager_of(request)
     try:
-        text = desk.files.read(log_key(job.id)).decode(errors="replace")
+        text = manager.files.read(log_key(job.id)).decode(errors="replace")
     except FileNotFoundError:
         return PlainTextResponse()
-    return PlainTextResponse(desk.redactor.text(text))
+    return PlainTextResponse(manager.redactor.text(text))
 
 
 @router.get(
@@ -108,7 +108,7 @@ def get_artifact(request: Request, job: Finished, name: str) -> Response:
 
 def _download(request: Request, key: str, name: str, *, is_json: bool = False) -> Response:
     with stored():
-        size_bytes, pieces = desk_of(request).files.stream(key)
+        size_bytes, pieces = manager_of(request).files.stream(key)
     headers = {
         "Content-Disposition": f'attachment; filename="{name}"',
         "Content-Length": str(size_bytes),
@@ -119,7 +119,7 @@ def _download(request: Request, key: str, name: str, *, is_json: bool = False) -
 @router.post("/{id}/cancel", responses=problems(404))
 def cancel_job(request: Request, job: Owned) -> Job:
     """Stop a job and its processes. One that has ended stays as it is."""
-    if now := desk_of(request).cancel(job):
+    if now := manager_of(request).cancel(job):
         return now
     raise no_such_job()
 
@@ -127,4 +127,4 @@ def cancel_job(request: Request, job: Owned) -> Job:
 @router.delete("/{id}", status_code=204, responses=problems(404))
 def delete_job(request: Request, job: Owned) -> None:
     """Remove a job with its upload and results, cancelling it first if need be."""
-    desk_of(request).delete(job)
+    manager_of(request).delete(job)

@@ -62,7 +62,7 @@ async def handle(request: Request, exception: Exception) -> Response:
     error = _as_error(request, exception)
     usual = _STATUS_OF_CODE.get(error.code, 422 if isinstance(error, DesignError) else 500)
     status = error.status if isinstance(error, Refusal | Unready) else usual
-    told = request.app.state.desk.redactor.error(JobError.of(error))
+    told = request.app.state.manager.redactor.error(JobError.of(error))
     problem = Problem(
         type=f"urn:fifofit:error:{told.code}",
         title=HTTPStatus(status).phrase,

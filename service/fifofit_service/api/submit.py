@@ -15,10 +15,10 @@ from starlette.types import Message
 
 from fifofit import DesignError, Inspection
 from fifofit.options import parse_options
-from fifofit_service.api.deps import Owner, desk_of
+from fifofit_service.api.deps import Owner, manager_of
 from fifofit_service.api.problems import Refusal, problems
-from fifofit_service.jobs.desk import KeyReused, Submission
 from fifofit_service.jobs.inspection import inspect_upload
+from fifofit_service.jobs.manager import KeyReused, Submission
 from fifofit_service.schema import Job, Kind, ReportedValues
 from fifofit_service.store.records import QueueFull
 from fifofit_service.store.uploads import safe_name
@@ -78,10 +78,10 @@ async def submit_job(
     idempotency_key: Annotated[str | None, _Key] = None,
 ) -> Job:
     """Submit a design. If it has been run with these options before, the job has succeeded."""
-    desk = desk_of(request)
-    limited = _limited(request, desk.settings.max_upload)
+    manager = manager_of(request)
+    limited = _limited(request, manager.settings.max_upload)
     try:
-        if not await run_in_threadpool(desk.has_room, owner, idempotency_key):
+        if not await run_in_threadpool(manager.has_room, owner, idempotency_key):
             raise QueueFull
         most = len(_FIELDS)
         async with limited.form(
@@ -89,10 +89,10 @@ async def submit_job(
         ) as form:
             design, asked = await _read(form, owner, idempotency_key)
             job = await anyio.to_thread.run_sync(
-                lambda: desk.accept(asked, _path_of(design)), limiter=_unpackers
+                lambda: manager.accept(asked, _path_of(design)), limiter=_unpackers
             )
     except QueueFull:
-        cause = f"The limit of {desk.settings.max_queued:,} waiting jobs has been reached."
+        cause = f"The limit of {manager.settings.max_queued:,} waiting jobs has been reached."
         raise Refusal(429, "queue-full", cause, "Try again when some have run.") from None
     except KeyReused:
         cause = "This key was used for another design or other options."
@@ -111,15 +111,15 @@ async def submit_job(
 )
 async def inspect_design(request: Request, owner: Owner) -> Inspection:
     """Read a design without simulating it. What would refuse a job is among the `obstacles`."""
-    desk, most = desk_of(request), len(_FIELDS)
-    limited = _limited(request, desk.settings.max_upload)
+    manager, most = manager_of(request), len(_FIELDS)
+    limited = _limited(request, manager.settings.max_upload)
     try:
         async with limited.form(
             max_files=most, max_fields=most, max_part_size=_FIELD_BYTES
         ) as form:
             design, asked = await _read(form, owner, None)
             return await anyio.to_thread.run_sync(
-                lambda: inspect_upload(desk, asked, _path_of(design)), limiter=_inspectors
+                lambda: inspect_upload(manager, asked, _path_of(design)), limiter=_inspectors
             )
     except ClientDisconnect:
         raise Refusal(400, "bad-request", "The upload was cut short.", "Send it again.") from None

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import fifofit
 from fifofit import Inspection
-from fifofit_service.jobs.desk import Desk, Submission
+from fifofit_service.jobs.manager import JobManager, Submission
 from fifofit_service.jobs.scratch import remove
 from fifofit_service.store.uploads import digest_upload, open_upload
 
 
-def inspect_upload(desk: Desk, asked: Submission, upload: Path) -> Inspection:
+def inspect_upload(manager: JobManager, asked: Submission, upload: Path) -> Inspection:
     """Raises DesignError."""
-    limits = {"max_bytes": desk.settings.max_unpacked, "max_files": desk.settings.max_files}
+    limits = {"max_bytes": manager.settings.max_unpacked, "max_files": manager.settings.max_files}
     digest_upload(upload, asked.upload_name, **limits)
     folder = Path(tempfile.mkdtemp())
     try:
@@ -22,7 +22,7 @@ def inspect_upload(desk: Desk, asked: Submission, upload: Path) -> Inspection:
         found = fifofit.inspect(open_upload(copy, folder), **asked.options)
     finally:
         remove(folder)
-    redact = desk.redactor.text
+    redact = manager.redactor.text
     obstacles = [
         each.model_copy(update={name: redact(text) for name, text in each})
         for each in found.obstacles

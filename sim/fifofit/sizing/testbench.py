@@ -270,10 +270,12 @@ class Testbench:
             return Outcome(result=result, is_exact=True, fault=self._fault_at(result.missed_port))
         if result.stop == "recurred":
             moved = {index: result.edges[index].period_words for index in ports}
-            unready = (
-                i for i in ports if not self.design.stream(self.design.edges[i].source).has_ready
+            # A source that cannot wait goes on whatever happens, and so does one that is dropped.
+            fed = {i: self.design.edges[i].source for i in ports if i not in outputs}
+            unready = any(
+                moved[i] for i, end in fed.items() if not self.design.stream(end).has_ready
             )
-            if not all(moved.values()) and not any(moved[i] for i in unready if i not in outputs):
+            if not all(moved.values()) and not (unready or (fed and all(moved[i] for i in fed))):
                 return Outcome(result=result, is_exact=True, is_deadlock=True)
             if is_whole and not self.is_sampled and {*self.short_edges(result)} & {*outputs}:
                 return Outcome(result=result, is_exact=True, fault="overflow", loses_words=True)

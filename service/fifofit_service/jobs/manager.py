@@ -49,7 +49,7 @@ class KeyReused(Exception):
     """The idempotency key belongs to a job with other input."""
 
 
-class Desk:
+class JobManager:
     def __init__(self, settings: Settings) -> None:
         engine = connect(settings)
         self.settings = settings
