@@ -12,7 +12,7 @@ from fifofit.design import Design
 from fifofit.profiles import Timing
 from fifofit.runs import Limits, Result, Run, Simulator, run_all
 from fifofit.sizing import diagnosis
-from fifofit.sizing.ports import flat_out, limited
+from fifofit.sizing.ports import flat_out, limited, unhurried, unready_inputs
 
 # A design that can neither be seen to rest nor to repeat itself is given up on after this much
 # silence. The longer wait is tried only if the shorter gives no sensible counts.
@@ -22,6 +22,7 @@ _MOST_WORK = 5 * 10**7
 _UNSLICED_QUIET_CYCLES = 1 << 22
 _UNFED_CYCLES = 1 << 20
 _SEARCH_CYCLES, _SEARCH_SIZES = 1 << 24, 32  # spent on finding a frame size that works
+_UNHURRIED_FRAME_CYCLES, _LEAST_REST_CYCLES, _MOST_REST_CYCLES = 1 << 20, 3, 64
 WATCH_CYCLES = 4096
 _CHECK_WORDS = (
     "Check the words per frame of each input. Unless it depends on data, every frame must move the "
@@ -147,9 +148,11 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
         if _moved(result) == first.moved(0) and first.results[0].stop != "recurred":
             break
         attempts = _attempts(design, simulator, wait)
+    frame_cycles = attempts[0].results[0].cycles
+    if lossless := _without_loss(attempts[0], simulator, wait):
+        attempts = [lossless]
     last = attempts[-1]
     drained = {each.first + run: each.moved(run) for each in attempts for run in range(3)}
-    frame_cycles = attempts[0].results[0].cycles
     varies = any(facts.data_dependent for facts in simulator.facts.values()) and last.takes_inputs
     if varies and (frames := simulator.sample_frames) > 1:
         once, twice = map(
@@ -179,6 +182,27 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
     return Counts(
         words=last.added(2), frame_cycles=frame_cycles, quiet_cycles=wait, drained=drained
     )
+
+
+def _without_loss(paced: _Attempt, simulator: Simulator, quiet_cycles: int) -> _Attempt | None:
+    """Return the counts with slow inputs, if those without a ready lose words at their own pace.
+
+    Such a loss would otherwise pass for a design that gives fewer words than it takes.
+    `paced` must start at one frame.
+    """
+    design = paced.design
+    if not (words := max((design.words[name] for name in unready_inputs(design)), default=0)):
+        return None
+    rest = min(max(_UNHURRIED_FRAME_CYCLES // words, _LEAST_REST_CYCLES), _MOST_REST_CYCLES)
+    ports = unhurried(design, simulator, rest)
+    runs = [
+        replace(_run(design, simulator, n, quiet_cycles), boundaries=limited(design, ports, n))
+        for n in (1, 2, 3)
+    ]
+    slow = _Attempt(design, 1, run_all(simulator, runs))
+    counts = zip(design.edges, slow.moved(2), paced.moved(2), strict=True)
+    gives_more = any(whole > own for edge, whole, own in counts if edge.target.node is None)
+    return slow if slow.is_even and any(slow.outputs) and gives_more else None
 
 
 def _attempts(design: Design, simulator: Simulator, quiet_cycles: int) -> list[_Attempt]:

@@ -41,6 +41,20 @@ def flat_out(design: Design, simulator: Simulator) -> dict[End, Boundary]:
     }
 
 
+def unready_inputs(design: Design) -> list[str]:
+    """Return the inputs that are fed, and cannot be held up."""
+    return [p.name for p in design.ports if p.is_input and not p.has_ready and design.words[p.name]]
+
+
+def unhurried(design: Design, simulator: Simulator, idle_cycles: int) -> dict[End, Boundary]:
+    """Return `flat_out`, but an input without a ready rests for so long before every word."""
+    ports = flat_out(design, simulator)
+    for end in (End(None, name) for name in unready_inputs(design)):
+        start_cycle = ports[end].start_cycle + idle_cycles
+        ports[end] = replace(ports[end], bursts=(Burst(1, idle_cycles),), start_cycle=start_cycle)
+    return ports
+
+
 def limited(design: Design, ports: Mapping[End, Boundary], frames: int) -> dict[End, Boundary]:
     """Stop the ports whose frames are given after so many."""
     given = (End(None, name) for name, n in design.words.items() if n or design.is_input(name))

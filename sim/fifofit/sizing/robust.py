@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fifofit.design import End
 from fifofit.profiles import Timing
 from fifofit.runs import Boundary, Limits, Result, Run
-from fifofit.sizing.ports import limited
+from fifofit.sizing.ports import limited, unready_inputs
 from fifofit.sizing.testbench import Testbench
 
 STALLED_FRAMES = 3
@@ -57,7 +57,7 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
             sum(each.edges[i].moved_words - counts.after(n)[i] for i in bench.outputs) > 0
             for n, each in results
         ),
-        loses_words=paced if loses and complete[0] else None,
+        loses_words=paced if loses and (complete[0] or unready_inputs(bench.design)) else None,
     )
 
 

@@ -1,0 +1,40 @@
+"""A source without a ready, whose words are lost even at the largest values."""
+
+import pytest
+
+import fifofit
+from support.plain_bench import Pace, Port, measure
+from support.random_designs import HERE
+from support.reading import write
+
+TOP = """module top (input clk, rst_n, input [7:0] s_axis_tdata, input s_axis_tvalid,
+  output [7:0] m_axis_tdata, output m_axis_tvalid, input m_axis_tready);
+  wire s_axis_tready, valid, ready;
+  wire [7:0] data;
+  {first} first (clk, rst_n, s_axis_tdata, s_axis_tvalid, s_axis_tready, data, valid, ready);
+  shift_queue #(.W(8), .DEPTH(4)) fifo (
+    clk, rst_n, data, valid, ready, m_axis_tdata, m_axis_tvalid, m_axis_tready);
+endmodule
+"""
+OPTIONS = """top = "top"
+words = { s_axis = 6 }
+pace.s_axis = { burst_words = 6, idle_cycles = 30 }
+vary = { "fifo.DEPTH" = { min = 2, max = 4 } }
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "verdict"),
+    [
+        ("half_rate_queue #(8, 8)", "overflow"),  # loses every second word
+        ("warming_node #(8, 2)", "overflow"),  # loses the first two
+        ("pipe_stage #(8)", "proven"),
+    ],
+)
+def test_a_loss_is_not_taken_for_what_the_design_is_meant_to_do(tmp_path, first, verdict):
+    files = {"top.v": TOP.format(first=first), "parts.v": (HERE / "random_parts.v").read_text()}
+    write(tmp_path, files | {"fifofit.toml": OPTIONS})
+    ports = [Port("s_axis", 6, True, pace=Pace(6, 30), has_ready=False), Port("m_axis", 6, False)]
+
+    assert bool(measure(tmp_path, ports).miss) == (verdict == "overflow")
+    assert fifofit.size(tmp_path).verdict == verdict
