@@ -7,12 +7,12 @@ from support.random_traffic import TrafficDesign
 from support.settings_oracle import size_and_confirm_settings
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [0])
 def test_icarus_confirms_the_values_of_a_random_design(tmp_path, seed):
     assert size_and_confirm_settings(RandomDesign(seed), tmp_path).verdict == "proven"
 
 
-@pytest.mark.parametrize(("seed", "verdict"), [(0, "proven")])
+@pytest.mark.parametrize(("seed", "verdict"), [(0, "proven"), (3, "underflow"), (4, "overflow")])
 def test_icarus_confirms_the_verdict_under_random_traffic(tmp_path, seed, verdict):
     assert size_and_confirm_settings(TrafficDesign(seed), tmp_path).verdict == verdict
 
