@@ -22,6 +22,7 @@ from fifofit.reasons import with_reasons
 from fifofit.report import Report
 from fifofit.reuse import reused
 from fifofit.sizing.checkpoint import size_checkpoint
+from fifofit.slower_memory import with_slower_memory
 from fifofit.toolchain.launch import Launcher
 from fifofit.unheeded import with_option_warnings
 
@@ -53,12 +54,21 @@ def size(
             launcher.permitted(model, root)
             checkpoint = read_checkpoint(root, merged, work, launcher)
             return with_reasons(size_checkpoint(checkpoint, merged), merged)
-        with open_design(root, merged, launcher) as opened:
-            stepped = functools.partial(record_curves, opened, launcher)
-            recorder = stepped if opened.options.engine == "pyverilator" else None
-            sized = functools.partial(size_design, opened, launcher, recorder)
-            report = sized() if recorder else reused(opened, launcher, sized)
-            return _explained(report, opened.options, given)
+        report, used, defaults = _size(root, merged, launcher)
+        report = _explained(report, used, given)
+        return with_slower_memory(report, merged, defaults, lambda o: _size(root, o, launcher)[0])
+
+
+def _size(
+    root: Path, options: Options, launcher: Launcher
+) -> tuple[Report, Options, tuple[str, ...]]:
+    """Return the report, the options as they were applied, and the masters with default memory."""
+    with open_design(root, options, launcher) as opened:
+        stepped = functools.partial(record_curves, opened, launcher)
+        recorder = stepped if opened.options.engine == "pyverilator" else None
+        sized = functools.partial(size_design, opened, launcher, recorder)
+        report = sized() if recorder else reused(opened, launcher, sized)
+        return report, opened.options, opened.design.default_memories
 
 
 def check(

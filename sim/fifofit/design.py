@@ -265,6 +265,7 @@ class Design:
     # Ports on which a word is the start or the end of a call. A frame is then one call.
     calls: tuple[str, ...] = ()
     unknown_words: tuple[str, ...] = ()  # inputs whose `words` are yet to be learned from a call
+    default_memories: tuple[str, ...] = ()  # AXI masters with a memory that was not asked for
     advice: str = ""  # on what may be missing, for an error that frames do not pass
     warnings: tuple[str, ...] = ()
     values: dict[str, int] = field(default_factory=dict)  # of the Variant that it is

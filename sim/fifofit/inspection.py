@@ -17,6 +17,8 @@ class InspectedStream(_Value):
     has_last: bool
     words: int | None = None
     """Per frame, where the options or the design tell."""
+    is_learned: bool = False
+    """Sizing tries to learn `words` from a call of the HLS kernel."""
 
 
 class InspectedInput(_Value):
@@ -89,7 +91,8 @@ def starting_toml(found: Inspection, options: dict[str, Any]) -> str:
 
     if not found.top and found.tops:
         suggest("Choose the top, then inspect again.", "top", found.tops[0])
-    inputs = [s.name for s in found.streams if s.direction == "input" and s.words is None]
+    unknown = (s for s in found.streams if s.direction == "input" and s.words is None)
+    inputs = [each.name for each in unknown if not each.is_learned]
     suggest("Required: each input's words per frame.", "words", table("words", inputs, "N"))
     clocks = [each.pin for each in found.inputs if each.role == "clock"]
     if len(clocks) > 1 and not options.keys() & {"clock", "clocks"}:

@@ -18,6 +18,7 @@ from fifofit.errors import DesignError
 
 MAX_WORDS = 10**9
 MAX_DEPTH = 2**31
+MAX_MEMORY_CYCLES = 4096
 MAX_PACKETS = 100_000
 MAX_CLOCKS = 7
 
@@ -120,9 +121,9 @@ _Lengths = Annotated[list[_Words], Field(min_length=1, max_length=MAX_PACKETS)]
 class Memory(_Strict):
     """The memory behind an AXI master. It takes every address at once, and answers in order."""
 
-    latency_cycles: Annotated[_Whole, Field(ge=1, le=4096)] = 64
+    latency_cycles: Annotated[_Whole, Field(ge=1, le=MAX_MEMORY_CYCLES)] = 64
     """From an address to its first beat, and from the end of a write to its acknowledgement."""
-    beat_cycles: Annotated[_Whole, Field(ge=1, le=4096)] = 1
+    beat_cycles: Annotated[_Whole, Field(ge=1, le=MAX_MEMORY_CYCLES)] = 1
     """From one beat to the next, in each direction."""
     contents: Annotated[str, Field(pattern=r"^[\w./ +-]+$", max_length=1000)] | None = None
     """A hex file of one beat a line, from address 0, relative to the design."""

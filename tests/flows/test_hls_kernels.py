@@ -12,6 +12,7 @@ from fifofit_service.cli.render import report_text
 from support import hls_folder as hls
 from support.programs import conda_program
 from support.reading import refusal, write
+from support.written import expected, written_case
 
 
 def icarus(folder, sources, **parameters):
@@ -139,3 +140,41 @@ def test_the_memory_model_keeps_its_contract(tmp_path, latency, beat):
     faults, reads, writes = icarus(tmp_path, sources, LATENCY=latency, BEAT=beat)
 
     assert faults == 0 and min(reads, writes) > 200
+
+
+def test_the_depths_for_slower_memory_are_told(tmp_path):
+    write(tmp_path, hls.load_store())
+
+    usual = fifofit.size(tmp_path, tie={"n": 4})
+    slower = fifofit.size(tmp_path, tie={"n": 4}, memory={"m_axi": {"latency_cycles": 256}})
+
+    assert f"4 times as late, the interval is {slower.interval_cycles:,} " in usual.warnings[-1]
+    assert not any("times as late" in each for each in slower.warnings)
+
+
+def test_plain_rtl_gets_a_memory_and_is_exported_without_it(tmp_path):
+    report = fifofit.size(written_case("memory_reader", tmp_path))
+    known, given = expected("memory_reader"), (tmp_path / "top.v").read_text()
+
+    assert (report.verdict, report.interval_cycles) == ("proven", known["interval_cycles"])
+    assert [(each.parameter, each.value) for each in report.settings] == [("DEPTH", known["value"])]
+    patched = fifofit.export(report, "rtl", tmp_path).content.decode()
+    assert patched == given.replace("DEPTH = 32", f"DEPTH = {known['value']}")
+
+
+def test_linked_kernels_on_memory_are_called_and_not_left_out(tmp_path):
+    load = """module load (input ap_clk, input ap_rst_n, input ap_start, output ap_ready,
+      output ap_done, output m_axi_a_ARVALID, input m_axi_a_ARREADY, output [31:0] m_axi_a_ARADDR,
+      output [7:0] m_axi_a_ARLEN, input m_axi_a_RVALID, output m_axi_a_RREADY, input m_axi_a_RLAST,
+      input [15:0] m_axi_a_RDATA, output [15:0] o_TDATA, output o_TVALID, input o_TREADY);
+      reg asked;
+      assign {m_axi_a_ARVALID, m_axi_a_ARLEN, m_axi_a_ARADDR} = {ap_start & ~asked, 8'd7, 32'd0};
+      assign {o_TDATA, o_TVALID, m_axi_a_RREADY} = {m_axi_a_RDATA, m_axi_a_RVALID, o_TREADY};
+      assign ap_ready = o_TVALID & o_TREADY & m_axi_a_RLAST, ap_done = ap_ready;
+      always @(posedge ap_clk) asked <= ap_rst_n & ~ap_done & (asked | ap_start & m_axi_a_ARREADY);
+    endmodule"""
+    files = {"load.v": hls.VITIS + load, "link.cfg": "sc=load_1.o:net_1.in_image:16"}
+
+    report = fifofit.check(write(tmp_path, hls.chain() | files), memory={"a": {}})
+
+    assert (report.verdict, report.interval_cycles) == ("proven", 64 + hls.WORDS)

@@ -124,3 +124,14 @@ def test_a_ram_fifo_that_counts_its_output_register_in_its_depth(tmp_path):
     (edge,) = (edge for edge in report.edges if edge.variable == "layer2_out")
     assert (edge.depth, edge.capacity_words) == (82, 82)
     assert {each.simulated_as for each in report.fifos} == {"checked-counter"}
+
+
+def test_an_argument_on_a_pin_is_no_payload_of_the_call(tmp_path):
+    files = hls.chain()
+    files["net_pad.v"] = files["net_pad.v"].replace("(input ap_clk", "(input [7:0] n, input ap_clk")
+    top = files["net.v"].replace("pad_U0(", "pad_U0(.n(n),").replace("(\nap_clk", "(\nn, ap_clk")
+    files["net.v"] = top.replace("input ap_clk;", "input ap_clk; input [7:0] n;")
+
+    design = read(write(tmp_path, files))
+
+    assert {pin.name: pin.drive for pin in design.node("pad_U0").pins}["n"] == "?" * 8

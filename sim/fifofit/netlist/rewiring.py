@@ -11,6 +11,8 @@ from pyslang.syntax import SyntaxKind, SyntaxPrinter
 from fifofit.errors import DesignError
 from fifofit.netlist.sources import OLD_KEYWORDS, Sources, find_nodes, read_text
 
+OPEN_PORT = "fifofit_open_"  # starts the name of an input that nothing reads any more
+
 
 def items_of(items: Any) -> list[Any]:
     """Return the nodes of a list, without its commas."""
@@ -90,7 +92,7 @@ class Rewiring:
 
     def take_over(self, module: str, name: str, port: str = "") -> None:
         """Make an input a wire that is yet to be driven. Its port stays, under another name."""
-        syntax, port = self.module(module), port or f"fifofit_open_{next(self._numbers)}"
+        syntax, port = self.module(module), port or f"{OPEN_PORT}{next(self._numbers)}"
         ports, wire = syntax.header.ports, f" wire [$bits({port})-1:0] {name};"
         listed = find_nodes(ports, SyntaxKind.Declarator)
         listed += find_nodes(ports, SyntaxKind.PortReference)

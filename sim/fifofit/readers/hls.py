@@ -9,7 +9,7 @@ from fifofit.design import Design, Edge
 from fifofit.errors import DesignError
 from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.sources import Sources
-from fifofit.options import Memory, Options
+from fifofit.options import Options
 from fifofit.readers import hls_host, memory
 from fifofit.readers.frontend import Frontend
 from fifofit.readers.hls_channels import may_be_control
@@ -99,7 +99,7 @@ def prepare(rewiring: Rewiring, top: str, options: Options, *, with_calls: bool)
     taken = {"ap_continue"} if with_calls else hls_host.protocol_registers(rewiring, top)
     ties = {name: value for name, value in options.tie.items() if name not in taken}
     (regions := Regions(rewiring)).open_below(top)
-    memories = memory.attach(rewiring, top, options, Memory())
+    memories = memory.attach(rewiring, top, options, memory.DEFAULT)
     memory.check_named(options.memory, memories)
     profile = "vivado-hls" if tool_behind(rewiring.sources, top) == "Vivado" else "hls"
     rewiring.apply()
@@ -139,10 +139,10 @@ def _as_directives_allow(edge: Edge, options: Options, regions: Regions) -> Edge
 
 
 def _unsized(design: Design, regions: Regions, options: Options) -> Iterable[str]:
-    for path, module in regions.left.items():
+    if regions.left:
         yield (
-            f"{path} calls a dataflow region from a state machine, and the FIFOs in there are "
-            f"left as they are. Size those with --top {module}."
+            f"The FIFOs inside {', '.join(regions.left)} lie behind a state machine, and run at "
+            "their present depths. If one calls a dataflow region, --top with its module sizes it."
         )
     for node in (*design.nodes, *design.parts):
         if any(pin.name == "if_write_ce" for pin in node.pins) and not may_be_control(node.name):

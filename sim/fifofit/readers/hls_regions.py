@@ -20,7 +20,7 @@ class Regions:
     def __init__(self, rewiring: Rewiring) -> None:
         self._rewiring = rewiring
         self.modules: dict[str, str] = {}  # of the opened instances, by path
-        self.left: dict[str, str] = {}  # those that hold streams, and cannot be opened
+        self.left: list[str] = []  # those that hold streams, and cannot be opened
         self._holds_streams = functools.cache(self._search)
 
     def open_below(self, top: str) -> None:
@@ -56,7 +56,7 @@ class Regions:
         rewiring.sources.require_parsed([rewiring.sources.definitions[module][0].path])
         syntax = rewiring.module(module)
         if not self._can_open(syntax, instance):
-            self.left[prefix + name] = module
+            self.left.append(prefix + name)
             return ""
         self.modules[prefix + name] = module
         directions = directions_of(syntax)

@@ -21,6 +21,7 @@ from fifofit.inspection import (
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.nets import ports_of
 from fifofit.netlist.parameters import whole_number
+from fifofit.netlist.rewiring import OPEN_PORT
 from fifofit.netlist.settings import find_setting
 from fifofit.netlist.stores import clocks_and_resets, find_stores
 from fifofit.netlist.streams import CONTROL_STREAMS, find_streams, memory_mapped_pins
@@ -28,6 +29,7 @@ from fifofit.netlist.ties import default_ties
 from fifofit.netlist.tops import root_modules
 from fifofit.options import Options
 from fifofit.readers.child import answer
+from fifofit.readers.memory import UNKNOWN_CONTENTS
 from fifofit.readers.parse import Parser, parsed, plain_sources
 
 _RESETS: dict[str, Any] = {Drive.RESET_HIGH: "reset-high", Drive.RESET_LOW: "reset-low"}
@@ -58,7 +60,8 @@ def _inspect(parser: Parser) -> Inspection:
             assumed = error.place.split(", ")  # to see the rest, any size will do
             words = options.words | dict.fromkeys(assumed, 1)
             elaborator.options = options.model_copy(update={"words": words})
-    top = elaborator.elaborate({})
+    top = (elaborator := parser.elaborator).elaborate({})
+    assumed += design.unknown_words if design else ()
     streams = design.ports if design else _streams(elaborator, top)
     words = {
         p: n for p, n in (design.words if design else options.words).items() if p not in assumed
@@ -76,8 +79,10 @@ def _inspect(parser: Parser) -> Inspection:
                 width_bits=each.width_bits,
                 has_last="last" in each.kinds,
                 words=words.get(each.name),
+                is_learned=bool(design and each.name in design.unknown_words),
             )
             for each in sorted(streams, key=lambda each: not each.is_input)
+            if not (design and each.name in design.calls)
         ],
         inputs=list(_inputs(top, design, streams, options)),
         storage=[*(_known_fifos(design) if design else ()), *_stores(top, list(stores))],
@@ -102,6 +107,7 @@ def _inputs(
     ports = ports_of(top)
     taken = memory_mapped_pins(ports).union(*(each.pins for each in streams))
     pins = [port.pin for port in ports if port.pin.is_input and port.pin.name not in taken]
+    pins = [pin for pin in pins if not pin.name.startswith((OPEN_PORT, UNKNOWN_CONTENTS))]
     if design:
         drives = {pin.name: pin.drive for pin in design.pins}
     else:

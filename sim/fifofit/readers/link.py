@@ -67,7 +67,7 @@ def prepare(config: Path, rewiring: Rewiring, options: Options, *, with_calls: b
     for kernel in called:
         if not hls_host.add_calls(rewiring, kernel):
             hls_host.keep_running(rewiring, kernel)
-        memories |= memory.attach(rewiring, kernel, options, Memory())
+        memories |= memory.attach(rewiring, kernel, options, memory.DEFAULT)
     memory.check_named(options.memory, memories)
     rewiring.apply()
     parts = [Part(name=unit, module=kernel) for unit, kernel in kernels.items()]

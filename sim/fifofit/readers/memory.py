@@ -14,6 +14,7 @@ from fifofit.netlist.sources import read_text
 from fifofit.options import Memory, Options
 
 MAX_ROWS = 1 << 20
+DEFAULT = Memory()
 MODEL = Path(__file__).with_name("axi_memory.sv")
 # What the model is told where a master has no such pin, as one of AXI-Lite has not.
 _ASKED = {"arvalid": "1'b0", "araddr": "'0", "arlen": "'0", "arsize": "'0", "arid": "'0"}
@@ -21,7 +22,7 @@ _ASKED |= {"rready": "1'b1", "awvalid": "1'b0", "awid": "'0", "wvalid": "1'b0", 
 _ASKED |= {"bready": "1'b1"}
 _ANSWERS = ("arready", "rvalid", "rlast", "rid", "awready", "wready", "bvalid", "bid")
 _WIDTHS = {"araddr": 64, "arlen": 8}
-_UNKNOWN = "contents_of_"  # starts the name of the input that stands for what is read
+UNKNOWN_CONTENTS = "contents_of_"  # starts the name of the input that stands for what is read
 _ROW = re.compile(r"[0-9a-fA-F][0-9a-fA-F_]*")
 
 
@@ -66,12 +67,9 @@ def attach(
     attached, controls = {}, ""
     for master in masters_of(rewiring, module):
         given = [options.memory[name] for name in _names(master.name) if name in options.memory]
-        if not given and default is None:
+        if (memory := given[0] if given else default) is None:
             continue
-        fields = {
-            k: v for each in given[::-1] for k, v in each.model_dump(exclude_unset=True).items()
-        }
-        memory = attached[master.name] = Memory(**fields)
+        attached[master.name] = memory
         controls = controls or _clock_and_reset(rewiring, module, options)
         rewiring.use(MODEL)
         _instantiate(rewiring, module, master, memory, controls)
@@ -108,8 +106,8 @@ def _instantiate(
         values |= {"DATA_BITS": f"$bits({data})", "ROWS": rows, "CONTENTS": f'"{memory.contents}"'}
         wires["arsize"] = pins.get("arsize", f"3'($clog2($bits({data}) / 8))")
     elif data:
-        rewiring.take_over(module, data, _UNKNOWN + master.name)
-        rewiring.append(module, f"assign {data} = {_UNKNOWN}{master.name};")
+        rewiring.take_over(module, data, UNKNOWN_CONTENTS + master.name)
+        rewiring.append(module, f"assign {data} = {UNKNOWN_CONTENTS}{master.name};")
         wires["rdata"] = ""
 
     def listed(named: Mapping[str, object]) -> str:
@@ -155,7 +153,8 @@ def described(design: Design, memories: Mapping[str, Memory]) -> Design:
     def told(node: Node) -> Node:
         hint = ", which is what memory holds: `contents` under `memory` gives a file of that"
         pins = (
-            replace(p, origin=p.origin + hint) if _UNKNOWN in p.origin else p for p in node.pins
+            replace(p, origin=p.origin + hint) if UNKNOWN_CONTENTS in p.origin else p
+            for p in node.pins
         )
         return replace(node, pins=tuple(pins))
 
@@ -163,5 +162,6 @@ def described(design: Design, memories: Mapping[str, Memory]) -> Design:
         design,
         nodes=tuple(map(told, design.nodes)),
         parts=tuple(map(told, design.parts)),
+        default_memories=tuple(port for port, each in memories.items() if each is DEFAULT),
         warnings=(*design.warnings, warning),
     )
