@@ -273,7 +273,7 @@ class Design:
     parts: tuple[Node, ...] = ()
     source_digest: str = ""  # of all source files, where other values may bring in other modules
     cores: tuple[Node, ...] = ()  # see Fifo.core
-    stores: tuple[Store, ...] = ()  # only in the design as it stands
+    stores: tuple[Store, ...] = ()  # as the design stands; once it is posed, the unsized
     # Logic that is taken to pass the top's reset on, and so to release it at once.
     synchronisers: tuple[tuple[str, PinBit], ...] = ()
 

@@ -228,6 +228,9 @@ def pose(
         fixed = fixed if inserts else "all"
     settings = [Setting(name, span, opened.storage) for name, span in spans.items()]
     settings += job.finder.settings(found, options.min_depth) if found else []
+    unsized = found.unsized if found else not_named(stores, settings)
+    left = {each.name for each in unsized}
+    base = replace(base, stores=tuple(s for s in stores if (s.path or s.module) in left))
     variants = Variants(
         sources=job.finder.sources if found else opened,
         engine=job.engine,
@@ -258,7 +261,7 @@ def pose(
             roomy=roomy.values,
             highest=roomy.highest,
             effort=options.effort,
-            unsized=found.unsized if found else not_named(stores, settings),
+            unsized=unsized,
         )
 
 

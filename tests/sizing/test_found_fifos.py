@@ -176,3 +176,15 @@ def test_a_fifo_that_nothing_waits_for_keeps_its_depth(tmp_path):
     (setting,) = fifofit.size(design(tmp_path, body), **OPTIONS).settings
 
     assert (setting.parameter, setting.value, setting.reason.kind) == ("line.DEPTH", 12, "pinned")
+
+
+def test_a_node_that_never_answers_names_the_storage_in_it_that_was_not_sized(tmp_path):
+    body = """wire unused, late, near, holds;
+      assign s_axis_tready = near && !full, m_axis_tvalid = late && holds;
+      window #(32, 20, 24) win (clk, rst_n, s_axis_tdata, s_axis_tvalid && !full, near, , late,
+        m_axis_tready && holds);
+      holder #(.MODE(4)) skip (clk, rst_n, s_axis_tdata, took, empty, m_axis_tdata, unused, holds,
+        m_axis_tready && late);
+      assign full = !empty;"""
+    with pytest.raises(fifofit.DesignError, match=r"such as skip \(--vary skip.DEPTH\)"):
+        fifofit.size(design(tmp_path, body), **OPTIONS)

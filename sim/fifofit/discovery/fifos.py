@@ -16,7 +16,6 @@ from fifofit.sizing.settings import FoundFifo, Setting
 
 _LOGARITHMS, _DEPTHS = (4, 5), (16, 32)  # the values that are tried first
 _LARGEST_LOGARITHM = 20
-_PACKETS = 4  # of which so many fill the smaller
 _MOST_ROWS = 1 << 15  # that are run word by word
 _TRUSTED_ROWS = 256  # a power of two above this works as the smaller ones did
 
@@ -153,16 +152,20 @@ class Finder:
         name = candidate.parameter.rpartition(".")[2]
         fault = NoFifo(f"no other value of {name} is legal, unless another parameter changes too")
         for low, high in self._pairs(candidate):
-            small, small_model, less_rows = self._alone(candidate, low)
+            try:
+                small, small_model, less_rows = self._alone(candidate, low)
+                large, model, rows = self._alone(candidate, high)
+            except NoFifo as unrunnable:  # other values may be built of other parts
+                fault = unrunnable
+                continue
             roles, less = find_roles(small, small_model, less_rows)
-            large, model, rows = self._alone(candidate, high)
             if free_inputs(small) != free_inputs(large):
                 raise NoFifo(f"{name} sets the width of its words")
             more = conduct(large, model, roles, rows)
             if model.unwritten_memories:
                 raise NoFifo("it has a memory that the words do not pass through")
             if more.capacity_words <= less.capacity_words:  # it may count packets, and not words
-                packet_words = -(-less_rows // _PACKETS)
+                packet_words = max(less_rows * 3 // 4, 1)
                 less = conduct(small, small_model, roles, less_rows, packet_words)
                 more = conduct(large, model, roles, rows, packet_words)
             gained = more.capacity_words - less.capacity_words
@@ -179,8 +182,8 @@ class Finder:
         present = self.sources.storage([candidate.parameter], {})
         value, rows = present.values[candidate.parameter], _longest(present)
         if value <= _LARGEST_LOGARITHM and (rows >= 1 << max(value, 0) or not rows):
-            pairs = [_LOGARITHMS, (value, value + 1), (value - 1, value), (value, 2 * value)]
-            pairs = pairs[: 3 if rows else 4]
+            pairs = [_LOGARITHMS, (value, value + 1), (value - 1, value)]
+            pairs += [] if rows else [(value + 1, value + 2)]
         else:
             scale = 1 << max(value // (rows or value) - 1, 0).bit_length()  # as for bytes
             low, high = (scale * each for each in _DEPTHS)

@@ -192,6 +192,7 @@ def specimen(elaborator: Elaborator, path: str, values: Mapping[str, int]) -> No
     settings = [find_setting(top, each) for each in values]
     reach = reach_of(top, settings)
     elaborator.pieces.sized = reach.sized
+    settings += [p for p in top.body.parameters if p.name in elaborator.options.parameters]
     scope = Scope(elaborator.sources, top, Nets(top), "", {})
     maker = NodeMaker(
         elaborator.sources, elaborator.pieces, scope, Streaming(), settings, reach, ()

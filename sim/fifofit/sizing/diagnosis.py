@@ -68,8 +68,8 @@ def stuck(
         if outputs and not is_idle and not any(step[i] or words[i] for i in outputs):
             standing, refuses = _standing(design, node, last)
             advice = (
-                "It takes no more, so either a FIFO inside it is full, which --vary can size, or "
-                "it waits for a reset, a start signal or a register write."
+                f"It takes no more, so either {_inner_fifos(design, node)}, or it waits for a "
+                "reset, a start signal or a register write."
                 if refuses
                 else "It took all that it was given, so check the words per frame of each input."
             )
@@ -99,6 +99,19 @@ def stuck(
         cause=f"Fed {frames} frames of {given}, no output keeps moving{limit}.",
         remedy=f"Check the words per frame of each input.{longer}",
     )
+
+
+def _inner_fifos(design: Design, node: Node) -> str:
+    """Name the storage in a node that was not sized, and so may be what is full."""
+    inside = [
+        f"{store.path or store.module}"
+        + (f" (--vary {store.chains[0][0].setting})" if store.chains else "")
+        for store in design.stores
+        if node.name == design.top or f"{store.path}.".startswith(f"{node.name}.")
+    ]
+    if not inside:
+        return "a FIFO inside it is full, which --vary can size"
+    return f"a FIFO inside it that was not sized is full, such as {' or '.join(inside[:3])}"
 
 
 def _standing(design: Design, node: Node, result: Result) -> tuple[str, bool]:

@@ -4,6 +4,7 @@ The FIFO alone only stores words. But the logic round it may use it as a delay l
 until it is full, or may never look whether it is.
 """
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -54,9 +55,10 @@ def with_safe_floors(search: SettingSearch, floors: Values, highest: Values) -> 
     for each in unknown:
         powers = (1 << bits for bits in range(each.current.bit_length()))
         small = (n for n in sorted({*range(1, 9), *powers}) if each.floor <= n < each.current)
-        least = next((n for n in small if each.is_legal(n) and each.confirm(n)), None)
-        if least is not None:
-            each.is_waited_for = _intake(search, highest | {each.parameter: least}) < most
+        for least in (n for n in small if each.is_legal(n) and each.confirm(n)):
+            with contextlib.suppress(IllegalValues):
+                each.is_waited_for = _intake(search, highest | {each.parameter: least}) < most
+                break
     return floors | {each.parameter: each.current for each in found if not each.is_waited_for}
 
 

@@ -63,7 +63,8 @@ class Variants:
             else edge
             for edge in design.edges
         )
-        return with_start_cycles(replace(design, edges=tuple(edges)), self.start_cycles)
+        design = replace(design, edges=tuple(edges), stores=self.base.stores)
+        return with_start_cycles(design, self.start_cycles)
 
     def _check_edges(self, values: Values, design: Design) -> None:
         if [edge.name for edge in design.edges] != [edge.name for edge in self.base.edges]:
