@@ -264,6 +264,7 @@ class Design:
     clocks: dict[str, float] = field(default_factory=dict)  # MHz by pin, where that is known
     # Ports on which a word is the start or the end of a call. A frame is then one call.
     calls: tuple[str, ...] = ()
+    memory_ports: tuple[str, ...] = ()  # AXI masters with a model of memory behind them
     unknown_words: tuple[str, ...] = ()  # inputs whose `words` are yet to be learned from a call
     default_memories: tuple[str, ...] = ()  # AXI masters with a memory that was not asked for
     advice: str = ""  # on what may be missing, for an error that frames do not pass
@@ -280,6 +281,11 @@ class Design:
     @cached_property
     def _by_name(self) -> dict[str, Node]:
         return {node.name: node for node in (*self.nodes, *self.parts)}
+
+    @property
+    def returns(self) -> list[str]:
+        """The outputs on which a word ends a call. The host takes it at once."""
+        return [port.name for port in self.ports if port.name in self.calls and not port.is_input]
 
     def node(self, name: str) -> Node:
         return self._by_name[name]

@@ -8,6 +8,8 @@ import fifofit
 from fifofit import EdgeDepth, Report
 from fifofit_service.cli.render import report_text
 from fifofit_service.cli.status import status_of_report
+from support import hls_folder
+from support.reading import write
 from support.stall_graphs import StallGraph, decide_and_confirm
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -129,6 +131,29 @@ def test_a_design_that_deadlocks_flat_out_is_refuted_without_stalls(tmp_path):
     assert (report.verdict, report.any_stalls, report.hang.stalls) == ("deadlock", "refuted", {})
 
 
+def test_payloads_that_reach_a_handshake_keep_their_order_in_a_fifo(tmp_path):
+    graph = chain(tmp_path, "marker #(0)", "plain_fifo #(.DEPTH(5))", "marker #(1)")
+    report = fifofit.check(tmp_path, **ASKED)
+    assert (report.any_stalls, report.fifos[0].simulated_as) == ("proven", "checked-counter")
+    assert not graph.can_hang(report)
+
+
+def test_a_kernel_is_proven_though_its_returns_cannot_be_stalled(tmp_path):
+    assert fifofit.check(write(tmp_path, hls_folder.chain()), **ASKED).any_stalls == "proven"
+
+
+@pytest.mark.parametrize(
+    ("traffic", "answer"),
+    [
+        ({"pace": {"s0_axis": {"idle_cycles": 3, "start_cycle": 9}}}, "proven"),
+        ({"pace": {"s0_axis": {"idle_cycles": 3, "strict": True}}}, "unknown"),
+    ],
+)
+def test_a_pace_is_covered_unless_the_port_cannot_wait(traffic, answer, tmp_path):
+    chain(tmp_path, "burst #(1, 1)")
+    assert fifofit.check(tmp_path, **ASKED, **traffic).any_stalls == answer
+
+
 def test_timing_that_depends_on_data_is_never_proven(tmp_path):
     (tmp_path / "parts.v").write_text((CASES / "residual/nodes.v").read_text())
     (tmp_path / "fifofit.toml").write_text('top = "top"\nwords = { s_axis = 4 }')
@@ -144,7 +169,7 @@ def test_timing_that_depends_on_data_is_never_proven(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("seed", "answer"), [(3, "proven"), (6, "refuted"), (7, "refuted"), (13, "proven")]
+    ("seed", "answer"), [(3, "proven"), (6, "refuted"), (7, "refuted"), (8, "proven")]
 )
 def test_seeded_graphs_agree_with_their_rtl(seed, answer, tmp_path):
     assert decide_and_confirm(seed, tmp_path) == answer

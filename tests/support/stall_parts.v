@@ -5,8 +5,23 @@
 
 module plain_fifo #(parameter DEPTH = 2) (input clk, rst, `IN(s), `OUT(m));
   reg [$clog2(DEPTH + 1)-1:0] held;
-  assign {s_tready, m_tvalid, m_tdata} = {held < DEPTH, held != 0, 1'b0};
-  always @(posedge clk) held <= rst ? 0 : held + (s_tvalid && s_tready) - (m_tvalid && m_tready);
+  reg [DEPTH-1:0] words;  // the oldest at the low end
+  wire wrote = s_tvalid && s_tready, read = m_tvalid && m_tready;
+  wire [DEPTH-1:0] added;
+  for (genvar i = 0; i < DEPTH; i = i + 1) assign added[i] = wrote && s_tdata && held == i;
+  assign {s_tready, m_tvalid, m_tdata} = {held < DEPTH, held != 0, words[0]};
+  always @(posedge clk) begin
+    held <= rst ? 0 : held + wrote - read;
+    words <= rst ? 0 : read ? (words | added) >> 1 : words | added;
+  end
+endmodule
+
+// Makes every fourth word a one. With CHECKS, it stops for good unless they come in so.
+module marker #(parameter CHECKS = 0) (input clk, rst, `IN(s), `OUT(m));
+  reg [1:0] word;
+  wire agrees = !CHECKS || !s_tvalid || s_tdata == m_tdata;
+  assign {s_tready, m_tvalid, m_tdata} = {m_tready && agrees, s_tvalid && agrees, word == 3};
+  always @(posedge clk) word <= rst ? 0 : word + (m_tvalid && m_tready);
 endmodule
 
 // Reads some words, and then writes some.

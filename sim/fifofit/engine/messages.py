@@ -138,6 +138,7 @@ class StallQuery(NamedTuple):
 
     run: RunSpec
     words: list[int]  # per frame, by edge
+    steady_ends: list[int]  # sinks that never stall
     drains: bool  # frames must also come out with none behind them
     most_work: int
     most_bytes: int

@@ -31,6 +31,11 @@ def explore_stalls(
 ) -> StallFinding:
     """`names` are those of the run's models."""
     links = [link for edge in design.edges for link in links_of(edge)]
+    # A pace is one pattern of stalls, so a proof by parts needs none.
+    ends = spec.ends
+    if is_uneven := any(len(end.bursts) > 1 or end.start_cycle or end.stall_cycles for end in ends):
+        flat = [end._replace(bursts=[], start_cycle=0, stall_cycles=0, seed=0) for end in ends]
+        spec = spec._replace(ends=flat)
     if len(links) != len(spec.edges) or not all(map(_is_covered, (spec, *spec.ends, *spec.edges))):
         return StallFinding(obstacles=[([], "traffic")])
     counted = iter(spec.edges)
@@ -45,8 +50,11 @@ def explore_stalls(
                 ports[number := node - len(names)] = end.stream
                 if spec.ends[number].limit_words > (-1 if count else 0):
                     return StallFinding(obstacles=[([], "traffic")])
-    kernel.send(StallQuery(spec, words, drains, most_work, _MOST_BYTES))
+    steady = [number for number, port in ports.items() if port in design.returns]
+    kernel.send(StallQuery(spec, words, steady, drains, most_work, _MOST_BYTES))
     reply: StallReply = kernel.reply(spec.ticket)
+    if is_uneven and reply.proof == "whole":
+        return StallFinding(obstacles=[(list(names), "pace")])
     return StallFinding(
         proof=reply.proof,
         suspects=[
@@ -61,6 +69,4 @@ def _is_covered(message: Any) -> bool:
     covered = _COVERED[type(message)].split()
     if isinstance(message, EndSpec):
         covered += ["upset"] * (not message.upset.after_words)
-        if len(message.bursts) > 1:
-            return False
     return not any(value for name, value in message._asdict().items() if name not in covered)

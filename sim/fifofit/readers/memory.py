@@ -164,4 +164,5 @@ def described(design: Design, memories: Mapping[str, Memory]) -> Design:
         parts=tuple(map(told, design.parts)),
         default_memories=tuple(port for port, each in memories.items() if each is DEFAULT),
         warnings=(*design.warnings, warning),
+        memory_ports=tuple(memories),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from fifofit.options import Options
+from fifofit.options import Options, PacketRange
 from fifofit.profiles import Timing
 from fifofit.report import Obstacle
 from fifofit.runs import Stalls
@@ -22,6 +22,7 @@ _COVERED_OPTIONS = """
     clock_mhz latency_slack pace pin margin frontier explain any_stalls samples seed period
     max_cycles effort expected element_bits tolerance frames stalls handshake_rules driver sources
     include_dirs defines parameters clock reset reset_active tie streams fifo_modules profiles
+    packets video clocks port_clocks
 """
 _OBSTACLES = {
     "states": "There are too many states to explore; a higher `effort` may help.",
@@ -32,6 +33,9 @@ _OBSTACLES = {
     "loop": "A combinational loop does not settle.",
     "unsliced": "The state of unsliced RTL is hidden.",
     "data": "Timing depends on data, of which only a sample was run.",
+    "mixes": "Only some mixes of packets were run. Give their lengths as a list.",
+    "pace": "The proof by parts failed, and that as a whole covers only one even pace.",
+    "memory": "The proof does not cover the stalls of a memory behind a port.",
     "traffic": "The proof covers only ports that can wait, on one clock.",
 }
 
@@ -53,11 +57,15 @@ def decide(bench: Testbench, timings: Sequence[Timing], options: Options) -> Dec
     if uncovered := sorted(given.keys() - _COVERED_OPTIONS.split()):
         text = f"The proof does not cover these options: {', '.join(uncovered)}."
         return Decision(answer="unknown", obstacles=[Obstacle(nodes=[], text=text)])
+    if any(isinstance(each, PacketRange) for each in options.packets.values()):
+        return unknown("mixes")
     if bench.strict_pace or not all(port.has_ready for port in bench.design.ports):
         return unknown("traffic")
     facts = bench.simulator.facts
     if bench.has_hidden_state:
         return unknown("unsliced", [name for name, each in facts.items() if not each.sliced])
+    if bench.design.memory_ports:
+        return unknown("memory")
     if bench.combinational_loop(timings):
         return unknown("loop")
     work = int(_ASKED_WORK * min(options.effort, 100)) if options.any_stalls else _UNASKED_WORK

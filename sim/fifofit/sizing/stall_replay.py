@@ -26,9 +26,9 @@ class Replay:
 
 
 def drains_unstalled(bench: Testbench) -> bool:
-    """Whether roomy FIFOs let frames out with none behind them. If not, a node holds words."""
+    """Whether roomy FIFOs are known to let frames out with none behind them."""
     counts = bench.counts
-    return all(
+    return not bench.is_sampled and all(
         moved[index] >= frames * counts.words[index]
         for frames, moved in counts.drained.items()
         for index in bench.outputs
@@ -97,6 +97,7 @@ def seeded_stalls(bench: Testbench, most_cycles: int) -> Iterator[Stalls]:
     """
     chance = random.Random(bench.seed)
     ports = [end.stream for end, _, words in _ports(bench) if words]
+    ports = [port for port in ports if port not in bench.design.returns]
     span = bench.counts.frame_cycles + 2 * bench.pace_cycles
     frames = 3 + span // bench.pace_cycles if drains_unstalled(bench) else None
 

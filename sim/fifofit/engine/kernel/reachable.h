@@ -125,6 +125,7 @@ class Reachable {
   // Calls `each` with every choice that has the `held` terminals, those with few stalls first.
   template <class Each>
   void for_choices(unsigned held, Each each) const {
+    held |= graph_.steady;
     const unsigned free = all & ~held;
     for (unsigned some = free;; some = (some - 1) & free) {
       each(held | some);

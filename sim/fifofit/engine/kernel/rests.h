@@ -32,6 +32,7 @@ struct Rests {
   using Order = std::vector<uint32_t>;
 
   int64_t count(uint32_t rest, int terminal) const { return counts[rest * width + terminal]; }
+  bool is_offered(uint32_t rest, int terminal) const { return steps[rest].offered >> terminal & 1; }
   bool answers(uint32_t rest, int terminal) const { return steps[rest].answered >> terminal & 1; }
 
   const int width;
@@ -92,11 +93,9 @@ class RestBounds {
       bool has_passed = true, wants_more = false;
       for (const Side& side : sides_) has_passed &= side.moved >= side.words;
       if (has_passed) return true;
-      for (const Side& side : sides_) {
-        const bool is_through = side.moved >= frames_ * side.words;
-        if (drains && side.is_port && !side.is_source && !is_through) return false;
-        wants_more |= side.is_port && side.is_source && side.words && is_through;
-      }
+      if (drains && !has_drained() && !RestBounds(*this).drains_with_no_more(left)) return false;
+      for (const Side& side : sides_)
+        wants_more |= side.is_port && side.is_source && side.words && is_through(side);
       if (!wants_more) return false;
     }
     return false;
@@ -131,9 +130,59 @@ class RestBounds {
     size_t part, place = 0;
     int64_t periods = 0;
     int64_t moved = 0, answered = 0;  // the second counts a word that it is ready to move
+    int64_t supply = kNever;          // of a source: the most words that it can have offered
   };
 
   const Side& peer(const Side& side) const { return sides_[cuts_[side.edge][!side.is_source]]; }
+
+  bool is_through(const Side& side) const { return side.moved >= frames_ * side.words; }
+
+  bool has_drained() const {
+    return std::all_of(sides_.begin(), sides_.end(), [&](const Side& side) {
+      return !side.is_port || side.is_source || is_through(side);
+    });
+  }
+
+  // Also rules out the rests that have seen something of a frame that is never fed. Such bounds
+  // do not hold for more frames.
+  bool drains_with_no_more(Allowance& left) {
+    for (Side& side : sides_)
+      if (side.is_port && side.is_source) side.supply = frames_ * side.words;
+    for (size_t i = 0; i < parts_.size(); ++i) wake(i);
+    for (; !due_.empty() && left.work > 0; due_.pop_front()) {
+      parts_[due_.front()].is_due = false;
+      limit_supplies(parts_[due_.front()], left);
+    }
+    return settle(left) && has_drained();
+  }
+
+  // Passes on the most that a part at rest can have written, with what it is supplied.
+  void limit_supplies(const Part& part, Allowance& left) {
+    const Rests& rests = *part.rests;
+    const Side* const own = &sides_[part.first];
+    Counts most{};
+    for (uint32_t rest = 0; rest < rests.steps.size(); ++rest) {
+      int64_t shift = kNever;
+      for (int i = 0; i < rests.width; ++i) {
+        if (own[i].supply == kNever || !own[i].words) continue;
+        const int64_t spare = own[i].supply - rests.count(rest, i) - rests.is_offered(rest, i);
+        shift = std::min(shift, spare / rests.period[i] - (spare % rests.period[i] < 0));
+      }
+      if (shift == kNever) return;
+      for (int i = 0; i < rests.width; ++i) {
+        const bool shows_next = !edges_[own[i].edge].capacity && rests.answers(rest, i);
+        most[i] = std::max(most[i], rests.count(rest, i) + shift * rests.period[i] + shows_next);
+      }
+      left.work -= 16;
+    }
+    for (int i = 0; i < rests.width; ++i) {
+      if (own[i].is_port || own[i].is_source) continue;
+      Side& reader = sides_[cuts_[own[i].edge][1]];
+      if (most[i] >= reader.supply) continue;
+      reader.supply = most[i];
+      wake(reader.part);
+    }
+  }
 
   // Returns the count below which a side at rest is sure to be offered a word, or room.
   int64_t granted(const Side& side) const {
@@ -185,8 +234,8 @@ class RestBounds {
     for (int i = 0; i < rests.width; ++i) {
       const Side& side = sides_[part.first + i];
       const int64_t moved = rests.count(rest, i) + shift * rests.period[i];
-      if (moved < side.moved) return false;
-      if (!(rests.steps[rest].offered >> i & 1) && moved < granted(side)) return false;
+      if (moved < side.moved || moved + rests.is_offered(rest, i) > side.supply) return false;
+      if (!rests.is_offered(rest, i) && moved < granted(side)) return false;
     }
     return true;
   }

@@ -42,14 +42,18 @@ class StallCheck {
   void join(size_t a, size_t b) { leaders_[leader(a)] = leader(b); }
   void join(const EdgeSpec& edge) { join(edge.writer, edge.reader); }
 
-  // An edge is cut only if no more than handshakes cross it, and a FIFO's offers hold.
+  // An edge is cut only if no more than handshakes cross it, words move and can be stalled there,
+  // and a FIFO's offers hold.
   void join_tied_nodes() {
     for (const SignalSpec& signal : request_.spec.signals) join(signal.source, signal.target);
     for (size_t i = 0; i < edges_.size(); ++i) {
       const EdgeSpec& edge = edges_[i];
       const bool shows_refused_words =
           edge.capacity && !edge.latency && (edge.start_cycles || edge.capacity <= edge.ready);
-      if (!edge.payload.empty() || !query_.words[i] || shows_refused_words) join(edge);
+      const auto& steady = query_.steady_ends;
+      const int64_t end = edge.reader - request_.models.size();
+      const bool is_steady = std::count(steady.begin(), steady.end(), end);
+      if (!edge.payload.empty() || !query_.words[i] || shows_refused_words || is_steady) join(edge);
     }
   }
 
@@ -124,7 +128,7 @@ class StallCheck {
     if (const auto known = parts_.find(members); known != parts_.end()) return known->second;
     std::vector<bool> is_member(leaders_.size());
     for (size_t node : members) is_member[node] = true;
-    Subgraph graph(request_, query_.words, is_member);
+    Subgraph graph(request_, query_, is_member);
     std::shared_ptr<const Rests> own, *rests = &own;
     if (const auto key = likeness(members, graph); !key.empty()) rests = &alike_[key];
     if (!*rests)
@@ -163,7 +167,7 @@ class StallCheck {
   bool as_a_whole() {
     const char* why = "states";
     try {
-      Subgraph graph(request_, query_.words, std::vector<bool>(leaders_.size(), true));
+      Subgraph graph(request_, query_, std::vector<bool>(leaders_.size(), true));
       HangSearch search(graph, request_.spec.ends.size());
       bool is_done = false;
       with_share([&](Allowance& share) { is_done = search.run(query_.drains, share); });

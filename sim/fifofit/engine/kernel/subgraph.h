@@ -36,8 +36,7 @@ class Subgraph {
   };
 
   // Only the whole design keeps its ports' pace, and each source's place in its frame.
-  Subgraph(const Request& request, const std::vector<int64_t>& words,
-           const std::vector<bool>& members)
+  Subgraph(const Request& request, const StallQuery& query, const std::vector<bool>& members)
       : request_(request), units_(members.size(), -1) {
     const bool is_whole = std::count(members.begin(), members.end(), false) == 0;
     const auto& edges = request.spec.edges;
@@ -46,7 +45,9 @@ class Subgraph {
       if (members[node]) add_machine(node);
     for (size_t i = 0; i < edges.size(); ++i)
       if (members[edges[i].writer] || members[edges[i].reader])
-        add_edge(i, words[i], members, is_whole);
+        add_edge(i, query.words[i], members, is_whole);
+    for (int64_t end : query.steady_ends)
+      if (const int at = units_[request.models.size() + end]; at >= 0) steady |= 1 << at;
     for (const SignalSpec& each : request.spec.signals)
       if (members[each.target]) {
         Link wire = link(pins(each.source), pins(each.target), each.bits);
@@ -82,6 +83,7 @@ class Subgraph {
   }
 
   std::vector<Terminal> terminals;
+  unsigned steady = 0;  // those that never stall
   Words initial;
   int64_t step_work = 64;  // about in operations of a program
 
