@@ -268,6 +268,7 @@ class Design:
     unknown_words: tuple[str, ...] = ()  # inputs whose `words` are yet to be learned from a call
     default_memories: tuple[str, ...] = ()  # AXI masters with a memory that was not asked for
     advice: str = ""  # on what may be missing, for an error that frames do not pass
+    has_models: bool = False  # some node holds our stand-in for a vendor's module
     warnings: tuple[str, ...] = ()
     values: dict[str, int] = field(default_factory=dict)  # of the Variant that it is
     # Nodes that are on no edge. Each runs only if a signal of its own can reach a handshake.

@@ -83,7 +83,7 @@ def test_a_combinational_loop_is_bad_input_with_a_place(tmp_path):
     error = refused(tmp_path, f"wire open, shut = !open; assign open = shut && s_tvalid; {GATED}")
 
     assert error.code == "combinational-loop"
-    assert "node" in error.place
+    assert (error.place, "runs through open" in error.cause) == ("n (top.v:4)", True)
 
 
 def test_an_output_that_is_always_valid_is_refused(tmp_path):

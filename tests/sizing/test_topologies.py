@@ -99,14 +99,22 @@ def test_a_node_that_holds_words_until_the_next_frame(tmp_path, words, stages):
 
 
 @pytest.mark.parametrize("starved", ["x", "y"])
-@pytest.mark.parametrize("gives", [0, 100])
-def test_one_starved_output_beside_a_live_one_is_a_deadlock(tmp_path, starved, gives):
+def test_one_starved_output_beside_a_live_one_is_a_deadlock(tmp_path, starved):
     graph = Graph()
     ends = dict(zip("xy", graph.add("fork2", graph.input(4)), strict=True))
-    ends[starved] = graph.add("mute", ends[starved], name="mute", GIVES=gives)
+    ends[starved] = graph.add("mute", ends[starved], name="mute", GIVES=100)
     report = fifofit.size(graph.output(ends["x"], "x").output(ends["y"], "y").write(tmp_path))
     assert (report.verdict, report.best_interval_cycles) == ("deadlock", None)
     assert [(e.source, e.state) for e in report.deadlock.ring] == [("mute.m0", "empty")]
+
+
+def test_an_output_that_never_gives_a_word_is_idle(tmp_path):
+    graph = Graph()
+    live, silent = graph.add("fork2", graph.input(4))
+    graph.output(live, "x").output(graph.add("mute", silent), "y").write(tmp_path)
+    report = fifofit.size(tmp_path)
+    assert (report.verdict, report.interval_cycles) == ("proven", 4)
+    assert "taken to be idle: y" in report.warnings[0]
 
 
 def test_a_free_running_counter_allows_no_proof_either_way(tmp_path):

@@ -59,8 +59,8 @@ def test_a_source_that_is_faster_than_its_sink_is_told_with_both_rates(tmp_path)
 def test_an_overflow_has_its_cycle_and_its_cure(tmp_path):
     report = fifofit.check(written_case("camera", tmp_path))
 
-    # 15 words fit. From cycle 1, two leave in every three cycles.
-    assert report.violation == Violation(place="s_axis", cycle=42)
+    # Two words leave in every three cycles, so it holds 1 + (c - 1) // 3 in cycle c. 15 fit.
+    assert report.violation == Violation(place="s_axis", cycle=43)
     assert [(each.parameter, each.value) for each in report.cure_settings] == [("line.DEPTH", 34)]
 
 
@@ -74,8 +74,8 @@ def test_a_fifo_that_drops_every_packet_is_an_overflow(tmp_path):
     folder = written_case("store_forward", tmp_path)
     parts = (folder / "parts.v").read_text()
     # The packet that fills it is thrown away.
-    parts = parts.replace("(clk, rst_n, put,", "(clk, rst_n && !full, put,")
-    parts = parts.replace("tready = !full;", "tready = 1;")
+    parts = parts.replace("(clk, rst_n, put,", "(clk, rst_n && (DEPTH > 64 || !full), put,")
+    parts = parts.replace("tready = !full;", "tready = DEPTH <= 64 || !full;")
     parts = parts.replace("put && s_axis_tlast)", "put && s_axis_tlast && DEPTH > 64)")
 
     report = fifofit.check(write(folder, {"parts.v": parts}))

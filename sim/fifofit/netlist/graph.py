@@ -146,6 +146,7 @@ class Reader:
             parts=tuple(node for name, node in maker.nodes.items() if name not in rank),
             values=self.variant.values,
             cores=tuple(self._cores),
+            has_models=bool(self._models),
             synchronisers=tuple(maker.synchronisers),
         )
 

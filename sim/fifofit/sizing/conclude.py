@@ -11,6 +11,7 @@ from fifofit.report import (
     Deadlock,
     EdgeDepth,
     EdgeReport,
+    FifoReport,
     NodeReport,
     Report,
     RingEdge,
@@ -138,6 +139,10 @@ def conclude(
         for caveat in chain.caveats
         if not edge.as_written
     )
+    settings = setting_reports(search, values, was_sized=was_sized)
+    listed = {fifo.name for fifo in fifos}
+    others = dict.fromkeys(name for each in settings for name in each.fifos if name not in listed)
+    fifos += [FifoReport(name=name, simulated_as="rtl") for name in others if not base.has_models]
     moved = outcome.result.edges if outcome.result else {}
     return Report(
         method=method,
@@ -157,7 +162,7 @@ def conclude(
             *caveats,
             *garbled,
         ],
-        settings=setting_reports(search, values, was_sized=was_sized),
+        settings=settings,
         fifos=fifos,
         unsized=list(problem.unsized),
         top=design.top,

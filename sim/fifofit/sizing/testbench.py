@@ -275,7 +275,8 @@ class Testbench:
             unready = any(
                 moved[i] for i, end in fed.items() if not self.design.stream(end).has_ready
             )
-            if not all(moved.values()) and not (unready or (fed and all(moved[i] for i in fed))):
+            drops_all = fed and all(bool(moved[i]) == (i in fed) for i in ports)
+            if not all(moved.values()) and not (unready or drops_all):
                 return Outcome(result=result, is_exact=True, is_deadlock=True)
             if is_whole and not self.is_sampled and {*self.short_edges(result)} & {*outputs}:
                 return Outcome(result=result, is_exact=True, fault="overflow", loses_words=True)
