@@ -24,7 +24,7 @@ from measure import Measured, measure
 
 import fifofit
 from fifofit.engine.runtime import prepare
-from fifofit.examples import EXAMPLES, write_example
+from fifofit.examples import EXAMPLES, NETWORKS, write_example
 from fifofit.options import parse_options
 from fifofit.profiles import Timing
 from fifofit.progress import Monitor
@@ -199,7 +199,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("designs", nargs="*", default=list(EXAMPLES), metavar="DESIGN")
+    parser.add_argument("designs", nargs="*", default=list(NETWORKS), metavar="DESIGN")
     parser.add_argument("--options", type=json.loads, default={}, help="for every sizing, as JSON")
     parser.add_argument("--brief", action="store_true", help="only `search`: cold, warm and edited")
     parser.add_argument("--stepped-nodes", type=int, default=4, help="the most to step from Python")

@@ -11,11 +11,18 @@ from fifofit.errors import DesignError, ToolError
 from fifofit.options import parse_options
 from fifofit.toolchain.launch import Command, Launcher
 
-EXAMPLES = {
+NETWORKS = {
     "mlp": "A perceptron of three layers whose FIFOs are far too large (7 nodes).",
     "conv": "Four convolutions of one small image, joined by wires (13 nodes).",
     "cnn": "A CNN of seven layers whose FIFOs are far too large (25 nodes).",
     "resnet": "A ResNet with three skip connections whose FIFOs deadlock (39 nodes).",
+}
+"""The examples that have weights, data and a reference model."""
+
+EXAMPLES = NETWORKS | {
+    "camera": "A video sensor that cannot wait, whose line FIFO overflows.",
+    "ethernet": "Store and forward of 64 to 1518 bytes, in a FIFO that is too small.",
+    "crossing": "A dual-clock FIFO from 156.25 to 161.13 MHz that overflows.",
 }
 """What each example is, by name."""
 
@@ -23,8 +30,8 @@ EXAMPLES = {
 def write_example(name: str, folder: str | os.PathLike[str], *, seed: int = 0) -> Path:
     """Write an example into a new or empty folder, and return that folder.
 
-    It gets its RTL, `fifofit.toml`, its reference model, and the weights, inputs and expected
-    outputs that the model draws from `seed`. Raises DesignError.
+    It gets its RTL and `fifofit.toml`. A network also gets its reference model, and the weights,
+    inputs and expected outputs that the model draws from `seed`. Raises DesignError.
     """
     folder = Path(folder)
     parse_options({"seed": seed})
@@ -43,16 +50,16 @@ def write_example(name: str, folder: str | os.PathLike[str], *, seed: int = 0) -
             remedy="Name a new or empty folder.",
         )
     with tempfile.TemporaryDirectory(prefix="fifofit-example-") as scratch:
-        _generate(name, Path(scratch), seed)
+        _copy_files(rtl_folder() / "examples" / name, Path(scratch))
+        _copy_files(rtl_folder() / "lib", Path(scratch) / "lib")
+        if name in NETWORKS:
+            _draw_data(name, Path(scratch), seed)
         _copy_files(Path(scratch), folder)
     return folder
 
 
-def _generate(name: str, folder: Path, seed: int) -> None:
-    rtl = rtl_folder()
-    _copy_files(rtl / "examples" / name, folder)
-    _copy_files(rtl / "lib", folder / "lib")
-    shutil.copyfile(rtl / "examples" / "layers.py", folder / "layers.py")
+def _draw_data(name: str, folder: Path, seed: int) -> None:
+    shutil.copyfile(rtl_folder() / "examples" / "layers.py", folder / "layers.py")
     argv = [sys.executable, "-B", "reference.py", str(seed)]
     finished = Launcher().run(Command(argv=argv, folder=folder, env={"PYTHONSAFEPATH": ""}))
     if finished.status:

@@ -9,7 +9,7 @@ import pytest
 
 import fifofit
 from fifofit import DesignError
-from fifofit.examples import EXAMPLES, write_example
+from fifofit.examples import NETWORKS, write_example
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def command(*arguments):
     return subprocess.run(argv, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", NETWORKS)
 def test_an_example_at_its_sized_depths_matches_numpy_and_the_prediction(sized, name):
     folder, sizing = sized(name)
     outputs = [np.load(path) for path in (folder / "data").glob("*.npy") if path.stem != "s_axis"]
@@ -48,7 +48,7 @@ def test_an_example_at_its_sized_depths_matches_numpy_and_the_prediction(sized, 
     assert report.interval_cycles == sizing.interval_cycles == sizing.best_interval_cycles
     assert report.latency_cycles == sizing.latency_cycles
     assert all(edge.peak_words <= edge.depth for edge in report.edges)
-    assert f"({len(sizing.nodes)} nodes)" in EXAMPLES[name]
+    assert f"({len(sizing.nodes)} nodes)" in NETWORKS[name]
     for frames in outputs:  # a network that had gone dead would match too easily
         assert len(np.unique(frames, axis=0)) == len(frames) >= 4
 

@@ -9,7 +9,7 @@ from fifofit.examples import EXAMPLES, write_example
 from fifofit_service.cli.outputs import check_writable
 from fifofit_service.cli.terminal import printable
 
-_LIST = "\n".join(f"{name:8}{summary}" for name, summary in EXAMPLES.items())
+_LIST = "\n".join(f"{name:10}{summary}" for name, summary in EXAMPLES.items())
 
 
 @click.command(epilog=f"\b\n{_LIST}", no_args_is_help=True)
@@ -19,7 +19,7 @@ _LIST = "\n".join(f"{name:8}{summary}" for name, summary in EXAMPLES.items())
 def example(name: str, folder: Path, seed: int) -> None:
     """Write an example design into a new folder.
 
-    It comes with weights, input frames, expected outputs and the numpy model that made them.
+    A network comes with weights, inputs, expected outputs and the numpy model that made them.
     """
     check_writable(folder)
     write_example(name, folder, seed=seed)
