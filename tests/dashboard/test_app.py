@@ -9,7 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from fifofit import EdgeDepth
+from fifofit.examples import write_example
 from support.browsing import assert_fits, button, column, download, figure, press, unfold
+from support.captures import capture
 from support.first_release import upgraded_service
 from support.service import CASES, Service, zipped
 from support.written import written_case
@@ -331,6 +333,43 @@ def test_the_name_filter_reaches_past_the_loaded_jobs(home, submit):
     home.get_by_label("Filter by name").fill("needle")
 
     expect(home.get_by_role("link", name="the needle")).to_be_visible()
+
+
+def test_a_capture_that_cannot_wait_overflows_and_its_cure_has_headroom(home, tmp_path):
+    folder = write_example("ethernet", tmp_path / "ethernet")
+    files = {path.name: path.read_bytes() for path in folder.glob("**/*.sv")}
+    drop(home, "port.zip", zipped(files | {"captures/day 1.pcap": capture(64, 1518, 300)}))
+    home.get_by_label("Task").select_option("check")
+    unfold(home, "Traffic")
+    fill(home, {"Top module": "ethernet", "Packets 1, port": "s_axis", "Pace 1, port": "s_axis"})
+    home.get_by_label("Packets 1, given as").select_option(label="A name")
+    home.get_by_label("Pace 1, strict").select_option("true")
+    fill(home, {"Packets 1": "captures/day 1.pcap", "Pace 1, gap cycles": "2"})
+    start(home)
+
+    assert ended(home) == "Overflow"
+    assert figure(home, "Missed") == "s_axis, in cycle 138"  # 8 words, the gap, and then 128
+    expect(home.get_by_role("heading", name="Overflow at s_axis, in cycle 138")).to_be_visible()
+
+    start(home, "Check this cure")
+
+    assert ended(home) == "Proven"
+    assert re.search(r"m_axis: a stall of \d+ cycles?", figure(home, "Headroom"))
+
+
+def test_video_and_clocks_are_typed_and_the_missed_cycle_is_marked(home, tmp_path):
+    folder = write_example("camera", tmp_path / "camera")
+    drop(home, "camera.zip", zipped({p.name: p.read_bytes() for p in folder.glob("**/*.sv")}))
+    home.get_by_label("Task").select_option("check")
+    unfold(home, "Traffic")
+    fill(home, {"Top module": "camera", "Video 1, port": "s_axis", "Video 1, width": "640"})
+    fill(home, {"Video 1, height": "2", "Video 1, blank pixels": "160"})
+    fill(home, {"Clocks, MHz 1, pin": "clk", "Clocks, MHz 1, value": "25.175"})
+    start(home)
+
+    assert ended(home) == "Overflow"
+    cycle = figure(home, "Missed").removeprefix("s_axis, in cycle ")
+    expect(home.get_by_role("figure", name=f"a word is missed in cycle {cycle}")).to_be_visible()
 
 
 def test_an_example_starts_with_one_click_and_is_cancelled_from_the_list(home):

@@ -12,6 +12,7 @@ import fifofit
 from fifofit import Cancelled, DesignError, EdgeDepth, Report
 from support.checkpoints import current, save
 from support.service import CASES, FIFOFIT, Service, case, own_environment, zipped
+from support.written import written_case
 
 BROKEN_JOBS = """
 import os, shutil, sys
@@ -176,3 +177,18 @@ def test_an_export_reads_the_design_in_the_sandbox(tmp_path):
         service.argv += ["--concurrency", 0, "--job-disk", 1]  # which only the sandbox enforces
         service.start()
         assert service.http.get(route).json()["code"] == "limit-exceeded"
+
+
+def test_an_overflow_is_stored_listed_and_shown(service, tmp_path):
+    design = zipped(written_case("camera", tmp_path))
+    form = {"files": {"design": design}, "data": {"kind": "check", "name": "a small line FIFO"}}
+    route = service.http.post("/v1/jobs", **form).headers["location"]
+
+    job = service.http.get(route, params={"wait": 300}).json()
+    listed = next(j for j in service.http.get("/v1/jobs").json()["jobs"] if j["id"] == job["id"])
+    report = Report.model_validate_json(service.http.get(f"{route}/result").content)
+
+    assert (job["state"], listed["summary"]["verdict"]) == ("succeeded", "overflow")
+    assert (report.verdict, report.violation.place) == ("overflow", "s_axis")
+    said = f"s_axis cannot wait, and was refused a word in cycle {report.violation.cycle}."
+    assert said in service.http.get(f"{route}/page").text

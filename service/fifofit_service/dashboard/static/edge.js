@@ -95,12 +95,14 @@ function Accumulated({ edge, plot, range, onZoom }) {
   `;
 }
 
-function Occupancy({ edge, occupancy }) {
+function Occupancy({ edge, occupancy, missedCycle }) {
   const { bucket_cycles: bucket, low_words: lows, high_words: highs } = occupancy;
   const closed = (values) => [...values, values.at(-1)]; // so that the last step has its width
   const cycles = closed(highs).map((_, index) => index * bucket);
   const most = Math.max(...highs);
   const room = roomOf(edge);
+  const top = Math.max(most, Math.min(room, 4 * most), 1);
+  const missed = missedCycle != null && missedCycle <= cycles.at(-1) && `a word is missed in cycle ${number(missedCycle)}`;
   const lines = [
     { label: bucket > 1 ? "Most" : "Held", values: closed(highs), colour: "writes", filled: true },
     bucket > 1 && { label: "Fewest", values: closed(lows), colour: "reads", width: 1 },
@@ -109,11 +111,12 @@ function Occupancy({ edge, occupancy }) {
   return html`
     <h3>Occupancy <small>whole design at these depths · at most ${number(most)} of ${count(room, "word")}</small></h3>
     <${Chart}
-      label="Occupancy of ${edgeName(edge)}"
+      label="Occupancy of ${edgeName(edge)}${missed ? `: ${missed}` : ""}"
       height=${140}
       x=${{ label: "Cycle", values: cycles, range: [0, cycles.at(-1)] }}
-      y=${{ label: "Words", range: [0, Math.max(most, Math.min(room, 4 * most), 1) * 1.1] }}
+      y=${{ label: "Words", range: [0, top * 1.1] }}
       lines=${lines.filter(Boolean).map((line) => ({ ...line, paths: stepped }))}
+      marks=${missed ? [{ from: [missedCycle, 0], to: [missedCycle, top], text: missed }] : []}
       keys=${[occupancy]}
     />
   `;
@@ -137,7 +140,7 @@ function Plots({ report, edge, index, loadPlot }) {
     setZoom([first, Math.max(Math.ceil(to), first + NARROWEST_CYCLES)]);
   }
   const around = (cycle, width) => () => zoomTo([cycle - width / 2, cycle + width / 2]);
-  const occupancy = edge.depth > 0 && plot.occupancy?.high_words.length > 0 && html`<${Occupancy} edge=${edge} occupancy=${plot.occupancy} />`;
+  const occupancy = edge.depth > 0 && plot.occupancy?.high_words.length > 0 && html`<${Occupancy} edge=${edge} occupancy=${plot.occupancy} missedCycle=${report.violation?.cycle} />`;
   const curves = html`
     <header>
       <h3>Accumulated words <small>each node unstalled · phase shift ${count(edge.phase_shift_cycles, "cycle")}, depth ${number(edge.phase_shift_depth)}</small></h3>

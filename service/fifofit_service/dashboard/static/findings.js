@@ -63,16 +63,24 @@ const unproven = ({ obstacles }) => ["Unknown.", ...obstacles.map(({ nodes, text
 const spare = ({ port, burst_words, stall_cycles }) =>
   html`<p>${port}: ${burst_words == null ? `a stall of ${count(stall_cycles, "cycle")}` : `${count(burst_words, "word")} more in a burst`}</p>`;
 
+function mix([port, lengths]) {
+  const run = (words) => `${number(lengths.filter((each) => each === words).length)} of ${count(words, "word")}`;
+  return html`<p>${port}: ${[...new Set(lengths)].map(run).join(", then ")}</p>`;
+}
+
 export function Facts({ report }) {
   const either = (held, yes, no) => held != null && (held ? yes : html`<${Badge} tone="bad">${no}<//>`);
   const [device, was] = [resources(report.resources), resources(report.current_resources)];
   const limits = against(report.best_latency_cycles, report.target_latency_cycles);
   const clocks = Object.entries(report.port_clocks ?? {});
+  const packets = Object.entries(report.worst_packets ?? {});
   const facts = [
     ["Latency", report.latency_cycles != null && `${count(report.latency_cycles, "cycle")}${limits && ` (${limits})`}`],
     ["Missed", report.violation && [report.violation.place, report.violation.cycle != null && `, in cycle ${number(report.violation.cycle)}`]],
     ["Headroom", report.headroom?.length > 0 && report.headroom.map(spare)],
+    ["Worst packets", packets.length > 0 && packets.map(mix)],
     ["Clocks", clocks.length > 0 && clocks.map(([port, pin]) => html`<p>${port} on ${pin}</p>`)],
+    ["In time", clocks.length > 0 && report.interval_ns != null && `A frame every ${number(report.interval_ns)} ns`],
     ["Lower bound", lowerBound(report)],
     ["Device, estimated", device !== "none" && (was === "none" || was === device ? device : `${device} (was ${was})`)],
     ["Single frame", either(report.single_frame_drains, "Drains", "Does not drain")],

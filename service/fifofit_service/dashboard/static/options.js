@@ -21,6 +21,7 @@ const LABELS = {
   latency_slack: "Latency slack, %",
   fifo_modules: "FIFO modules",
   clock: "Clock pin",
+  clocks: "Clocks, MHz",
   reset: "Reset pin",
 };
 const FLAG = /--([a-z][a-z-]*)(?: ([^\s=]+)=)?/g;

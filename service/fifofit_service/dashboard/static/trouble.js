@@ -53,6 +53,12 @@ const Stalls = ({ hang }) => html`
   </div>
 `;
 
+const Violation = ({ report: { verdict, violation: { place, cycle } } }) => html`
+  <div>
+    <h2>${verdictOf(verdict).label} at <span class="name">${place}</span>${cycle != null && `, in cycle ${number(cycle)}`}</h2>
+  </div>
+`;
+
 const Ring = ({ deadlock, link }) => html`
   <div>
     <h2>Stuck from cycle ${number(deadlock.cycle)}, each waiting for the next</h2>
@@ -102,7 +108,7 @@ export function Trouble({ report, source, onChoose }) {
   const deadlock = report.deadlock ?? hang;
   const cure = [...(report.cure_settings ?? []), ...report.cure];
   const missed = missedTargets(report);
-  if (!deadlock && !cure.length && !missed.length) return null;
+  if (!deadlock && !cure.length && !missed.length && !report.violation) return null;
   function link(ends) {
     const index = edges.findIndex((edge) => sameEdge(edge, ends));
     if (index < 0) return html`<span class="name">${ends.parameter ?? edgeName(ends)}</span>`;
@@ -111,6 +117,7 @@ export function Trouble({ report, source, onChoose }) {
   return html`
     <section class="notice trouble ${hang ? "bad" : verdictOf(report.verdict).tone}">
       ${missed.length > 0 && html`<${Missed} targets=${missed} source=${source} />`}
+      ${report.violation && html`<${Violation} report=${report} />`}
       ${hang && html`<${Stalls} hang=${hang} />`}
       ${deadlock && html`<${Ring} deadlock=${deadlock} link=${link} />`}
       ${cure.length > 0 && html`<${Cure} report=${report} cure=${cure} source=${source} link=${link} />`}
