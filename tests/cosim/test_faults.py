@@ -11,7 +11,8 @@ import fifofit
 from fifofit import Cancelled, DesignError, Options
 from fifofit.cosim import process
 from fifofit.cosim.assembly import Changes, assemble
-from fifofit.cosim.simulator import Simulator, Stimulus
+from fifofit.cosim.simulator import Simulator
+from fifofit.cosim.stimulus import Stimulus
 from fifofit.readers import open_design
 from fifofit.toolchain.launch import Launcher
 

@@ -11,11 +11,13 @@ from fifofit import DesignError, Options
 from fifofit.bundled import rtl_folder
 from fifofit.cosim.assembly import Changes, Splice, assemble
 from fifofit.cosim.judge import steady_interval
-from fifofit.cosim.simulator import Simulator, Stimulus
-from fifofit.options import Pace
+from fifofit.cosim.simulator import Simulator
+from fifofit.cosim.stimulus import Stimulus
 from fifofit.profiles import Timing
 from fifofit.readers import open_design
+from fifofit.runs import Boundary
 from fifofit.toolchain.launch import Launcher
+from fifofit.traffic import Burst
 
 PORTS = """input clk, input rst, {extra}
   input [{top_bit}:0] s_axis_tdata, input s_axis_tvalid, output s_axis_tready,
@@ -72,7 +74,7 @@ def test_a_stand_in_has_the_capacity_and_the_delays_of_its_timing(tmp_path, timi
         simulator = built(opened, Timing(*timing), start_cycles=start_cycles)
 
         run = simulator.run(fed)
-        backed_up = simulator.run(replace(fed, pace={"m_axis": Pace(idle_cycles=60)}))
+        backed_up = simulator.run(replace(fed, ports={"m_axis": Boundary(bursts=(Burst(1, 60),))}))
 
     assert run.frame_ends[0] == start_cycles + latency
     assert steady_interval(run.frame_ends) == max(1, Fraction(latency + ready, capacity))
@@ -92,9 +94,11 @@ def test_a_generic_stand_in_is_stream_fifo_cycle_for_cycle(tmp_path):
 
 @pytest.mark.parametrize("port", ["s_axis", "m_axis"])
 def test_a_paced_port_rests_after_each_burst(through, port):
-    run = through.run(stimulus(6, pace={port: Pace(burst_words=2, idle_cycles=3)}))
+    pace = Boundary(bursts=(Burst(2, 3, 2), Burst(1, 1)), start_cycle=10)
 
-    assert run.frame_ends == [0, 1, 5, 6, 10, 11]
+    run = through.run(stimulus(7, ports={port: pace}))
+
+    assert run.frame_ends == [10, 11, 15, 16, 20, 22, 23]
 
 
 def test_stalls_follow_their_seed_and_share_and_break_no_rule(through):

@@ -11,10 +11,12 @@ import fifofit
 from fifofit import EdgeDepth, Options, SettingValue
 from fifofit.bundled import rtl_folder
 from fifofit.cosim.assembly import Changes, assemble
-from fifofit.cosim.simulator import Simulator, Stimulus
-from fifofit.options import Pace
+from fifofit.cosim.simulator import Simulator
+from fifofit.cosim.stimulus import Stimulus
 from fifofit.readers import open_design
+from fifofit.runs import Boundary
 from fifofit.toolchain.launch import Launcher
+from fifofit.traffic import Burst
 from support.written import CASES, written_case
 
 
@@ -112,9 +114,9 @@ def test_an_awkward_top_is_resized_and_keeps_its_logic(folder):
 def test_instances_that_share_their_text_take_their_own_values(folder):
     changes = Changes(values={"near.g[1].queue.DEPTH": 16, "far.g[0].queue.DEPTH": 32})
     words = np.arange(200, dtype=np.uint8).reshape(-1, 1)
-    stuck = {"m": Pace(idle_cycles=1000)}
+    stuck = {"m": Boundary(bursts=(Burst(1, 1000),))}
     fed = Stimulus(
-        inputs={"s": words}, words={"s": 1, "m": 1}, frames=2, patience_cycles=99, pace=stuck
+        inputs={"s": words}, words={"s": 1, "m": 1}, frames=2, patience_cycles=99, ports=stuck
     )
     with open_design(folder, Options(top="masked_pairs", words={"s": 1}), Launcher()) as opened:
         design, work = opened.design, opened.work / "cosim"

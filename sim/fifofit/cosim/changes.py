@@ -2,6 +2,7 @@
 
 from fifofit.cosim.assembly import Changes, Splice
 from fifofit.design import Design, Edge
+from fifofit.discovery.followers import Followed
 from fifofit.job import Checked
 from fifofit.report import Report
 from fifofit.sizing.choices import chosen_profile
@@ -41,6 +42,8 @@ def with_large_fifos(checked: Checked, prediction: Report, given: Changes) -> Ch
     for setting in problem.variants.settings:
         name = setting.parameter
         values[name] = _larger(setting, given.values[name], problem.highest[name])
+    if isinstance(sources := problem.variants.sources, Followed):
+        values |= sources.following(values)
     for edge, chain, predicted in zip(design.edges, checked.built, prediction.edges, strict=True):
         if _may_grow(edge, chain.depth) and edge.name not in tapped:
             words = min(2 * predicted.words_per_frame, _LARGE_FIFO_BITS // max(edge.width_bits, 32))
@@ -59,13 +62,9 @@ def modelled_edges(design: Design, prediction: Report, changes: Changes) -> set[
 
 def tapped_edges(design: Design) -> set[str]:
     """Return the edges whose nets other logic reads, though for no handshake."""
-    compiled = {edge.name for edge in design.edges if edge.variable}  # glue only passes these on
-    return {
-        each.tap
-        for node in (*design.nodes, *design.parts)
-        for each in node.signals
-        if each.tap and not (node.is_glue and each.tap in compiled)
-    }
+    taps = {each.tap for node in (*design.nodes, *design.parts) for each in node.signals}
+    # HLS hands every FIFO's level to both its processes, whether they use it or not.
+    return {edge.name for edge in design.edges if edge.name in taps and not edge.variable}
 
 
 def _may_grow(edge: Edge, depth: int) -> bool:

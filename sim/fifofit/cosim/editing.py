@@ -49,6 +49,8 @@ class _Editing:
     def _apply(self, edits: Mapping[Path, Iterable[Edit]], added: Iterable[Path] = ()) -> None:
         texts = {path: read_text(path) for path in added}
         for path, each in edits.items():
+            if path in self._sources.vhdl.library.texts:
+                raise _refusal(path.name, "In VHDL, only a top's generics can be changed.")
             data = self._sources.texts[path].encode()
             for start, end, text in sorted(each, reverse=True):
                 data = data[:start] + text.encode("latin-1") + data[end:]
@@ -87,7 +89,9 @@ class _Editing:
 
     def splice(self, design: Design, changes: Changes) -> dict[str, Splice]:
         made: dict[str, Splice] = {}
-        if not (changes.splices or changes.preferred):
+        path = self._sources.definitions[design.top][0].path
+        is_vhdl = path in self._sources.vhdl.library.texts
+        if not changes.splices and (is_vhdl or not changes.preferred):
             return made
         self._expand_macros(design.top)
         splicer = Splicer(Reader(self._elaborator), design)
@@ -100,7 +104,6 @@ class _Editing:
                 splicer.splice(edge, splice)
                 made[edge.name] = splice
         splicer.finish()
-        path = self._sources.definitions[design.top][0].path
         self._apply({path: splicer.editor.edits}, [_STAND_IN])
         return made
 
@@ -148,7 +151,9 @@ class _Editing:
 def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assembly]:
     def reply(message: Any) -> Assembly:
         request = TypeAdapter(Request).validate_python(message)
-        editing = _Editing(Parser(root, options, folder).elaborator, folder)
+        editing = _Editing(
+            Parser(root, options, folder, with_calls=bool(request.design.calls)).elaborator, folder
+        )
         try:
             editing.set_values(request.changes.values)
             splices = editing.splice(request.design, request.changes)

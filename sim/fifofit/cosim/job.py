@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from fifofit.options import parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
 from fifofit.readers.depths import Depths, read_given
+from fifofit.report import Report
 from fifofit.toolchain.launch import Launcher
 
 
@@ -55,4 +56,16 @@ def cosim(
         given = read_given(depths)
         prediction = check_design(opened, launcher, given, heeds_stops, checked.append)
         hang = given.hang if given else None
-        return Session(opened, checked[-1], prediction, launcher, trace, hang).report()
+        return Session(
+            opened, _of_worst_mix(checked, prediction), prediction, launcher, trace, hang
+        ).report()
+
+
+def _of_worst_mix(checked: Sequence[Checked], prediction: Report) -> Checked:
+    """A range of packet lengths is checked for several mixes, of which the report is of one."""
+
+    def lengths(each: Checked) -> dict[str, list[int]]:
+        traffic = each.design.traffic
+        return {port: [p.words for p in traffic[port].packets] for port in prediction.worst_packets}
+
+    return next(each for each in reversed(checked) if lengths(each) == prediction.worst_packets)

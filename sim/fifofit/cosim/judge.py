@@ -43,7 +43,17 @@ def breaches(design: Design, run: Run) -> Iterator[CosimFailure]:
 def unfinished(design: Design, run: Run, patience_cycles: int) -> Iterator[CosimFailure]:
     """Yield why a run did not deliver its frames, if it did not."""
     frame = len(run.frame_ends)
-    if run.end == "budget":
+    if run.missed:
+        port, cycle = run.missed
+        is_input = design.is_input(port)
+        deed = "was refused a word" if is_input else "found no word"
+        yield CosimFailure(
+            kind="overflow" if is_input else "underflow",
+            place=port,
+            cycle=cycle,
+            message=f"{port} cannot wait, and {deed} in cycle {cycle:,}.",
+        )
+    elif run.end == "budget":
         yield CosimFailure(
             kind="inconclusive",
             place=design.top,

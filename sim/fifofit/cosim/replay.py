@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from fifofit.cosim.simulator import Stimulus
+from fifofit.cosim.stimulus import Stimulus
 from fifofit.report import Hang, Report
 
 _SPARE_FRAMES = 8

@@ -7,7 +7,15 @@ from pydantic import BaseModel, ConfigDict
 from fifofit.report import EdgeDepth, Interval, SettingValue, Verdict
 
 FailureKind = Literal[
-    "handshake", "deadlock", "inconclusive", "mismatch", "unchecked", "mispredicted", "too_slow"
+    "handshake",
+    "deadlock",
+    "overflow",
+    "underflow",
+    "inconclusive",
+    "mismatch",
+    "unchecked",
+    "mispredicted",
+    "too_slow",
 ]
 
 

@@ -1,9 +1,9 @@
 """Simulates the user's whole top from its RTL. It shares no code with the sizing's models."""
 
 import itertools
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,32 +12,12 @@ import numpy as np
 from fifofit.cosim import drivers, top
 from fifofit.cosim.assembly import Assembly
 from fifofit.cosim.process import rtl_fault, supervise
+from fifofit.cosim.stimulus import Stimulus, write_stimulus
 from fifofit.design import Design
 from fifofit.errors import ToolError
 from fifofit.frames import Payload
 from fifofit.netlist import memories
-from fifofit.options import Pace
 from fifofit.toolchain.launch import Launcher
-
-_FOR_EVER = 1 << 62
-
-
-@dataclass(frozen=True, kw_only=True)
-class Stimulus:
-    """What a run is fed, and when it ends. Tables are keyed by top-level port."""
-
-    inputs: Mapping[str, Payload]  # whole frames, which repeat for ever
-    words: Mapping[str, int]  # per frame, of every input and output
-    frames: int  # to wait for on every output
-    patience_cycles: int  # without a word that is due at an output, after which the run has hung
-    max_cycles: int | None = None
-    pace: Mapping[str, Pace] = field(default_factory=dict)
-    stall_share: float = 0  # of cycles in which each port stalls, below 1
-    long_stall_cycles: int = 1
-    seed: int = 0
-    # Rising cycles, in which given stalls start and end by turns.
-    pauses: Mapping[str, Sequence[int]] = field(default_factory=dict)
-    input_frames: int = 0  # after which the inputs stop; zero for never
 
 
 class Breach(NamedTuple):
@@ -46,6 +26,13 @@ class Breach(NamedTuple):
     edge: int
     cycle: int
     changed_data: bool  # else it dropped valid
+
+
+class Miss(NamedTuple):
+    """A strict port was refused a word, or found none."""
+
+    port: str
+    cycle: int
 
 
 class EdgeState(NamedTuple):
@@ -59,14 +46,19 @@ class EdgeState(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    end: Literal["complete", "hung", "budget"]
+    end: Literal["complete", "hung", "missed", "budget"]
     cycles: int
     late_cycles: int  # by which cycle 0 followed reset, as that passes through synchronisers
     outputs: dict[str, Payload]
     frame_ends: list[int]  # the cycle in which each frame's last word left, over all outputs
     edges: list[EdgeState]
     breaches: list[Breach]
+    missed: Miss | None
     waveform: Path | None
+
+    @property
+    def latency_cycles(self) -> int | None:
+        return self.frame_ends[0] + 1 if self.frame_ends else None
 
 
 class Simulator:
@@ -79,6 +71,7 @@ class Simulator:
         launcher: Launcher,
         folder: Path,
         *,
+        port_clocks: Mapping[str, str] | None = None,
         driver: drivers.Driver = "cpp",
         traces: bool = False,
         probes: bool = True,
@@ -87,7 +80,10 @@ class Simulator:
         self._design, self._launcher, self._folder = design, launcher, folder
         self._numbers = itertools.count()
         self._memories = assembly.top.memories
-        files, harness = assembly.top.files, top.write_top(design, assembly, probes=probes)
+        files, harness = (
+            assembly.top.files,
+            top.write_top(design, assembly, port_clocks or {}, probes=probes),
+        )
         self._program = drivers.build(
             design, harness, files, launcher, folder / "build", driver=driver, traces=traces
         )
@@ -97,16 +93,9 @@ class Simulator:
         design, folder = self._design, self._folder / f"run{next(self._numbers)}"
         folder.mkdir()
         memories.stage(self._memories, folder)
-        settings = _settings(design, stimulus)
-        (folder / "settings").write_text("".join(f"{value:x}\n" for value in settings))
-        for index, port in enumerate(design.ports):
-            pauses = stimulus.pauses.get(port.name, ())
-            (folder / f"pauses{index}").write_text("".join(f"{cycle}\n" for cycle in pauses))
-            if port.is_input:
-                words = stimulus.inputs[port.name].tobytes() if port.width_bits else b"\0"
-                (folder / top.port_name(design, port)).write_bytes(words)
+        write_stimulus(design, stimulus, folder)
         (events := folder / "events").touch()
-        outputs = sum(not port.is_input for port in design.ports)
+        outputs = sum(not port.is_input and port.name in stimulus.words for port in design.ports)
 
         def tell() -> None:
             frames = events.read_bytes().count(b"frame") // outputs
@@ -114,7 +103,7 @@ class Simulator:
 
         tell()
         finished = supervise(self._launcher, self._program.command(folder, waveform=trace), tell)
-        if not finished.status and (run := _read_run(design, folder)):
+        if not finished.status and (run := _read_run(design, stimulus, folder)):
             return run
         inside = f"{top.TOP}.{top.USERS_TOP}"
         names = sorted((node.name for node in (*design.nodes, *design.parts)), key=len)[::-1]
@@ -127,23 +116,9 @@ class Simulator:
         )
 
 
-def _settings(design: Design, stimulus: Stimulus) -> list[int]:
-    """Return the values in the order of `top.RUN_SETTINGS` and those after it."""
-    # A port is open when neither of its two draws stalls it.
-    stall_chance = int((1 - math.sqrt(1 - stimulus.stall_share)) * 2**32)
-    values = [stimulus.frames, stall_chance, stimulus.long_stall_cycles, stimulus.patience_cycles]
-    values += [stimulus.max_cycles or _FOR_EVER, stimulus.input_frames]
-    random = np.random.default_rng(stimulus.seed)
-    for port in design.ports:
-        pace = stimulus.pace.get(port.name, Pace(idle_cycles=0))
-        values += [stimulus.words[port.name], pace.burst_words, pace.idle_cycles]
-        values.append(int(random.integers(1, _FOR_EVER)))
-    return values
-
-
-def _read_run(design: Design, folder: Path) -> Run | None:
+def _read_run(design: Design, stimulus: Stimulus, folder: Path) -> Run | None:
     """Return what a run left in its folder, or None if it was cut short."""
-    events: dict[str, list[list[int]]] = {"frame": [], "breach": [], "edge": [], "end": []}
+    events: dict[str, list[list[int]]] = defaultdict(list)
     for line in (folder / "events").read_text().splitlines():
         kind, *numbers = line.split()
         events[kind].append([int(number) for number in numbers])
@@ -152,9 +127,12 @@ def _read_run(design: Design, folder: Path) -> Run | None:
     if not events["end"] or not all(file.exists() for file in files.values()):
         return None
     cycles, is_complete, has_hung, late_cycles = events["end"][0]
-    ends = [[cycle for port, cycle in events["frame"] if port == index] for index in ports]
+    in_use = [index for index, port in ports.items() if port.name in stimulus.words]
+    ends = [[cycle for port, cycle in events["frame"] if port == index] for index in in_use]
+    misses = [Miss(design.ports[index].name, cycle) for index, cycle in events["missed"]]
     return Run(
-        end="complete" if is_complete else "hung" if has_hung else "budget",
+        end="missed" if misses else "complete" if is_complete else "hung" if has_hung else "budget",
+        missed=misses[0] if misses else None,
         cycles=cycles,
         late_cycles=late_cycles,
         outputs={

@@ -1,25 +1,33 @@
 """Writes the top of a cosimulation: the user's own, driven at its ports by harness.sv."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from fifofit.cosim.assembly import Assembly
-from fifofit.design import UNTRACED, Design, Drive, End, Node, Pin, PinBit, Stream
+from fifofit.design import (
+    DOMAIN_CLOCKS,
+    UNTRACED,
+    Design,
+    Drive,
+    End,
+    Node,
+    Pin,
+    PinBit,
+    Stream,
+)
 from fifofit.netlist.names import written
-from fifofit.netlist.shell import payload_bits, write_shell
+from fifofit.netlist.shell import has_domains, payload_bits, write_shell
 
 TOP = "fifofit_cosim"
 USERS_TOP = "shell.node"  # its path from TOP
-# The file `settings` holds these once, and then once for each port.
-RUN_SETTINGS = (
-    "frames",
-    "stall_chance",
-    "long_cycles",
-    "patience_cycles",
-    "max_cycles",
-    "input_frames",
+# The file `settings` holds the first once, then the second for each port, and the third for each
+# of several clocks.
+RUN_SETTINGS = ("frames", "input_frames", "long_cycles", "patience_cycles", "max_cycles")
+PORT_SETTINGS = (
+    *("is_idle", "is_strict", "frame_words", "stall_chance", "seed"),
+    *("start_cycle", "stall_cycles", "stall_words", "pace_seed"),
 )
-PORT_SETTINGS = ("frame_words", "burst_words", "idle_cycles", "seed")
+CLOCK_SETTINGS = ("period", "first_edge")
 
 
 def port_name(design: Design, port: Stream) -> str:
@@ -48,9 +56,11 @@ def write_ports_header(design: Design) -> str:
     )
 
 
-def write_top(design: Design, assembly: Assembly, *, probes: bool) -> str:
+def write_top(
+    design: Design, assembly: Assembly, port_clocks: Mapping[str, str], *, probes: bool
+) -> str:
     """Return module TOP, and the shell of the user's top."""
-    lines = _TopWriter(design, assembly).lines(probes=probes)
+    lines = _TopWriter(design, assembly, port_clocks).lines(probes=probes)
     return "\n".join([write_top_shell(assembly.top), *lines, ""])
 
 
@@ -70,7 +80,8 @@ def shell_instance(top: Node) -> Iterator[str]:
         if stream.width_bits:
             pins["din" if stream.is_input else "dout"].append(f"p{index}_data")
     joined = ", ".join(f".{pin}({_joined(each) if each else ''})" for pin, each in pins.items())
-    yield f"  fifofit_shell shell (.clk, .clk2x, .rst, .other('0), {joined});"
+    clocks = " .clocks," * has_domains(top)
+    yield f"  fifofit_shell shell (.clk, .clk2x, .rst,{clocks} .other('0), {joined});"
 
 
 def _range(width_bits: int) -> str:
@@ -83,7 +94,10 @@ def _joined(signals: Sequence[str]) -> str:
 
 
 class _TopWriter:
-    def __init__(self, design: Design, assembly: Assembly) -> None:
+    def __init__(self, design: Design, assembly: Assembly, port_clocks: Mapping[str, str]) -> None:
+        self._domains = {
+            port: list(design.clocks).index(clock) for port, clock in port_clocks.items()
+        }
         self._design, self._assembly, self._top = design, assembly, assembly.top
         self._slots = itertools.count()
         self._taps: dict[tuple[str | None, str], str] = {}  # by node and pin
@@ -92,6 +106,7 @@ class _TopWriter:
     def lines(self, *, probes: bool) -> list[str]:
         design = self._design
         count = len(RUN_SETTINGS) + len(PORT_SETTINGS) * len(design.ports)
+        count += len(CLOCK_SETTINGS) * len(design.clocks) * design.has_domains
         pins = ["input clk", "input clk2x", "output done"]
         for port in design.ports:
             name = port_name(design, port)
@@ -111,13 +126,16 @@ class _TopWriter:
             f'  longint settings[{count}]; initial $readmemh("settings", settings);',
             *(f"  longint {name}; assign {name} = {self._setting()};" for name in RUN_SETTINGS),
             "  logic rst, held; longint cycle; int events;",
-            f"  wire {_range(len(design.ports))} complete, advances, hinders;",
+            f"  wire {_range(len(design.ports))} complete, advances, hinders, misses;",
+            f"  wire {_range(len(DOMAIN_CLOCKS))} ticks, clocks; assign clocks = clk ? ticks : '0;",
             *shell_instance(self._top),
             *self._tap_lines,
             f"  fifofit_control #({len(resets)}) control (.complete(&complete),",
-            "    .advances(|advances), .hinders(|hinders),",
+            "    .advances(|advances), .hinders(|hinders), .misses(|misses),",
+            f"    {self._tick(design.counted_port)},",
             f"    .synchronised({_joined([*resets, _joined([])])}), .*);",
             *(self._port(index) for index in range(len(design.ports))),
+            self._schedule(),
             *edges,
             "endmodule",
         ]
@@ -125,18 +143,35 @@ class _TopWriter:
     def _setting(self) -> str:
         return f"settings[{next(self._slots)}]"
 
+    def _tick(self, port: str) -> str:
+        return f".tick(ticks[{self._domains.get(port, 0)}])"
+
+    def _schedule(self) -> str:
+        if not self._design.has_domains:
+            return "  assign ticks = '1;"
+        count = len(self._design.clocks)
+        given = [[self._setting() for _ in CLOCK_SETTINGS] for _ in range(count)]
+        periods, first_edges = map(_joined, zip(*given, strict=True))
+        return (
+            f"  fifofit_schedule #({count}) schedule (.clk, .rst(held),\n"
+            f"    .ticks(ticks[{count - 1}:0]),\n"
+            f"    .periods({periods}), .first_edges({first_edges}));"
+        )
+
     def _port(self, index: int) -> str:
         port = self._design.ports[index]
         outer, inner = f"{port_name(self._design, port)}_t", f"p{index}_"
         source, target = (outer, inner) if port.is_input else (inner, outer)
-        flags = ", ".join(f".{f}({f}[{index}])" for f in ("complete", "advances", "hinders"))
+        flags = ", ".join(
+            f".{f}({f}[{index}])" for f in ("complete", "advances", "hinders", "misses")
+        )
         settings = ", ".join(f".{name}({self._setting()})" for name in PORT_SETTINGS)
         return (
             f"  assign {target}data = {source}data;\n"
             f"  fifofit_port #({int(port.is_input)}) port{index} (.index({index}), {flags},\n"
             f"    .s_valid({source}valid), .s_ready({source}ready),\n"
             f"    .m_valid({target}valid), .m_ready({target}ready),\n"
-            f"    {settings}, .rst(held), .*);"
+            f"    {settings}, {self._tick(port.name)}, .rst(held), .*);"
         )
 
     def _probe(self, index: int) -> str:
@@ -144,15 +179,17 @@ class _TopWriter:
         edge = self._design.edges[index]
         payload = self._design.stream(edge.source).payload
         taken = [payload[bit] for bit in sorted(set(edge.payload_map) - {UNTRACED})]
+        port = (edge.source if edge.source.node is None else edge.target).stream
         return (
             f"  fifofit_probe #({max(len(taken), 1)}) e{index} (.index({index}), .rst(held),\n"
-            f"    .s_data({self._bits(edge.source.node, taken)}),\n"
+            f"    .s_data({self._bits(edge.source.node, taken)}), {self._tick(port)},\n"
             f"    {self._handshake('s', edge.source)}, {self._handshake('m', edge.target)}, .*);"
         )
 
     def _handshake(self, side: str, end: End) -> str:
         stream = self._design.stream(end)
-        valid, ready = (self._bits(end.node, [bit]) for bit in (stream.valid, stream.ready))
+        valid = self._bits(end.node, [stream.valid])
+        ready = self._bits(end.node, [stream.ready]) if stream.has_ready else "1'b1"
         return f".{side}_valid({valid}), .{side}_ready({ready})"
 
     def _bits(self, node: str | None, bits: Iterable[PinBit]) -> str:

@@ -15,7 +15,7 @@ _RANDOM_FRAMES = 4
 
 @dataclass(frozen=True, kw_only=True)
 class Vectors:
-    inputs: dict[str, Frames]  # of every input
+    inputs: dict[str, Frames]  # of every input that is not idle
     expected: dict[str, Frames]  # of the outputs that the user gave them for
 
 
@@ -32,7 +32,8 @@ def check_names(design: Design, options: Options) -> None:
                 cause=f"{design.top} has no stream of this name in that direction.",
                 remedy=f"Choose from {', '.join(ports)}.",
             )
-    if options.expected and (unfed := [name for name in inputs if name not in options.samples]):
+    fed = (name for name in inputs if design.words.get(name) != 0 and name not in design.calls)
+    if options.expected and (unfed := [name for name in fed if name not in options.samples]):
         raise DesignError(
             code="bad-option",
             place="expected",
@@ -44,9 +45,9 @@ def check_names(design: Design, options: Options) -> None:
 def load_vectors(
     design: Design, options: Options, root: Path, words: Mapping[str, int], launcher: Launcher
 ) -> Vectors:
-    """Read the user's files. An input without samples gets seeded random data."""
+    """Read the user's files. An input in `words` without samples gets seeded random data."""
     files = options.samples | options.expected
-    for name in (name for name in options.expected if not words[name]):
+    for name in (name for name in options.expected if not words.get(name)):
         raise DesignError(
             code="silent-output",
             place=f"expected.{name}",
@@ -61,7 +62,7 @@ def load_vectors(
             options.element_bits.get(port.name),
         )
         for port in design.ports
-        if port.name in files
+        if port.name in files and port.name in words
     }
     if options.expected and len({len(frames) for frames in given.values()}) > 1:
         counts = ", ".join(f"{files[name]} {len(frames)}" for name, frames in given.items())
@@ -75,7 +76,7 @@ def load_vectors(
         port.name: given.get(port.name)
         or random_frames(port, words[port.name], _RANDOM_FRAMES, options.seed)
         for port in design.ports
-        if port.is_input
+        if port.is_input and port.name in words
     }
     return Vectors(inputs=inputs, expected={name: given[name] for name in options.expected})
 

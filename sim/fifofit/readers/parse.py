@@ -34,10 +34,12 @@ _INCLUDE = re.compile(r'`include\s*"([^"\0]+)"')
 class Parser:
     """Reads the sources below `root` once, and writes its nodes' files to `folder`."""
 
-    def __init__(self, root: Path, options: Options, folder: Path) -> None:
+    def __init__(
+        self, root: Path, options: Options, folder: Path, *, with_calls: bool = True
+    ) -> None:
         self._given = root, options, folder
         self._has_output_frames = False  # `words` makes the frames, and not calls
-        self._open(*self._given, with_calls=True)
+        self._open(*self._given, with_calls=with_calls)
 
     def _open(self, root: Path, options: Options, folder: Path, *, with_calls: bool) -> None:
         listed = (root / node_list.FILE_NAME).is_file()
