@@ -78,8 +78,13 @@ class StallGraph:
         return self
 
     def can_hang(self, report):
-        """Return ABC's answer, for inputs that never stop or that stop after up to 3 frames."""
+        """Return ABC's answer, for inputs that never stop or that stop after up to 3 frames.
+
+        They do not stop where the report says that a node holds words for the next frame.
+        """
         sizes = " ".join(f"-chparam W{i} {n}" for i, n in enumerate(self._words(report)))
+        holds_words = any("holds words for the next" in each for each in report.warnings)
+        sizes += f" -chparam MAY_STOP {int(not holds_words)}"
         script = (
             f"read_verilog -sv {' '.join(self._defines)} parts.sv top.sv {HARNESS}; "
             f"hierarchy -top stall_harness {sizes}; proc; flatten; opt_expr; wreduce; opt_clean; "

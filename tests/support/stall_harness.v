@@ -1,7 +1,9 @@
 // Stalls the ports of `top` as its inputs say, until `resume`. It shares nothing with fifofit.
 // `hung` rises if a port that has words left to move then stays still for PATIENCE cycles.
 // Ports 0 and 1 are inputs, and 2 and 3 outputs; one that the design lacks has no words.
-module stall_harness #(parameter W0 = 0, W1 = 0, W2 = 0, W3 = 0, FRAME_BITS = 2, PATIENCE = 40) (
+module stall_harness #(
+  parameter W0 = 0, W1 = 0, W2 = 0, W3 = 0, FRAME_BITS = 2, PATIENCE = 40, MAY_STOP = 1
+) (
   input clk, resume, input [3:0] stall,
   input [FRAME_BITS-1:0] frames_first,  // read during reset; with zero, the inputs never stop
   input [1:0] watch_first,              // likewise: the port that `hung` tells of
@@ -40,7 +42,7 @@ module stall_harness #(parameter W0 = 0, W1 = 0, W2 = 0, W3 = 0, FRAME_BITS = 2,
   assign hung = still == PATIENCE;
   always @(posedge clk) begin
     rst <= 0;
-    if (rst) {frames, watch} <= {frames_first, watch_first};
+    if (rst) {frames, watch} <= {frames_first & {FRAME_BITS{MAY_STOP != 0}}, watch_first};
     else resumed <= resumed || resume;
     if (!hung) still <= resumed && waits ? still + 1 : 0;
   end

@@ -14,10 +14,11 @@ from fifofit.sizing.problem import Problem
 from fifofit.sizing.ring import find_ring
 from fifofit.sizing.settings import Values
 from fifofit.sizing.stall_cure import StallCure
-from fifofit.sizing.stall_replay import Replay
+from fifofit.sizing.stall_replay import Replay, drains_unstalled
 from fifofit.sizing.testbench import Target, Testbench
 
 _DEEPENED = "Some FIFOs are deeper than the target needs, or certain stalls would hang the design."
+_HOLDS = "After some frames a node holds words for the next, so the last may not come out whole."
 _UNASKED = "Certain stalls at the ports hang the design. The option any_stalls tells which."
 
 
@@ -62,6 +63,8 @@ def with_stalls(
         is_news = decision.hang and report.survives_stalls and report.single_frame_drains
         return report.model_copy(update={"warnings": report.warnings + [_UNASKED] * bool(is_news)})
     fields: dict[str, Any] = {"any_stalls": decision.answer, "obstacles": list(decision.obstacles)}
+    if decision.answer == "proven" and report.single_frame_drains and not drains_unstalled(bench):
+        fields["warnings"] = [*report.warnings, _HOLDS]
     if decision.hang:
         fields["hang"] = _hang(bench, built, decision.hang)
         if report.met and problem.survey.best:
