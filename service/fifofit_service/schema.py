@@ -11,7 +11,7 @@ from fifofit.report import SettingValue
 Kind = Literal["size", "check", "cosim"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[State, ...] = ("queued", "running")
-LONE_DESIGNS = (".v", ".sv", ".onnx")  # files that are uploaded as they are
+LONE_DESIGNS = (".v", ".sv", ".vhd", ".onnx")  # files that are uploaded as they are
 REPORT = "report.json"
 CURVES = "curves.json"
 WAVEFORM = "waveform.fst"

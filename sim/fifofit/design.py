@@ -198,6 +198,7 @@ class Edge:
     source: End
     target: End
     width_bits: int
+    channel_bits: tuple[int, ...] = ()  # where the word is split among FIFOs side by side
     fifos: tuple[Fifo, ...] = ()
     # For each payload bit of the target, the source's payload bit that feeds it, or UNTRACED.
     payload_map: tuple[int, ...] = ()

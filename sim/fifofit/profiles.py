@@ -6,9 +6,7 @@ from typing import Literal, NamedTuple
 
 from fifofit.errors import DesignError
 from fifofit.options import MAX_DEPTH, DepthClass
-from fifofit.resources import Resources
-
-_BRAM18_SHAPES = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1))
+from fifofit.resources import Resources, memory_resources
 
 
 class Timing(NamedTuple):
@@ -23,10 +21,6 @@ def chained(timings: Sequence[Timing]) -> Timing:
     return Timing(*(sum(column) for column in zip(*timings, strict=True)))
 
 
-def _ceil_div(a: int, b: int) -> int:
-    return -(-a // b)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Kind:
     """One way to build a FIFO, for a range of depths that share their latency."""
@@ -38,6 +32,9 @@ class Kind:
     latency_cycles: int = 1
     ready_cycles: int = 1
     memory: Literal["lut", "bram", "uram"] = "lut"
+    is_inferred: bool = False  # its RTL leaves the choice of memory to synthesis
+    control_luts: int = 2  # for each bit of its depth
+    bypasses: bool = False  # a new word can go round its memory
     rows: Callable[[int], int] = lambda depth: depth  # of the memory that gets built
     caveat: str = ""  # where the timing is not exact and does not err on the safe side
 
@@ -50,13 +47,11 @@ class Kind:
         return 1 << depth.bit_length() >> 1 if self.power_of_two else depth
 
     def resources(self, depth: int, width_bits: int) -> Resources:
-        control, rows = 2 * depth.bit_length(), self.rows(depth)
-        if self.memory == "bram":
-            blocks = (_ceil_div(rows, d) * _ceil_div(width_bits, w) for d, w in _BRAM18_SHAPES)
-            return Resources(luts=control, bram18=min(blocks))
-        if self.memory == "uram":
-            return Resources(luts=control, uram=_ceil_div(rows, 4096) * _ceil_div(width_bits, 72))
-        return Resources(luts=control + _ceil_div(rows, 32) * width_bits)
+        storage = (
+            "inferred" if self.is_inferred else "shift" if self.memory == "lut" else self.memory
+        )
+        around = self.control_luts * depth.bit_length() + self.bypasses * width_bits
+        return memory_resources(storage, self.rows(depth), width_bits) + Resources(luts=around)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,6 +179,8 @@ _XPM = Kind(
     latency_cycles=3,
     memory="bram",
 )
+_RING = Kind(is_inferred=True, control_luts=5, bypasses=True)
+_VERILOG_AXIS = replace(_XPM, min_depth=2, max_depth=MAX_DEPTH, is_inferred=True)
 _Q_SRL = Profile(name="q-srl", kinds=(Kind(),))
 _FINN = (Kind(max_depth=256), replace(_XPM, min_depth=512))
 
@@ -195,7 +192,10 @@ BUILT_IN = {
     profile.name: profile
     for profile in (
         # Families, in which the depth decides how a FIFO is built.
-        Profile(name="generic", kinds=(Kind(max_depth=256), Kind(min_depth=257, memory="bram"))),
+        Profile(
+            name="generic",
+            kinds=(replace(_RING, max_depth=256), replace(_RING, min_depth=257, memory="bram")),
+        ),
         Profile(name="finn", kinds=_FINN, boundary=_Q_SRL),
         Profile(name="finn-split", kinds=_FINN, split=True),
         Profile(  # these versions remove a FIFO of depth 2
@@ -215,7 +215,7 @@ BUILT_IN = {
         # Single modules, at any depth.
         _Q_SRL,
         Profile(name="axis-data-fifo", kinds=(_XPM,)),
-        Profile(name="verilog-axis", kinds=(replace(_XPM, min_depth=2, max_depth=MAX_DEPTH),)),
+        Profile(name="verilog-axis", kinds=(_VERILOG_AXIS,)),
         Profile(name="hls-srl", kinds=(Kind(min_depth=1),)),
         Profile(name="hls-ram", kinds=(replace(_VITIS_RAM, min_depth=3),)),
         Profile(name="vivado-hls-ram", kinds=(replace(_VIVADO_RAM, min_depth=2),)),

@@ -22,7 +22,7 @@ SECOND_CLOCK = top(
 CASES = {
     "nothing": ({"notes.txt": "hi"}, "no-sources", "no Verilog"),
     "only C++": ({"kernel.cpp": "int f();"}, "no-sources", "vitis_hls"),
-    "no top": ({"stage.v": STAGE}, "no-top", "no stitched top"),
+    "no top": ({"a.v": STAGE, "b.v": STAGE.replace("stage", "step")}, "no-top", "no stitched top"),
     "two tops": (
         {"a.v": STAGE + TWO_STAGES + TWO_STAGES.replace("module top", "module other")},
         "several-tops",

@@ -4,7 +4,10 @@ import pytest
 
 import fifofit
 from fifofit.design import Edge, End, Fifo
+from fifofit.options import parse_options
 from fifofit.readers.hls_channels import as_hls_channels
+from fifofit.sizing.choices import as_built
+from fifofit.sizing.inputs import FifoRules
 from support import hls_folder as hls
 from support.reading import edges, read, refusal, write
 
@@ -57,6 +60,8 @@ def test_a_fifo_per_channel_is_one_edge(branches):
 
     assert (edge.width_bits, edge.current_depth) == (32, 64)
     assert edge.payload_map == tuple(range(32))
+    built = as_built(branches, FifoRules.of(parse_options({})))[branches.edges.index(edge)]
+    assert built.resources.bram18 == 2  # one for each channel, where 32 bits would fit in one
     assert [bit.pin for bit in branches.stream(edge.source).twins] == ["wide_V_data_1_V_full_n"]
     assert (branches.profile, edge.fifos[0].profile) == ("vivado-hls", "vivado-hls-ram")
 

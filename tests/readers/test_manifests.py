@@ -62,6 +62,9 @@ def test_broken_manifest_is_named(name, tmp_path):
 
 
 def test_flat_module_is_checked_as_one_node(tmp_path):
-    report = fifofit.check(write(tmp_path, {"flat.v": STAGE}), top="stage", words={"s": 4})
+    text = STAGE.replace("parameter", "localparam")
+
+    report = fifofit.check(write(tmp_path, {"flat.sv": text}), words={"s": 4})
 
     assert (report.interval_cycles, [node.name for node in report.nodes]) == (8, ["stage"])
+    assert "one flat module" in report.warnings[0]

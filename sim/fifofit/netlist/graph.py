@@ -26,6 +26,11 @@ from fifofit.netlist.wired_streams import with_wired_streams
 # A dialect's view of the edges, before nodes are made. It may join edges, and with them streams.
 Regroup = Callable[[list[Edge], dict[End, Stream]], list[Edge]]
 
+_FLAT = (
+    "{} is one flat module with no parameters, so no FIFO inside it can be sized. To size FIFOs "
+    "at its ports, instantiate it in a top that passes its streams through."
+)
+
 
 class Reader:
     """Finds the graph of one variant, and writes each node's sources. Raises DesignError."""
@@ -160,9 +165,15 @@ class Reader:
         edges += map(edge_maker.glue_edge, self.links.ports_at_logic())
         return self._regroup(edges, self.links.streams)
 
+    @property
+    def _is_flat(self) -> bool:
+        parameters = self.instance.body.parameters
+        return not self.nets.instances and all(each.isLocalParam for each in parameters)
+
     def _warnings(self, maker: NodeMaker) -> list[str]:
         return [
             *self._guesses,
+            *([_FLAT.format(self.top)] if self._is_flat else []),
             *ties_warning(self._ties),
             *(
                 f"{module} has no source here, and ran as fifofit's model of it, whose capacity "

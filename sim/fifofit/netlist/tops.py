@@ -63,6 +63,8 @@ def _only_root(sources: Sources, modules: dict[str, Any]) -> str:
         roots = marked or roots
     if len(roots) > 1:
         roots = [name for name in roots if _HANDSHAKE.search(str(modules[name].header))] or roots
+    if not roots and len(children) == 1 and not any(children.values()):  # one flat module
+        roots = [name for name in children if _HANDSHAKE.search(str(modules[name]))]
     if len(roots) == 1:
         return roots[0]
     sources.require_parsed(list(sources.trees))

@@ -83,5 +83,7 @@ def _merged(group: list[Edge], streams: dict[End, Stream]) -> Edge:
             fields=tuple(field for part in parts for field in part.fields),
             twins=tuple(part.valid if part.is_input else part.ready for part in others),
         )
-    width_bits = sum(edge.width_bits for edge in group)
-    return replace(group[0], width_bits=width_bits, payload_map=tuple(payload_map))
+    widths = tuple(edge.width_bits for edge in group)
+    return replace(
+        group[0], width_bits=sum(widths), channel_bits=widths, payload_map=tuple(payload_map)
+    )

@@ -36,13 +36,13 @@ class Built:
         return sum(self.parts)
 
 
-def build(chain: Sequence[tuple[Profile, int]], width_bits: int) -> Built:
+def build(chain: Sequence[tuple[Profile, int]], channel_bits: Sequence[int]) -> Built:
+    """Each channel is a chain of its own."""
+    each = (profile.resources(depth, bits) for profile, depth in chain for bits in channel_bits)
     return Built(
         parts=[part for profile, depth in chain for part in profile.parts(depth)],
         timing=chained([profile.timing(depth) for profile, depth in chain]),
-        resources=sum(
-            (profile.resources(depth, width_bits) for profile, depth in chain), Resources()
-        ),
+        resources=sum(each, Resources()),
         caveats=sorted({caveat for profile, depth in chain for caveat in profile.caveats(depth)}),
     )
 
@@ -55,6 +55,7 @@ class DepthChoices:
     width_bits: int
     by_device: bool
     spans: list[tuple[int, int]]
+    channel_bits: tuple[int, ...] = ()  # see Edge
     room_words: int = 0  # the capacity of OPEN
     kept: Built | None = None  # what its own depth is built as, whatever the profile says
     _built: dict[int, Built] = field(default_factory=dict, init=False, repr=False, compare=False)
@@ -80,7 +81,9 @@ class DepthChoices:
         if self.kept and depth == self.kept.depth:
             return self.kept
         if depth not in self._built:
-            self._built[depth] = build([(self.profile, depth)], self.width_bits)
+            self._built[depth] = build(
+                [(self.profile, depth)], self.channel_bits or [self.width_bits]
+            )
         return self._built[depth]
 
     def timing(self, depth: int) -> Timing:
@@ -158,7 +161,7 @@ def as_built(design: Design, rules: FifoRules, depths: Sequence[int] | None = No
             own = profile.for_edge(_at_boundary(edge))
             wanted = [fifo.depth for fifo in edge.fifos] if depths is None else [depth]
             chain = [(own, own.round_up(each)) for each in wanted]
-        built.append(build(chain, edge.width_bits))
+        built.append(build(chain, edge.channel_bits or [edge.width_bits]))
         if max(built[-1].timing[1:]) > MAX_FIFO_DELAY_CYCLES:
             raise DesignError(
                 code="fifo-chain-too-long",
@@ -192,6 +195,7 @@ def depth_choices(design: Design, rules: FifoRules, pins: Mapping[int, int]) -> 
             DepthChoices(
                 profile=own,
                 width_bits=edge.width_bits,
+                channel_bits=edge.channel_bits,
                 by_device=rules.by_device,
                 spans=spans,
                 kept=kept,

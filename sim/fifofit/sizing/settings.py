@@ -7,8 +7,7 @@ from typing import NamedTuple
 from fifofit.design import Array, Node, Storage
 from fifofit.errors import DesignError
 from fifofit.options import MAX_DEPTH, Span
-from fifofit.profiles import BUILT_IN
-from fifofit.resources import Resources, device_cost
+from fifofit.resources import Resources, array_resources, device_cost
 
 Values = dict[str, int]  # by setting
 Probe = Callable[[Sequence[str], Mapping[str, int]], Storage]
@@ -22,7 +21,7 @@ def bits_of(arrays: Iterable[Array]) -> int:
 
 
 def resources_of(arrays: Iterable[Array]) -> Resources:
-    return sum((BUILT_IN["generic"].resources(*array) for array in arrays), Resources())
+    return sum((array_resources(*array) for array in arrays), Resources())
 
 
 class FoundFifo(NamedTuple):
