@@ -7,7 +7,10 @@ from click.testing import CliRunner
 
 import fifofit
 from fifofit.options import parse_options
+from fifofit.report import UnsizedStorage
 from fifofit_service.cli import main
+from fifofit_service.cli.render import report_text
+from support.reports import chain_report
 from support.written import written_case
 
 AWKWARD = """module top (
@@ -75,3 +78,20 @@ def test_the_starting_file_keeps_the_given_options_whatever_their_text(tmp_path)
     written = tomllib.loads(fifofit.inspect(tmp_path, **options).toml)
 
     assert parse_options(written) == parse_options(options)
+
+
+def test_a_report_lists_what_was_not_sized_and_does_not_call_the_rest_the_cheapest():
+    left = [
+        UnsizedStorage(name=f"ram{i}", module="ram", place="", bits=8 * i, reason="It is a RAM.")
+        for i in range(1, 7)
+    ]
+    report = chain_report(["a"]).model_copy(
+        update={"cost_lower_bound": 8, "cost_gap": 0, "unsized": left}
+    )
+
+    text = report_text(report)
+
+    assert "the cheapest, apart from what was not sized" in text
+    assert (
+        "ram6 (6 bytes), ram5 (5 bytes), ram4 (4 bytes), ram3 (3 bytes) and 2 more. It is" in text
+    )

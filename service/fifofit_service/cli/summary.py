@@ -1,7 +1,7 @@
 """A report's verdict, and the figures that stand under it."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rich.table import Table
@@ -18,7 +18,7 @@ from fifofit_service.cli.figures import (
 )
 from fifofit_service.cli.terminal import printable
 
-_MOST_UNSIZED = 8
+_MOST_UNSIZED = 4
 _SIMULATED_AS = {
     "rtl": "as their own RTL",
     "checked-counter": "as counters shown to equal their RTL",
@@ -80,12 +80,19 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Data-dependent", ", ".join(data_dependent)
     if kinds := Counter(fifo.simulated_as for fifo in report.fifos):
         yield "FIFOs run", "; ".join(f"{n:,} {_SIMULATED_AS[kind]}" for kind, n in kinds.items())
-    for left in report.unsized[:_MOST_UNSIZED]:
-        size = f", {number(in_bytes(left.bits))} bytes" if left.bits else ""
-        option = f" To size it all the same: --vary {left.parameter}" if left.parameter else ""
-        yield "Not sized", f"{left.name} ({left.module}{size}). {left.reason}{option}"
-    if (more := len(report.unsized) - _MOST_UNSIZED) > 0:
-        yield "Not sized", f"{more:,} more, which the JSON report lists under `unsized`."
+    yield from (("Not sized", text) for text in _unsized(report))
+
+
+def _unsized(report: Report) -> Iterator[str]:
+    """Yield a line for each reason, with the largest stores that it holds for."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for each in sorted(report.unsized, key=lambda each: -each.bits):
+        notes = [f"{number(in_bytes(each.bits))} bytes"] * bool(each.bits)
+        notes += [f"set by {each.parameter}"] * bool(each.parameter)
+        names[each.reason].append(each.name + f" ({', '.join(notes)})" * bool(notes))
+    for reason, listed in names.items():
+        more = f" and {len(listed) - _MOST_UNSIZED:,} more" * (len(listed) > _MOST_UNSIZED)
+        yield f"{', '.join(listed[:_MOST_UNSIZED])}{more}. {reason}"
 
 
 def _traffic(report: Report) -> Iterator[tuple[str, str]]:

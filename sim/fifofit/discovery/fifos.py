@@ -121,7 +121,7 @@ class Finder:
         if store.is_generated:
             raise NoFifo("In what FINN or HLS wrote, only the FIFOs on the top's edges are sized.")
         if not store.chains:
-            raise NoFifo("No parameter that can be set from outside gives its size.")
+            raise NoFifo("No parameter was found that sets only its depth.")
         faults: list[NoFifo] = []
         for chain in store.chains:
             chosen: Candidate | None = None
@@ -154,11 +154,11 @@ class Finder:
         for low, high in self._pairs(candidate):
             try:
                 small, small_model, less_rows = self._alone(candidate, low)
-                large, model, rows = self._alone(candidate, high)
             except NoFifo as unrunnable:  # other values may be built of other parts
                 fault = unrunnable
                 continue
             roles, less = find_roles(small, small_model, less_rows)
+            large, model, rows = self._alone(candidate, high)
             if free_inputs(small) != free_inputs(large):
                 raise NoFifo(f"{name} sets the width of its words")
             more = conduct(large, model, roles, rows)

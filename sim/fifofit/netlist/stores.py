@@ -9,13 +9,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pyslang.ast import EvalContext, SymbolKind
+from pyslang.ast import BinaryOperator, EvalContext, ExpressionKind, SymbolKind
 
 from fifofit.design import Array, Candidate, Drive, Node, Store
 from fifofit.netlist.controls import _uses as control_uses
 from fifofit.netlist.controls import is_clock_name, reset_by_name
 from fifofit.netlist.elaboration import Elaborator
-from fifofit.netlist.nets import Nets, members, ports_of
+from fifofit.netlist.nets import Nets, members, ports_of, symbols_in
 from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.parameters import overridden_parameters, whole_number
 from fifofit.netlist.scopes import Scope
@@ -38,6 +38,7 @@ _DEPTH_NAME = re.compile(
     r"depth|size|len(gth)?($|_)|words|entries|els|(?<![a-z])a(ddr)?_?(w|bits)|log", re.I
 )
 _INDEX_NAME = re.compile(r"addr|ptr|pointer|co?u?nt|log|index|idx|(?<![a-z])a_?(w|bits)", re.I)
+_SHAPE_NAME = re.compile(r"pixel|kernel|im(a?ge?)|line|row|col|window|channel|tile", re.I)
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -89,8 +90,20 @@ def _depth_parameters(instance: Any, arrays: Mapping[Any, Array], *, by_name: bo
         found += [p for word in _WORD.findall(declared) if word in own for p in _roots(own[word])]
     if not found and (by_name or _FIFO_NAME.search(instance.definition.name)):
         found = [p for p in own.values() if _DEPTH_NAME.search(p.name) and _roots(p) == [p]]
-    named = [each for each in found if _DEPTH_NAME.search(each.name)]
-    return list(dict.fromkeys(named or found))
+    if len(found := list(dict.fromkeys(found))) > 1:  # as a line buffer's follow an image's shape
+        found = [each for each in found if _DEPTH_NAME.search(each.name)]
+        found = [each for each in found if not _SHAPE_NAME.search(each.name)]
+    return [] if found and _multiplies(instance) else found
+
+
+def _multiplies(instance: Any) -> bool:
+    """Whether it multiplies two signals, which no FIFO does, and which is slow to try."""
+    products: list[Any] = []
+    for member in members(instance.body):
+        if member.kind in (SymbolKind.ProceduralBlock, SymbolKind.ContinuousAssign, SymbolKind.Net):
+            member.visit(lookup_table={ExpressionKind.BinaryOp: products.append})
+    products = [each for each in products if each.op == BinaryOperator.Multiply]
+    return any(symbols_in(each.left) and symbols_in(each.right) for each in products)
 
 
 def _roots(parameter: Any) -> list[Any]:
