@@ -89,3 +89,16 @@ def test_an_hls_design_runs_with_its_start_fifos_and_ports_without_data(tmp_path
 
     assert report.failures == []
     assert list(report.data_checked_against.values()) == ["large-fifos"] * 2
+
+
+def test_a_kernel_runs_call_after_call_with_its_memory_at_sized_depths(tmp_path):
+    write(tmp_path, hls_folder.load_store())
+    options = {"tie": {"n": 4}, "memory": {"gmem": {"latency_cycles": 40}}}
+    sizing = fifofit.size(tmp_path, **options)
+
+    report = fifofit.cosim(tmp_path, sizing, driver="cpp", **options)
+
+    assert report.failures == []
+    assert report.interval_cycles == sizing.interval_cycles
+    assert report.latency_cycles == sizing.latency_cycles
+    assert "profile" in [edge.simulated_as for edge in report.edges]
