@@ -110,6 +110,11 @@ def _confirm(
                 f"At depth {depth}, the profile {fifo.profile} says that {fifo.name} "
                 f"{_described(claimed)}, but its RTL {found}. The RTL was used."
             )
+        elif fifo.is_declared and answer != "equal":
+            warnings.append(
+                f"{fifo.name} was not shown to behave as the profile {fifo.profile} says. "
+                "The RTL was used."
+            )
     if edges:
         raise NeedsRtl(edges, warnings)
 
