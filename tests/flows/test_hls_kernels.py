@@ -178,3 +178,12 @@ def test_linked_kernels_on_memory_are_called_and_not_left_out(tmp_path):
     report = fifofit.check(write(tmp_path, hls.chain() | files), memory={"a": {}})
 
     assert (report.verdict, report.interval_cycles) == ("proven", 64 + hls.WORDS)
+
+
+def test_a_chained_kernel_with_ping_pong_buffers_round_its_streams(tmp_path):
+    alone = fifofit.check(write(tmp_path, hls.chain()))
+
+    report = fifofit.size(write(tmp_path, hls.case("ping_pong.v", "chained.v")), top="chained")
+
+    assert (report.verdict, report.interval_cycles) == ("proven", alone.interval_cycles)
+    assert report.single_frame_drains and stream(report, "net/layer2_out").depth <= hls.WORDS

@@ -82,6 +82,7 @@ def test_the_logic_that_starts_and_ends_processes_stays_as_it_is(branches):
         ("img_1_rows_V_c", "img_1_rows_V_out", "img_rows_V", True),
         ("img_0_rows_V_c13", "img_rows_V_out", "p_src_rows_V", True),
         ("height_val4_c12", "height_val4_c12", "height", True),
+        ("rows_c_i", "rows_out", "rows", True),
         ("fifo_c", "fifo_c", "fifo_c", False),
         ("fifo_c", "fifo_c4", "fifo_c4", False),
         ("data_c_V", "out_V", "in_V", False),
@@ -140,3 +141,12 @@ def test_an_argument_on_a_pin_is_no_payload_of_the_call(tmp_path):
     design = read(write(tmp_path, files))
 
     assert {pin.name: pin.drive for pin in design.node("pad_U0").pins}["n"] == "?" * 8
+
+
+def test_a_kernel_that_is_never_called_needs_its_words(tmp_path):
+    files = hls.chain()
+    top = files["net.v"].replace("input ap_start;", "wire ap_start = 1;")
+    write(tmp_path, files | {"net.v": top.replace(" ap_start,", "", 1)})
+
+    assert refusal(tmp_path).code == "no-frame-size"
+    assert edges(read(tmp_path, words=WORDS)) == CHAIN_EDGES

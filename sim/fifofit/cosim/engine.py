@@ -8,7 +8,7 @@ import numpy as np
 from fifofit.cosim.recording import Recording, record_node
 from fifofit.cosim.vectors import load_vectors
 from fifofit.curves import Curve
-from fifofit.design import UNTRACED, Edge, End, Node
+from fifofit.design import UNTRACED, Edge, End, Node, Variant
 from fifofit.errors import DesignError
 from fifofit.frames import Payload
 from fifofit.readers import OpenDesign
@@ -23,7 +23,8 @@ def record_curves(opened: OpenDesign, launcher: Launcher, words: Sequence[int]) 
 
     A node is fed the first frame that the nodes before it gave, as its timing may depend on it.
     """
-    design, options = opened.design, opened.options
+    held = opened.design.calls if opened.learned_words is None else ()  # they were no frames
+    design, options = opened.read(Variant(as_written=held)), opened.options
     edges = {end: edge for edge in design.edges for end in (edge.source, edge.target)}
     counts = {
         end: n for e, n in zip(design.edges, words, strict=True) for end in (e.source, e.target)

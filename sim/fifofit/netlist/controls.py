@@ -10,6 +10,7 @@ from pyslang.ast import EdgeKind, ExpressionKind, StatementKind, TimingControlKi
 from fifofit.design import DOMAIN_CLOCKS, Drive, Pin
 from fifofit.errors import DesignError
 from fifofit.netlist.nets import Driver, Nets, Source, symbols_in
+from fifofit.netlist.rewiring import OPEN_PORT
 from fifofit.netlist.streams import memory_mapped_pins
 from fifofit.options import Options
 
@@ -54,7 +55,7 @@ def top_drives(top: str, nets: Nets, in_streams: set[str], options: Options) -> 
                 cause=f"{top} has no such input as {name} outside its streams.",
                 remedy=f"Choose from {', '.join(pins)}.",
             )
-    idle = memory_mapped_pins(nets.ports)
+    idle = memory_mapped_pins(nets.ports) | {name for name in pins if name.startswith(OPEN_PORT)}
     free = [n for n, p in pins.items() if p.width_bits == 1 and n not in idle | options.tie.keys()]
     drives = _clocks_and_resets(top, nets, free, options)
     return {name: drives.get(name) or _constant(pin, idle, options) for name, pin in pins.items()}

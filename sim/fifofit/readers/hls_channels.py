@@ -8,7 +8,7 @@ from fifofit.design import UNTRACED, Edge, End, Fifo, Stream
 
 # HLS adds `_V` and the member's path to each part of a stream of structs, and `_U` to an instance.
 _VARIABLE = re.compile(r"((?:\w+\.)*[A-Za-z_]\w*?)(_V(_\w*)?)?_U", re.ASCII)
-_MADE_BY_HLS = re.compile(r"start_for_\w+|\w+_(c|loc|channel)\d*(_\d+)?(_V)?_U")
+_MADE_BY_HLS = re.compile(r"start_for_\w+|\w+_(c|loc|channel)\d*(_i|_\d+)*(_V)?_U")
 _CALL_STREAMS = ("ap_start", "ap_done", "start")
 
 

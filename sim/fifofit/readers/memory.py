@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fifofit.design import Design, Drive, Node
+from fifofit.design import DOMAIN_CLOCKS, Design, Drive, Node
 from fifofit.errors import DesignError
 from fifofit.netlist.controls import top_drives
 from fifofit.netlist.nets import Nets
@@ -64,25 +64,38 @@ def attach(
     rewiring: Rewiring, module: str, options: Options, default: Memory | None = None
 ) -> dict[str, Memory]:
     """Return the memory of each master that got one: that of the options, or else `default`."""
-    attached, controls = {}, ""
+    attached, drives = {}, dict[str, str]()
     for master in masters_of(rewiring, module):
         given = [options.memory[name] for name in _names(master.name) if name in options.memory]
         if (memory := given[0] if given else default) is None:
             continue
         attached[master.name] = memory
-        controls = controls or _clock_and_reset(rewiring, module, options)
+        drives = drives or _drives(rewiring, module, options)
         rewiring.use(MODEL)
-        _instantiate(rewiring, module, master, memory, controls)
+        _instantiate(rewiring, module, master, memory, _controls(drives, master.name))
     return attached
 
 
-def _clock_and_reset(rewiring: Rewiring, module: str, options: Options) -> str:
+def _drives(rewiring: Rewiring, module: str, options: Options) -> dict[str, str]:
     nets = Nets(rewiring.sources.outline(module))
-    drives = top_drives(module, nets, set(), options.model_copy(update={"tie": {}}))
-    clock = next(pin for pin, drive in drives.items() if drive == Drive.CLOCK)
+    tie = {p.pin.name: 0 for p in nets.ports if p.pin.is_input and p.pin.name in options.tie}
+    return top_drives(module, nets, set(), options.model_copy(update={"tie": tie}))
+
+
+def _controls(drives: Mapping[str, str], port: str) -> str:
+    """Connect the clock and the reset, preferring those that are named after the port."""
+    pins = sorted(drives, key=lambda pin: not pin.startswith(port))
+    clocks = [pin for pin in pins if drives[pin] in (Drive.CLOCK, *DOMAIN_CLOCKS)]
+    if len(clocks) > 1 and not clocks[0].startswith(port):
+        raise DesignError(
+            code="second-clock",
+            place=f"memory.{port}",
+            cause=f"It is not known which of {', '.join(clocks)} clocks this port.",
+            remedy=f"Wrap the top in a module that names that clock {port}_aclk.",
+        )
     signs: dict[str, str] = {Drive.RESET_HIGH: "", Drive.RESET_LOW: "~"}
-    resets = (signs[drive] + pin for pin, drive in drives.items() if drive in signs)
-    return f".clk({clock}), .rst({next(resets, '0')})"
+    resets = (signs[drives[pin]] + pin for pin in pins if drives[pin] in signs)
+    return f".clk({clocks[0]}), .rst({next(resets, '0')})"
 
 
 def _instantiate(

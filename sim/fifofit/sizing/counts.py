@@ -56,6 +56,8 @@ class Counts:
 def roomy_timings(design: Design) -> dict[int, Timing]:
     """Return FIFOs that a few frames do not fill. Those behind a free-running node must fill."""
     fed: set[str | None] = {None}
+    if design.calls:  # which reach most processes through glue
+        fed |= {edge.source.node for edge in design.edges if edge.variable}
     for edge in design.edges:  # in dataflow order
         fed |= {edge.target.node} if edge.source.node in fed else set()
 
