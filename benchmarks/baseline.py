@@ -101,7 +101,11 @@ def _finn_files(opened: OpenDesign, stitched: Path) -> list[str]:
     listed, _ = finn.source_set(opened.root, stitched)
     sources = parsed(listed, opened.options)
     firsts = sorted((each[0] for each in sources.definitions.values()), key=lambda d: d.is_module)
-    files = dict.fromkeys(str(each.path) for each in firsts)
+    files = []
+    for path in dict.fromkeys(each.path for each in firsts):
+        if not path.is_file():  # our model of a vendor's module
+            (opened.work / "baseline" / path.name).write_text(sources.texts[path])
+        files.append(str(path) if path.is_file() else path.name)
     return ["-Wno-MODDUP", *(f"-I{folder}" for folder in listed.include_dirs), *files]
 
 
