@@ -1,12 +1,10 @@
 """Ports that cannot wait, packets, video, idle ports and several clocks."""
 
-import io
-
-import dpkt
 import pytest
 
 import fifofit
 from fifofit.report import Violation
+from support.captures import capture
 from support.reading import refusal, write
 from support.written import expected, written_case
 
@@ -18,14 +16,6 @@ def values(report):
 def bare_case(name, folder):
     (written_case(name, folder) / "fifofit.toml").unlink()
     return folder
-
-
-def capture(*sizes, snaplen=65535):
-    file = io.BytesIO()
-    writer = dpkt.pcap.Writer(file, snaplen=snaplen)
-    for size in sizes:
-        writer.writepkt(bytes(size), ts=0)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,10 @@ def number(value: float | None) -> str:
     return "-" if value is None else f"{value:,.3f}".rstrip("0").rstrip(".")
 
 
+def counted(value: int | None, unit: str) -> str:
+    return f"{number(value)} {unit}{'' if value == 1 else 's'}"
+
+
 def in_bytes(bits: int) -> int:
     return -(-bits // 8)
 

@@ -10,6 +10,7 @@ from rich.text import Text
 from fifofit import Report
 from fifofit.resources import Resources
 from fifofit_service.cli.figures import (
+    counted,
     in_bytes,
     number,
     resources_text,
@@ -105,8 +106,8 @@ def _traffic(report: Report) -> Iterator[tuple[str, str]]:
         when = "" if found.cycle is None else f", in cycle {number(found.cycle)}"
         yield report.verdict.capitalize(), f"at {found.place}{when}"
     for spare in report.headroom:
-        burst = f"a burst may be {number(spare.burst_words)} words longer"
-        stall = f"a stall may last {number(spare.stall_cycles)} cycles"
+        burst = f"a burst may be {counted(spare.burst_words, 'word')} longer"
+        stall = f"a stall may last {counted(spare.stall_cycles, 'cycle')}"
         yield "Headroom", f"{spare.port}: {stall if spare.burst_words is None else burst}"
 
 
