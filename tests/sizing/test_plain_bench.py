@@ -143,6 +143,8 @@ def test_a_random_design_runs_at_its_largest_values(tmp_path, seed):
     [
         (4, {}, None),  # 3 is not legal, and 2 is too slow
         (6, {}, "can be less"),
+        (6, {"warnings": ["Some values are larger than the target needs, or ..."]}, None),
+        (4, {"verdict": "overflow"}, "said to miss"),
         (2, {}, "Icarus sees"),
         (4, {"latency_cycles": 8}, "Icarus sees"),
         (4, {"best_interval_cycles": 5}, "largest values give"),
