@@ -12,9 +12,14 @@ def test_icarus_confirms_the_values_of_a_random_design(tmp_path, seed):
     assert size_and_confirm_settings(RandomDesign(seed), tmp_path).verdict == "proven"
 
 
-@pytest.mark.parametrize(("seed", "verdict"), [(0, "proven"), (3, "underflow"), (4, "overflow")])
+@pytest.mark.parametrize(("seed", "verdict"), [(3, "underflow"), (4, "overflow")])
 def test_icarus_confirms_the_verdict_under_random_traffic(tmp_path, seed, verdict):
     assert size_and_confirm_settings(TrafficDesign(seed), tmp_path).verdict == verdict
+
+
+def test_values_hold_at_every_phase_of_two_clocks(tmp_path):
+    """At 100 and 75 MHz, its sink starves only where edges meet, and not those after reset."""
+    assert size_and_confirm_settings(TrafficDesign(24), tmp_path).verdict == "proven"
 
 
 def test_the_random_traffic_is_of_every_kind():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fifofit.cosim import drivers
 from fifofit.cosim.stimulus import Stimulus
 from fifofit.cosim.vectors import Vectors, load_vectors
-from fifofit.engine.clocking import PHASES, Clocking
+from fifofit.engine.clocking import Clocking
 from fifofit.frames import check_size
 from fifofit.job import Checked
 from fifofit.options import Options
@@ -60,7 +60,7 @@ def plan_runs(
     phases = [stimulus]
     if design.has_domains:
         clocking = Clocking(design.clocks, prediction.port_clocks[design.counted_port])
-        phases = [replace(stimulus, clocks=clocking.clocks(phase)) for phase in range(PHASES)]
+        phases = [replace(stimulus, clocks=clocking.clocks(n)) for n in range(clocking.phases)]
     cycles = first_cycles + (stimulus.frames - 1) * frame_cycles + (hang.cycle if hang else 0)
     return Plan(
         vectors=vectors,

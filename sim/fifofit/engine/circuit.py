@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from fifofit.design import Design, Edge, End, PinBit
-from fifofit.engine.clocking import PHASES, Clocking
+from fifofit.engine.clocking import Clocking
 from fifofit.engine.messages import (
     NEVER,
     ActivityReply,
@@ -48,10 +48,10 @@ class Circuit:
         self.facts = node_facts(design, plan, self._groups)
         self.combinational_paths = combinational_paths(design, plan)
         self.threads = cores()
-        self.port_clocks, self.phases = port_clocks, PHASES if port_clocks else 1
         self._clocking = (
             Clocking(design.clocks, port_clocks[design.counted_port]) if port_clocks else None
         )
+        self.port_clocks, self.phases = port_clocks, self._clocking.phases if self._clocking else 1
         self.sample_frames = tapes.sample_frames
         self.data_origin = tapes.origin
         self.warnings = list(plan.warnings)

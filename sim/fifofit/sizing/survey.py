@@ -234,8 +234,8 @@ def _simulator_warnings(design: Design, simulator: Simulator) -> list[str]:
         )
     if design.has_domains:
         warnings.append(
-            "The verdict is the worst of four phases of the clocks: together, just behind, just "
-            "ahead, and half a cycle apart. It allows nothing for their drift."
+            f"The verdict is the worst of {simulator.phases} phases of the clocks. It allows "
+            "nothing for their drift."
         )
     flagged = [name for name, facts in simulator.facts.items() if facts.is_random]
     if flagged := flagged + [name for name, each in design.traffic.items() if each.stall_cycles]:
