@@ -51,7 +51,6 @@ def test_a_parameter_gets_the_least_value_that_its_rtl_needs(name, tmp_path):
         ("holds_one_less", "ring_buffer", "DEPTH"),
         ("byte_depth", "byte_fifo", "DEPTH"),
         ("log2_depth", "log_fifo", "SIZE"),
-        ("store_forward", "packet_fifo", "DEPTH"),
     ],
 )
 def test_a_declared_fifo_gives_way_to_its_rtl(name, module, parameter, tmp_path):
@@ -61,6 +60,33 @@ def test_a_declared_fifo_gives_way_to_its_rtl(name, module, parameter, tmp_path)
 
     assert (report.verdict, values(report)) == ("proven", {known["parameter"]: known["value"]})
     assert {fifo.simulated_as for fifo in report.fifos} == {"rtl"}
+    assert any("The RTL was used" in warning for warning in report.warnings)
+
+
+def test_a_declared_fifo_between_two_nodes_is_seen_to_store_and_forward(tmp_path):
+    def pins(*names):
+        return ", ".join(
+            f"{n}_t{role}" for n in names for role in ("data", "last", "valid", "ready")
+        )
+
+    top = f"""module top (input clk, rst_n, input [31:0] s_tdata, input s_tlast, s_tvalid,
+      output s_tready, output [31:0] m_tdata, output m_tlast, m_tvalid, input m_tready);
+      wire [31:0] a_tdata, b_tdata;
+      wire a_tlast, a_tvalid, a_tready, b_tlast, b_tvalid, b_tready;
+      relay first (clk, {pins("s", "a")});
+      packet_fifo #(.W(32), .DEPTH(16)) queue (clk, rst_n, {pins("a", "b")});
+      relay second (clk, {pins("b", "m")});
+    endmodule
+    module relay (input clk, input [31:0] s_tdata, input s_tlast, s_tvalid, output s_tready,
+      output [31:0] m_tdata, output m_tlast, m_tvalid, input m_tready);
+      assign m_tdata = s_tdata, m_tlast = s_tlast, m_tvalid = s_tvalid, s_tready = m_tready;
+    endmodule"""
+    folder = write(written_case("store_forward", tmp_path), {"top.v": top, "fifofit.toml": ""})
+    declared = {"packet_fifo": {"depth": "DEPTH"}}
+
+    report = fifofit.size(folder, words={"s": 64}, fifo_modules=declared, insert=False)
+
+    assert (report.verdict, values(report)) == ("proven", {"queue.DEPTH": 65})
     assert any("The RTL was used" in warning for warning in report.warnings)
 
 
