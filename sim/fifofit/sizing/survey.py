@@ -93,10 +93,11 @@ def survey(
     choices, best = _find_best(bench, choices, paces[limit] if is_sure else None)
     if bench.strict_pace and best and (best.interval_cycles or 0) > bench.strict_pace[1]:
         best = None  # the FIFOs only put the moment off
-    # The pointers of a FIFO that is being sized say nothing of the frames.
+    # The pointers of a FIFO that is being sized say nothing of the frames, which packets settle.
+    is_framed = any(each.packets for each in design.traffic.values())
     warnings = (
         []
-        if design.values or design.has_domains
+        if design.values or design.has_domains or is_framed
         else _repeat_warnings(characters, simulator.sample_frames)
     )
     if (
