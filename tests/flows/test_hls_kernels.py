@@ -187,3 +187,17 @@ def test_a_chained_kernel_with_ping_pong_buffers_round_its_streams(tmp_path):
 
     assert (report.verdict, report.interval_cycles) == ("proven", alone.interval_cycles)
     assert report.single_frame_drains and stream(report, "net/layer2_out").depth <= hls.WORDS
+
+
+def test_the_first_call_waits_for_a_reset_that_the_kernel_delays(branches, tmp_path):
+    files, prompt = hls.branches(), branches[1]
+    files["net.v"] = files["net.v"].replace(
+        "always @ (*) begin\n    ap_rst_n_inv = ~ap_rst_n;\nend",
+        "reg ap_rst_reg_1;\n"
+        "always @ (posedge ap_clk) {ap_rst_n_inv, ap_rst_reg_1} <= {ap_rst_reg_1, ~ap_rst_n};",
+    )
+
+    report = fifofit.check(write(tmp_path, files), prompt)
+
+    assert (report.verdict, report.interval_cycles) == ("proven", prompt.interval_cycles)
+    assert report.latency_cycles == prompt.latency_cycles + 2

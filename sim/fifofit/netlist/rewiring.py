@@ -35,6 +35,16 @@ def connections_of(instance: Any) -> dict[str, Any]:
     }
 
 
+def declared_in(module: Any) -> set[str]:
+    """Return the names of a module's nets and variables."""
+    return {
+        each.name.valueText
+        for member in module.members
+        if member.kind in (SyntaxKind.DataDeclaration, SyntaxKind.NetDeclaration)
+        for each in items_of(member.declarators)
+    }
+
+
 def directions_of(module: Any) -> dict[str, str]:
     """Return `input`, `output` or `inout` for each port that is declared with its direction."""
     found, direction = {}, ""

@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from fifofit.errors import DesignError
-from fifofit.netlist.rewiring import Rewiring, connections_of, directions_of, instances_in
+from fifofit.netlist.rewiring import (
+    Rewiring,
+    connections_of,
+    declared_in,
+    directions_of,
+    instances_in,
+)
 
 START, END = "ap_sync_start", "ap_sync_end"  # streams on which a word is a call, and its return
 HOST = "done_sync"
@@ -94,13 +100,16 @@ def add_calls(rewiring: Rewiring, kernel: str) -> bool:
     for stream, valid, ready in ((START, "input", "output"), (END, "output", "input")):
         rewiring.add_port(kernel, valid, f"{stream}_valid")
         rewiring.add_port(kernel, ready, f"{stream}_ready")
-    for pin, value in (("ap_start", f"{START}_valid"), ("ap_continue", f"{END}_ready")):
+    # A Vitis kernel delays its reset by some cycles, in which a call would be lost or made twice.
+    is_late = "ap_rst_reg_1" in declared_in(rewiring.module(kernel))
+    when = " & ~ap_rst_n_inv" * (is_late and "ap_rst_n" in ports)
+    for pin, value in (("ap_start", f"{START}_valid{when}"), ("ap_continue", f"{END}_ready")):
         if pin in registers:
             _drive(rewiring, kernel, registers[pin], value)
         elif pin in wires:
             rewiring.take_over(kernel, pin)
             rewiring.append(kernel, f"assign {pin} = {value};")
-    rewiring.append(kernel, f"assign {START}_ready = {wires['ap_ready']};")
+    rewiring.append(kernel, f"assign {START}_ready = {wires['ap_ready']}{when};")
     if "ap_continue" in wires:
         rewiring.append(kernel, f"assign {END}_valid = {wires['ap_done']};")
     else:

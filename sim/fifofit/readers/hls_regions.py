@@ -10,7 +10,14 @@ from typing import Any
 
 from pyslang.syntax import SyntaxKind
 
-from fifofit.netlist.rewiring import Rewiring, connections_of, directions_of, instances_in, items_of
+from fifofit.netlist.rewiring import (
+    Rewiring,
+    connections_of,
+    declared_in,
+    directions_of,
+    instances_in,
+    items_of,
+)
 from fifofit.readers.hls_channels import may_be_control
 
 _MOST_LEVELS = 16
@@ -73,29 +80,18 @@ class Regions:
     def _can_open(self, syntax: Any, instance: Any) -> bool:
         """A state machine gates the FIFO ports that it lends to a region, and so would cut their
         FIFOs off from their edges."""
-        declared = {
-            each.name.valueText
-            for member in syntax.members
-            if member.kind == SyntaxKind.DataDeclaration
-            for each in items_of(member.declarators)
-        }
         has_fifo_ports = any(p.endswith(("_empty_n", "_din")) for p in directions_of(syntax))
         return (
             syntax.header.ports.kind == SyntaxKind.NonAnsiPortList
             and syntax.header.parameters is None
             and instance.parent.parameters is None
             and len(instance.parent.instances) == 1
-            and not (has_fifo_ports and "ap_CS_fsm" in declared)
+            and not (has_fifo_ports and "ap_CS_fsm" in declared_in(syntax))
         )
 
     def _body(self, syntax: Any, prefix: str) -> str:
         printed, parts = self._rewiring.printed, []
-        again = {
-            each.name.valueText
-            for member in syntax.members
-            if member.kind in (SyntaxKind.DataDeclaration, SyntaxKind.NetDeclaration)
-            for each in items_of(member.declarators)
-        }
+        again = declared_in(syntax)
         for member in syntax.members:
             if member.kind == SyntaxKind.PortDeclaration:
                 names = (each.name.valueText for each in items_of(member.declarators))
