@@ -88,7 +88,7 @@ def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) 
     # A name such as `rst` does not tell its polarity; how the processes use it does.
     if len(clocks) != 1 or set(resets.values()) != {Drive.RESET_LOW}:
         uses: dict[str, set[Drive]] = defaultdict(set)
-        for name, drive in _uses(nets):
+        for name, drive in control_uses(nets):
             uses[name].add(drive)
         if not named:
             clocks = [n for n in free if Drive.CLOCK in uses[n] and n not in doubles] or clocks
@@ -129,7 +129,7 @@ def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) 
     return dict.fromkeys(doubles, Drive.DOUBLE_CLOCK) | resets | {clocks[0]: Drive.CLOCK}
 
 
-def _uses(nets: Nets) -> Iterator[tuple[str, Drive]]:
+def control_uses(nets: Nets) -> Iterator[tuple[str, Drive]]:
     """Yield each input pin that clocks or resets a register in this module or below."""
 
     def own(source: Source, drive: Drive) -> Iterator[tuple[str, Drive]]:
@@ -142,7 +142,7 @@ def _uses(nets: Nets) -> Iterator[tuple[str, Drive]]:
                 yield from own(source, drive)
     for name, instance in nets.instances.items():
         ports = {port.pin.name: port for port in nets.instance_ports[name]}
-        for pin, drive in set(_uses(Nets(instance))):
+        for pin, drive in set(control_uses(Nets(instance))):
             yield from own(nets.feeding(name, ports[pin])[0], drive)
 
 

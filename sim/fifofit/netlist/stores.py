@@ -12,8 +12,7 @@ from typing import Any
 from pyslang.ast import BinaryOperator, EvalContext, ExpressionKind, SymbolKind
 
 from fifofit.design import Array, Candidate, Drive, Node, Store
-from fifofit.netlist.controls import _uses as control_uses
-from fifofit.netlist.controls import is_clock_name, reset_by_name
+from fifofit.netlist.controls import control_uses, is_clock_name, reset_by_name
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.nets import Nets, members, ports_of, symbols_in
 from fifofit.netlist.nodes import NodeMaker, Streaming

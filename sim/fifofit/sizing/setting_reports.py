@@ -65,6 +65,8 @@ def _reason(
         return Reason(
             kind="packet" if is_packet else "reconvergence", text=f"{less}, the design hangs."
         )
+    if below.verdict == "overflow" and not search.bench.strict_pace:
+        return Reason(kind="packet", text=f"{less}, words are dropped.")
     if below.verdict == "overflow":
         return Reason(kind="strict", text=f"{less}, a word that cannot wait is lost.")
     if below.verdict == "underflow":
