@@ -42,8 +42,10 @@ module awkward #(parameter int STAGES = 1) (
 
   link #(8) a (), b ();
   add_one first (`CONTROLS, .s(in), .m(a));
-  if (1) begin
+  if (STAGES > 0) begin
     add_one second (`CONTROLS, .s(a), .m(b));
+  end else begin
+    assign {b.tdata, b.tvalid, a.tready} = {a.tdata, a.tvalid, b.tready};
   end
 
   wire [15:0]     data[STAGES+1];

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
+from pyslang.ast import SymbolKind
 
 from fifofit.cosim.assembly import Assembly, Changes, Request, Splice
 from fifofit.cosim.instance_values import instance_edits
@@ -29,6 +30,7 @@ from fifofit.readers.child import converse
 from fifofit.readers.parse import Parser
 
 _STAND_IN = Path(__file__).with_name("fifo.sv")
+_DIRECTIVE = re.compile(r"`(ifn?def|elsif|else|endif|define)\b")
 _MACRO_OR_INCLUDE = re.compile(r"`(?!(ifn?def|elsif|else|endif)\b)")
 
 
@@ -107,6 +109,19 @@ class _Editing:
         self._apply({path: splicer.editor.edits}, [_STAND_IN])
         return made
 
+    def drop_dead_branches(self, module: str) -> None:
+        """Verilator may look a path up in a dead generate branch of the same name."""
+        path = self._sources.definitions[module][0].path
+        editor, edits = Editor(self._sources, module), []
+        for number, span in enumerate(_dead_branches(self._elaborator.elaborate({}).body)):
+            with contextlib.suppress(DesignError):  # a macro makes it
+                start, end = editor.offset(span.start), editor.offset(span.end)
+                if not _DIRECTIVE.search(editor.text, start, end):
+                    lines = "\n" * editor.text.count("\n", start, end)
+                    edits.append((start, end, f"begin : fifofit_dead{number} end {lines}"))
+        if edits and path not in self._sources.vhdl.library.texts:
+            self._apply({path: edits})
+
     def buses(self) -> dict[str, str]:
         top = self._elaborator.elaborate({})
         ports = {
@@ -148,6 +163,21 @@ class _Editing:
         )
 
 
+def _dead_branches(body: Any) -> list[Any]:
+    """Return the source ranges of the branches that stand beside a live one, and never live."""
+    dead, live, scopes = {}, set(), [body]
+    for scope in scopes:
+        scopes += [each for each in scope if each.kind == SymbolKind.GenerateBlockArray]
+        blocks = [each for each in scope if each.kind == SymbolKind.GenerateBlock]
+        taken = [each for each in blocks if not each.isUninstantiated]
+        scopes += taken
+        live |= {each.syntax.sourceRange.start for each in taken}
+        constructs = {each.constructIndex for each in taken}
+        spans = (each.syntax.sourceRange for each in blocks if each.constructIndex in constructs)
+        dead |= {span.start: span for span in spans}
+    return [span for start, span in dead.items() if start not in live]
+
+
 def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assembly]:
     def reply(message: Any) -> Assembly:
         request = TypeAdapter(Request).validate_python(message)
@@ -161,6 +191,7 @@ def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assemb
             raise (
                 _refusal(error.place, error.cause) if error.code == "cannot-export" else error
             ) from None
+        editing.drop_dead_branches(request.design.top)
         return Assembly(top=editing.top(request.design), splices=splices, buses=editing.buses())
 
     return reply
