@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.oracles import search_and_enumerate, size_and_confirm
 from support.random_designs import RandomDesign
 from support.random_traffic import TrafficDesign
-from support.settings_oracle import size_and_confirm_settings
+from support.settings_oracle import confirmed_outcome
 
 DESIGNS = {"settings": RandomDesign, "traffic": TrafficDesign}
 
@@ -58,7 +58,7 @@ def settings(kind: type[RandomDesign], seeds: range, folder: Path, kept: Path) -
     for seed in seeds:
         own = folder / str(seed)
         try:
-            outcome = detail = size_and_confirm_settings(kind(seed), own).verdict
+            outcome = detail = confirmed_outcome(kind(seed), own)
         except Exception as error:
             outcome = "wrong" if isinstance(error, AssertionError) else "failed"
             detail = f"{outcome}: {error}"

@@ -22,6 +22,18 @@ def size_and_confirm_settings(design, folder):
     return report
 
 
+def confirmed_outcome(design, folder):
+    """Return the verdict, or `refused` for a design that no values in its ranges keep running."""
+    try:
+        return size_and_confirm_settings(design, folder).verdict
+    except fifofit.DesignError as error:
+        if error.code != "node-never-answers":
+            raise
+    highest = {name: each[-1] for name, each in design.vary.items()}
+    assert not measure(folder / "design", design.ports, highest).runs, "It is refused, and runs."
+    return "refused"
+
+
 def patched_copy(original, patch, folder):
     shutil.copytree(original, folder)
     if patch:
