@@ -165,7 +165,8 @@ class _Editing:
 
 def _dead_branches(body: Any) -> list[Any]:
     """Return the source ranges of the branches that stand beside a live one, and never live."""
-    dead, live, scopes = {}, set(), [body]
+    dead: dict[Any, Any] = {}
+    live, scopes = set(), [body]
     for scope in scopes:
         scopes += [each for each in scope if each.kind == SymbolKind.GenerateBlockArray]
         blocks = [each for each in scope if each.kind == SymbolKind.GenerateBlock]

@@ -194,7 +194,8 @@ class Session:
     def _run_warnings(self, run: Run) -> Iterator[str]:
         if self._missing:
             yield f"Only timing was checked, as these files are missing: {_listed(self._missing)}."
-        if unset := [pin.name for pin in self._design.pins if Drive.OTHER in pin.drive]:
+        own = (pin for pin in self._design.pins if not pin.name.startswith("fifofit_"))
+        if unset := [pin.name for pin in own if Drive.OTHER in pin.drive]:
             yield f"These inputs have no value under `tie`, so they were zero: {_listed(unset)}."
         tapped = changes.tapped_edges(self._design) & self._changes.splices.keys()
         if lost := [edge.name for edge in self._design.edges if edge.name in tapped and edge.fifos]:
