@@ -50,7 +50,7 @@ class VhdlModules:
         self._used: dict[str, list[_Values]] = {}
         self._verilog = verilog = re.sub(r"//.*|(?s:/\*.*?\*/)", "", verilog)
         defined = {name.lower() for name in re.findall(r"\bmodule\s+(\w+)", verilog)}
-        instantiated = re.findall(r"(\w+)(?=\s*#\s*\(|\s+\w+\s*[(\[])", verilog)
+        instantiated = re.findall(r"\b(\w++)(?=\s*+#\s*+\(|\s++\w++\s*+[(\[])", verilog)
         # A wrapper in VHDL around a Verilog top does not become the top unasked.
         own = [] if defined else [each[0].name for each in self.library.entities.values()]
         names = {name.lower(): name for name in (*own, *instantiated, top or "")}
