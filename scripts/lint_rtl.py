@@ -15,7 +15,8 @@ def main() -> int:
     tools = find_toolchain(Monitor())
     files = sorted(RTL.rglob("*.sv"))
     lint = [tools.binary, "--lint-only", "--quiet", "-Wall", "-y", RTL / "lib"]
-    failed = sum(bool(subprocess.call([*lint, f], env=os.environ | tools.env)) for f in files)
+    commands = ([*lint, "-y", file.parent, file] for file in files)
+    failed = sum(bool(subprocess.call(each, env=os.environ | tools.env)) for each in commands)
     print(f"Verilator's lint: {len(files) - failed} of {len(files)} files are clean")
     return 1 if failed or not files else 0
 
