@@ -196,7 +196,7 @@ def test_each_worker_has_its_own_concurrency(tmp_path, postgres):
         assert sorted(job.state for job in small.client.jobs()) == ["queued", *["running"] * 3]
 
 
-def test_machines_share_uploads_results_and_models_through_s3(tmp_path, postgres):
+def test_machines_share_uploads_results_and_slices_through_s3(tmp_path, postgres):
     with S3(tmp_path / "s3") as s3:
         shared = ["--database-url", postgres.new_database(), "--store", s3.url]
 
@@ -207,11 +207,11 @@ def test_machines_share_uploads_results_and_models_through_s3(tmp_path, postgres
         with Service(tmp_path / "api", *shared, "--concurrency", 0, env=s3.env) as service:
             with machine("first") as first:
                 assert_ends_once(cold := submit(service), service, first, attempts=1)
-            assert "compiled 0 models" not in service.client.log(cold)
+            assert "made 0 slices" not in service.client.log(cold)
 
             with machine("second") as second:
                 assert_ends_once(warm := submit(service, seed=1), service, second, attempts=1)
-                assert "compiled 0 models" in service.client.log(warm)
+                assert "made 0 slices" in service.client.log(warm)
                 assert service.client.submit(DESIGN, **OPTIONS).reused
 
                 interrupted = submit(service, seed=2)
@@ -238,7 +238,8 @@ def test_a_worker_with_another_store_says_so(tmp_path, postgres):
 
 @pytest.mark.parametrize("flags", [("--job-seconds", 1), ("--job-memory", "10MB")])
 def test_a_job_is_stopped_at_a_limit(tmp_path, flags):
-    with Service(tmp_path, *flags) as service:
+    cold = {"FIFOFIT_CACHE_DIR": tmp_path / "cache"}  # or no tool would run
+    with Service(tmp_path, *flags, env=cold) as service:
         id = submit(service)
         if "--job-seconds" in flags:
             until(lambda: service.client.job(id).started_at)

@@ -36,11 +36,10 @@ def test_a_full_disk_gives_a_clear_error_and_spoils_nothing(tmp_path, database):
             refused = service.http.post("/v1/jobs", files={"design": ("a.v", b"module")})
         assert (refused.status_code, refused.json()["code"]) == (507, "disk-full")
 
-        # The cache has room for the slices, but not for all of a model.
-        for disk, leaving_bytes in (("data", 900_000), ("cache", 16_384)):
+        # There is room for the upload, but not for the job's files; then for part of a slice.
+        for disk, leaving_bytes in (("data", 200_000), ("cache", 4096)):
             with filled(inside / disk, leaving_bytes), pytest.raises(ToolError, match="disk-full"):
                 service.client.size(DESIGN, **OPTIONS)
-        assert not list((inside / "cache").rglob("model.so"))
         assert not list((inside / "cache").rglob(".new-*"))
 
         report = service.client.size(DESIGN, **OPTIONS)

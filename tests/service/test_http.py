@@ -177,7 +177,7 @@ def test_a_long_poll_ends_with_the_job_or_at_its_time(http):
         (DESIGN, {"options": "[]"}, 422, "bad-request", "options"),
         (DESIGN, {"options": '{"top": "\\ud800"}'}, 422, "bad-request", "options"),
         (DESIGN, {"options": '{"mindepth": 2}'}, 422, "bad-option", "mindepth"),
-        (DESIGN, {"options": '{"words": {"in": 0}}'}, 422, "bad-option", "words.in"),
+        (DESIGN, {"options": '{"words": {"in": -1}}'}, 422, "bad-option", "words.in"),
         (DESIGN, {"top": "top"}, 422, "bad-request", "top"),
         (DESIGN, {"kind": "grow"}, 422, "bad-request", "kind"),
         (DESIGN, {"waveform": "true"}, 422, "bad-request", "waveform"),

@@ -67,6 +67,7 @@ def _work(request: Request, folder: Path, on_progress: Callable[[Progress], None
     if isinstance(report, Report):
         if report.curves:
             (out / CURVES).write_text(report.curves.model_dump_json(), encoding="utf-8")
+        log.info("made %d slices", report.stats.slices_made)
         log.info("compiled %d models", report.stats.models_compiled)
     log.info("verdict: %s", report.verdict)
     return Summary.model_validate(report, from_attributes=True)
