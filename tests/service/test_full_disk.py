@@ -37,7 +37,8 @@ def test_a_full_disk_gives_a_clear_error_and_spoils_nothing(tmp_path, database):
         assert (refused.status_code, refused.json()["code"]) == (507, "disk-full")
 
         # There is room for the upload, but not for the job's files; then for part of a slice.
-        for disk, leaving_bytes in (("data", 200_000), ("cache", 4096)):
+        room_bytes = 32_768 if database else 200_000  # SQLite lies on that disk too
+        for disk, leaving_bytes in (("data", room_bytes), ("cache", 4096)):
             with filled(inside / disk, leaving_bytes), pytest.raises(ToolError, match="disk-full"):
                 service.client.size(DESIGN, **OPTIONS)
         assert not list((inside / "cache").rglob(".new-*"))
