@@ -102,7 +102,8 @@ def frozen_child(process):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_the_command_and_its_children(stop):
+def test_a_signal_stops_the_command_and_its_children(stop, tmp_path, monkeypatch):
+    monkeypatch.setenv("FIFOFIT_CACHE_DIR", str(tmp_path))  # a cached report needs no child
     # A background job ignores SIGINT, and the command would inherit that.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
 
