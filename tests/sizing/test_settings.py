@@ -113,6 +113,24 @@ def test_logic_that_resets_a_node_half_of_the_time_halves_the_rate(tmp_path):
     )
 
 
+@pytest.mark.parametrize("port", ["s_axis", "m_axis"])
+def test_logic_that_counts_the_words_of_a_port_sees_them(port, tmp_path):
+    top = f"""{HEAD}
+      reg rests;
+      always @(posedge clk) rests <= rst_n && {port}_tvalid && {port}_tready;
+      gate node (clk, !rests, s_axis_tdata, s_axis_tvalid, s_axis_tready,
+        m_axis_tdata, m_axis_tvalid, m_axis_tready);
+    endmodule
+    module gate (input clk, runs, input [31:0] s_tdata, input s_tvalid, output s_tready,
+      output [31:0] m_tdata, output m_tvalid, input m_tready);
+      assign {{m_tvalid, s_tready, m_tdata}} = {{s_tvalid && runs, m_tready && runs, s_tdata}};
+    endmodule"""
+
+    report = fifofit.check(write(tmp_path, {"top.v": top}), words={"s_axis": 16})
+
+    assert (report.verdict, report.interval_cycles) == ("proven", 32)
+
+
 def test_values_that_the_rtl_refuses_are_passed_over(tmp_path):
     folder = written_case("holds_one_less", tmp_path)
     guard = 'if (DEPTH & (DEPTH - 1)) $error("DEPTH must be a power of two");\n'

@@ -48,7 +48,13 @@ class Assembly {
     return node < models ? nullptr : &request_.spec.ends[node - models];
   }
 
-  bool is_plain_end(size_t node) const { return end_of(node) && is_plain(*end_of(node)); }
+  // Such an end is never stepped, so it cannot be one whose valid or ready other logic reads.
+  bool is_plain_end(size_t node) const {
+    const auto& signals = request_.spec.signals;
+    const auto is_from_it = [&](const SignalSpec& each) { return size_t(each.source) == node; };
+    return end_of(node) && is_plain(*end_of(node)) &&
+           std::none_of(signals.begin(), signals.end(), is_from_it);
+  }
 
   int add_node(size_t index, Port* own) {
     static const Entry kAlwaysWilling[] = {{0}, {0}, {3}, {3}};
@@ -71,7 +77,7 @@ class Assembly {
       node.more_outputs.resize(std::max<size_t>(whole_words(spec.output_bits), 1) - 1);
       if (request_.spec.traced) node.activity = std::make_unique<ActivityProbe>();
       node.watched = node.activity || spec.stop_bit >= 0 || !node.model->logic;
-    } else if (is_plain(*end)) {
+    } else if (is_plain_end(index)) {
       node.rows = kAlwaysWilling;
       node.row = 2;
       node.mask = 1;
