@@ -12,6 +12,7 @@ from fifofit.progress import Monitor
 from fifofit.readers import open_design
 from fifofit.toolchain.launch import Launcher
 from support.plain_bench import Port, measure
+from support.reports import values
 from support.written import CASES, expected, written_case
 
 STORES = Path(__file__).parents[1] / "cases/stores.v"
@@ -33,10 +34,6 @@ def design(folder, body):
     (folder / "top.v").write_text(TOP % body)
     (folder / "parts.v").write_text((CASES / "parts.v").read_text() + STORES.read_text())
     return folder
-
-
-def values(report):
-    return {each.parameter: each.value for each in report.settings}
 
 
 @pytest.mark.parametrize("name", ["nested", "glue"])

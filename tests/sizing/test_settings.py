@@ -8,16 +8,13 @@ import pytest
 import fifofit
 from support.plain_bench import Port, measure
 from support.reading import write
+from support.reports import values
 from support.written import expected, written_case
 
 PORTS = [Port("s_axis", 200, True), Port("m_axis", 200, False)]
 HEAD = """module top (input clk, rst_n, input [31:0] s_axis_tdata, input s_axis_tvalid,
   output s_axis_tready, output [31:0] m_axis_tdata, output m_axis_tvalid, input m_axis_tready);
 """
-
-
-def values(report):
-    return {each.parameter: each.value for each in report.settings}
 
 
 def case_without_vary(name, folder):

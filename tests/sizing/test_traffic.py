@@ -6,11 +6,8 @@ import fifofit
 from fifofit.report import Violation
 from support.captures import capture
 from support.reading import refusal, write
+from support.reports import values
 from support.written import expected, written_case
-
-
-def values(report):
-    return {each.parameter: each.value for each in report.settings}
 
 
 def bare_case(name, folder):

@@ -142,3 +142,7 @@ def skips(count):
     report = graph_report(links, lags={f"a{i}": 20 for i in range(count)}, slowest_node="b0")
     report.edges[-2] = report.edges[-2].model_copy(update={"depth": 21})
     return with_timeline(with_reasons(report, Options()))
+
+
+def values(report):
+    return {each.parameter: each.value for each in report.settings}

@@ -14,7 +14,6 @@ from fifofit.report import (
     FifoReport,
     NodeReport,
     Report,
-    RingEdge,
     SettingValue,
     Verdict,
 )
@@ -26,7 +25,7 @@ from fifofit.sizing.choices import Built, as_built, chosen_profile
 from fifofit.sizing.methods import Sizing
 from fifofit.sizing.ports import port_mhz
 from fifofit.sizing.problem import Problem
-from fifofit.sizing.ring import find_ring
+from fifofit.sizing.ring import find_ring, ring_edges
 from fifofit.sizing.robust import Robustness, try_robustness
 from fifofit.sizing.safeguards import require_same_words
 from fifofit.sizing.setting_reports import setting_reports
@@ -228,18 +227,9 @@ def _with_trace(bench: Testbench, curves: Curves, trace: Result) -> Curves:
 def _deadlock(bench: Testbench, built: Sequence[Built], trace: Result) -> Deadlock:
     starved = next(index for index in bench.ports if not trace.edges[index].period_words)
     waits = find_ring(bench.design, trace, starved)
-    edges = bench.design.edges
     return Deadlock(
         cycle=1 + max((trace.edges[wait.edge].last_cycle for wait in waits), default=-1),
-        ring=[
-            RingEdge(
-                source=str(edges[wait.edge].source),
-                target=str(edges[wait.edge].target),
-                state=wait.state,
-                depth=built[wait.edge].depth,
-            )
-            for wait in waits
-        ],
+        ring=ring_edges(bench.design, built, waits),
     )
 
 

@@ -1,10 +1,13 @@
 """Finds the ring of waits that makes a deadlock."""
 
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from fifofit.design import Design
+from fifofit.report import RingEdge
 from fifofit.runs import Result
+from fifofit.sizing.choices import Built
 
 
 class Wait(NamedTuple):
@@ -53,3 +56,16 @@ def _ring_through(first: Wait, waits: dict[str | None, list[Wait]]) -> list[Wait
                 seen.add(wait.awaited)
                 paths.append([*path, wait])
     return []
+
+
+def ring_edges(design: Design, built: Sequence[Built], waits: Sequence[Wait]) -> list[RingEdge]:
+    """Return the waits as a report gives them."""
+    return [
+        RingEdge(
+            source=str(design.edges[wait.edge].source),
+            target=str(design.edges[wait.edge].target),
+            state=wait.state,
+            depth=built[wait.edge].depth,
+        )
+        for wait in waits
+    ]

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from fifofit.options import Options
-from fifofit.report import EdgeDepth, Hang, Report, RingEdge, SettingValue
+from fifofit.report import EdgeDepth, Hang, Report, SettingValue
 from fifofit.sizing.advice import plain
 from fifofit.sizing.any_stalls import Decision, decide
 from fifofit.sizing.choices import Built
 from fifofit.sizing.methods import Sizing
 from fifofit.sizing.problem import Problem
-from fifofit.sizing.ring import find_ring
+from fifofit.sizing.ring import find_ring, ring_edges
 from fifofit.sizing.settings import Values
 from fifofit.sizing.stall_cure import StallCure
 from fifofit.sizing.stall_replay import Replay, drains_unstalled
@@ -73,19 +73,11 @@ def with_stalls(
 
 
 def _hang(bench: Testbench, built: Sequence[Built], hang: Replay) -> Hang:
-    waits, edges = find_ring(bench.design, hang.result, hang.starved), bench.design.edges
+    waits = find_ring(bench.design, hang.result, hang.starved)
     still = (edge.last_cycle for edge in hang.result.edges.values() if not edge.period_words)
     return Hang(
         cycle=1 + max(still, default=-1),
-        ring=[
-            RingEdge(
-                source=str(edges[wait.edge].source),
-                target=str(edges[wait.edge].target),
-                state=wait.state,
-                depth=built[wait.edge].depth,
-            )
-            for wait in waits
-        ],
+        ring=ring_edges(bench.design, built, waits),
         stalls={
             port: [(start, end - start) for start, end in zip(each[::2], each[1::2], strict=True)]
             for port, each in sorted(hang.stalls.pauses.items())
