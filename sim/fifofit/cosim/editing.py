@@ -18,9 +18,9 @@ from fifofit.errors import DesignError
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
 from fifofit.netlist.missing import missing_modules
-from fifofit.netlist.nets import interfaces_at
 from fifofit.netlist.nodes import interfaces_of
 from fifofit.netlist.parameters import value_text, whole_number
+from fifofit.netlist.ports import interfaces_at
 from fifofit.netlist.settings import children, find_setting, path_of
 from fifofit.netlist.sites import Editor
 from fifofit.netlist.sources import read_text

@@ -9,7 +9,8 @@ from pyslang.ast import EdgeKind, ExpressionKind, StatementKind, TimingControlKi
 
 from fifofit.design import DOMAIN_CLOCKS, Drive, Pin
 from fifofit.errors import DesignError
-from fifofit.netlist.nets import Driver, Nets, Source, symbols_in
+from fifofit.netlist.nets import Driver, Nets, Source
+from fifofit.netlist.ports import symbols_in
 from fifofit.netlist.rewiring import OPEN_PORT
 from fifofit.netlist.streams import memory_mapped_pins
 from fifofit.options import Options

@@ -7,9 +7,9 @@ from typing import Any
 from fifofit.design import Storage
 from fifofit.errors import DesignError
 from fifofit.netlist.missing import why_missing
-from fifofit.netlist.nets import interfaces_at
 from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.pieces import Pieces
+from fifofit.netlist.ports import interfaces_at
 from fifofit.netlist.settings import find_setting, reach_of
 from fifofit.netlist.sources import Complaint, Sources
 from fifofit.netlist.tops import choose_top

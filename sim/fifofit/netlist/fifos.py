@@ -10,7 +10,7 @@ from pyslang.ast import EvalContext, ExpressionKind, SymbolKind
 
 from fifofit.design import Edge
 from fifofit.errors import DesignError
-from fifofit.netlist.nets import members, symbols_in
+from fifofit.netlist.ports import members, symbols_in
 from fifofit.options import FifoModule, StreamPins
 from fifofit.profiles import BUILT_IN
 

@@ -14,8 +14,9 @@ from fifofit.netlist.edges import EdgeMaker, dataflow_order, find_routes
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.links import Links
 from fifofit.netlist.missing import missing_modules, require_readable
-from fifofit.netlist.nets import Nets, ports_of
+from fifofit.netlist.nets import Nets
 from fifofit.netlist.nodes import NodeMaker, Streaming
+from fifofit.netlist.ports import ports_of
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import find_setting, outermost, path_of, reach_of
 from fifofit.netlist.streams import CONTROL_STREAMS, find_streams

@@ -1,13 +1,11 @@
 """Follows each bit of a module's nets, through assignments, to what drives it."""
 
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pyslang import LiteralBase
 from pyslang.ast import (
-    ArgumentDirection,
     BinaryOperator,
     EvalContext,
     ExpressionKind,
@@ -19,7 +17,18 @@ from pyslang.ast import (
     UnaryOperator,
 )
 
-from fifofit.design import Pin, PinBit
+from fifofit.design import Pin
+from fifofit.netlist.ports import (
+    NAMES,
+    WIRES,
+    Port,
+    driven_below,
+    is_buffer,
+    members,
+    named_symbol,
+    ports_of,
+    symbols_in,
+)
 
 
 class Const(NamedTuple):
@@ -52,26 +61,8 @@ Source = Const | Driver | Logic
 _Term = Source | _Net
 _ZERO = Const(0)
 _UNDRIVEN = Const(0)  # told from a zero by its identity
-_NAMES = (ExpressionKind.NamedValue, ExpressionKind.HierarchicalValue)
-_WIRES = (SymbolKind.Net, SymbolKind.Variable)
 _EQUALITIES = {BinaryOperator.Equality: 1, BinaryOperator.Inequality: 0}  # x op this is x
 _LONGEST_CHAIN = 10_000
-
-
-@dataclass(frozen=True)
-class Port:
-    """A pin, with what the parser knows of it."""
-
-    pin: Pin
-    inner: Any  # its symbol inside the module, or in the interface
-    connection: Any = None  # the expression outside, where there is one
-    ascending: bool = False  # its first dimension is declared [0:N]
-    in_interface: bool = False
-    part_of: PinBit | None = None  # of a struct's member: where it starts in the real pin
-
-    def bit(self, index: int) -> PinBit:
-        pin, lsb = self.part_of or (self.pin.name, 0)
-        return PinBit(pin, lsb + index)
 
 
 @dataclass(frozen=True)
@@ -82,107 +73,6 @@ class LoosePin:
     is_wired: bool = False  # to more than a constant
     undriven: frozenset[Any] = frozenset()  # the bits at it that nothing known drives
     may_be_output: bool = False
-
-
-def members(scope: Any) -> Iterator[Any]:
-    """Yield a module's members, those of its generate blocks and instance arrays included."""
-    for member in scope:
-        if member.kind == SymbolKind.GenerateBlock:
-            yield from () if member.isUninstantiated else members(member)
-        elif member.kind in (SymbolKind.GenerateBlockArray, SymbolKind.InstanceArray):
-            yield from members(member)
-        else:
-            yield member
-
-
-def is_buffer(instance: Any) -> bool:
-    """Whether an instance is a vendor's buffer, which is a wire, also to a clock."""
-    is_named = instance.definition.name in ("BUFG", "IBUF", "IBUFG", "OBUF")
-    return is_named and {port.name for port in instance.body.portList} == {"I", "O"}
-
-
-def symbols_in(node: Any) -> frozenset[Any]:
-    """Return the nets and variables that an expression or statement mentions."""
-    found: list[Any] = []
-    node.visit(lookup_table=dict.fromkeys(_NAMES, lambda name: found.append(_named(name))))
-    return frozenset(symbol for symbol in found if symbol is not None and symbol.kind in _WIRES)
-
-
-def _named(name: Any) -> Any:
-    symbol = name.symbol
-    return symbol.internalSymbol if symbol.kind == SymbolKind.ModportPort else symbol
-
-
-def _port(name: str, is_input: bool, kind: Any, **rest: Any) -> Port:
-    shape, element = [], kind.canonicalType
-    while element.isUnpackedArray and element.hasFixedRange:
-        shape.append(element.fixedRange.width)
-        element = element.elementType.canonicalType
-    pin = Pin(name=name, is_input=is_input, width_bits=kind.bitstreamWidth, shape=tuple(shape))
-    ascending = kind.hasFixedRange and kind.fixedRange.left < kind.fixedRange.right
-    return Port(pin, ascending=ascending, **rest)
-
-
-def ports_of(instance: Any) -> list[Port]:
-    """Return an instance's ports. An `inout` counts as an output, which nothing reads."""
-    # Of a top, only the interface ports have connections.
-    connected = {each.port: each.expression for each in instance.portConnections or ()}
-    return [each for port in instance.body.portList for each in _ports(port, connected.get(port))]
-
-
-def interfaces_at(port: Any) -> dict[str, Any]:
-    """Return the instances behind an interface port, by `port` or `port[i]`, from the left."""
-
-    def elements(name: str, symbol: Any, ranges: list[Any]) -> Iterator[tuple[str, Any]]:
-        if symbol.kind == SymbolKind.Instance:
-            yield name, symbol
-        elif symbol.kind == SymbolKind.InstanceArray and ranges:
-            own, *rest = ranges
-            inner = list(symbol.elements)[:: -1 if symbol.range.left > symbol.range.right else 1]
-            step = -1 if own.left > own.right else 1
-            for index, each in zip(range(own.left, own.right + step, step), inner, strict=False):
-                yield from elements(f"{name}[{index}]", each, rest)
-
-    if port.kind != SymbolKind.InterfacePort or port.connection[0] is None:
-        return {}
-    return dict(elements(port.name, port.connection[0], list(port.declaredRange or ())))
-
-
-def _ports(port: Any, expression: Any) -> list[Port]:
-    if port.kind == SymbolKind.Port:
-        is_input = port.direction == ArgumentDirection.In
-        inner = port.internalSymbol
-        return [_port(port.name, is_input, port.type, inner=inner, connection=expression)]
-    return [
-        _port(f"{name}.{signal.name}", is_input, signal.type, inner=signal, in_interface=True)
-        for name, interface in interfaces_at(port).items()
-        for signal, is_input in _signals(port, interface)
-    ]
-
-
-def _signals(port: Any, interface: Any) -> list[tuple[Any, bool]]:
-    """Return the signals of an interface that a port has, and whether each is an input."""
-    if (modport := port.connection[1]) is None:
-        driven = _driven_below(port.parentScope.containingInstance)
-        return [(each, each not in driven) for each in interface.body if each.kind in _WIRES]
-    return [
-        (signal.internalSymbol, signal.direction == ArgumentDirection.In)
-        for signal in interface.body.find(modport.name)
-        if signal.kind == SymbolKind.ModportPort and signal.internalSymbol is not None
-    ]
-
-
-def _driven_below(body: Any) -> set[Any]:
-    driven: set[Any] = set()
-
-    def note(assignment: Any) -> None:
-        target = assignment.left
-        while hasattr(target, "value") and target.kind not in _NAMES:
-            target = target.value
-        driven.update(symbols_in(target))
-
-    body.visit(lookup_table={ExpressionKind.Assignment: note})
-    return driven
 
 
 def _wires_at(missing: Any) -> list[Any] | None:
@@ -232,7 +122,7 @@ class Nets:
     def _add(self, member: Any) -> None:
         if member.kind == SymbolKind.ContinuousAssign:
             self._assign(member.assignment)
-        elif member.kind in _WIRES and member.initializer is not None:
+        elif member.kind in WIRES and member.initializer is not None:
             if member.kind == SymbolKind.Net or member not in self._drivers:
                 self._drive(self._whole(member), self._terms(member.initializer))
         elif member.kind == SymbolKind.ProceduralBlock:
@@ -293,7 +183,7 @@ class Nets:
             if all(isinstance(term, _Net) for term in terms):
                 parts.update(terms)
             else:
-                whole |= _driven_below(assignment)
+                whole |= driven_below(assignment)
         symbols = {term.symbol for term in parts if isinstance(term, _Net)} - whole
         return {bit for symbol in symbols for bit in self._whole(symbol)} - parts
 
@@ -304,7 +194,7 @@ class Nets:
                 self._assign(assignment)
             return
         self.processes.append(process)
-        self._drive_logic(_driven_below(process), Logic(symbols_in(process), process.location))
+        self._drive_logic(driven_below(process), Logic(symbols_in(process), process.location))
 
     def _assign(self, assignment: Any) -> None:
         if assignment.kind == ExpressionKind.Assignment:
@@ -353,7 +243,7 @@ class Nets:
     def _terms(self, e: Any) -> list[_Term]:
         """Return an expression's bits, least significant first."""
         width = e.type.bitstreamWidth
-        if e.kind in _NAMES and (symbol := _named(e)) is not None and symbol.kind in _WIRES:
+        if e.kind in NAMES and (symbol := named_symbol(e)) is not None and symbol.kind in WIRES:
             return self._whole(symbol)
         if (number := self._number(e)) is not None:
             return [Const(number >> bit & 1) for bit in range(width)]
@@ -405,7 +295,10 @@ class Nets:
             return None
         start = min(abs(first - bounds.right), abs(last - bounds.right))
         start *= e.value.type.bitstreamWidth // bounds.width
-        if e.value.kind in _NAMES and getattr(symbol := _named(e.value), "kind", None) in _WIRES:
+        if (
+            e.value.kind in NAMES
+            and getattr(symbol := named_symbol(e.value), "kind", None) in WIRES
+        ):
             return [_Net(symbol, bit) for bit in range(start, start + width)]  # of a large array
         return self._terms(e.value)[start : start + width]
 

@@ -11,9 +11,10 @@ from pyslang.ast import SymbolKind
 from fifofit.design import Drive, Interface, Node, Pin, PinBit, Signal, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.controls import reset_by_name
-from fifofit.netlist.nets import Nets, interfaces_at, members, ports_of
+from fifofit.netlist.nets import Nets
 from fifofit.netlist.parameters import overridden_parameters, value_text
 from fifofit.netlist.pieces import Contents, Pieces
+from fifofit.netlist.ports import interfaces_at, members, ports_of
 from fifofit.netlist.scopes import Origin, Scope
 from fifofit.netlist.settings import Reach, owner_of, path_of, worth_opening
 from fifofit.netlist.sources import Sources

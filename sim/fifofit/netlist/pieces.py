@@ -27,7 +27,7 @@ from fifofit.netlist.black_boxes import (
 from fifofit.netlist.blocking import with_blocking_assignments
 from fifofit.netlist.initial import initial_fault
 from fifofit.netlist.instrument import LOADERS, instrumented
-from fifofit.netlist.nets import interfaces_at, is_buffer
+from fifofit.netlist.ports import interfaces_at, is_buffer
 from fifofit.netlist.sources import DEFINITIONS, OLD_KEYWORDS, Definition, Sources
 from fifofit.netlist.stubs import stub_of
 from fifofit.netlist.vhdl.library import VHDL_SUFFIXES

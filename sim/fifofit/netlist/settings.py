@@ -14,8 +14,8 @@ from pyslang.ast import ExpressionKind, SymbolKind
 from fifofit.design import Array
 from fifofit.errors import DesignError
 from fifofit.netlist.marks import TRANSLATED_ARRAY
-from fifofit.netlist.nets import is_buffer, members, ports_of
 from fifofit.netlist.parameters import whole_number
+from fifofit.netlist.ports import is_buffer, members, ports_of
 from fifofit.netlist.streams import memory_mapped_pins
 
 _MOST_CHILDREN = 64  # of an instance that is opened

@@ -9,7 +9,7 @@ from fifofit.design import Design, Drive, End, Fifo, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.controls import HLS_RUN, is_clock_name, reset_by_name
 from fifofit.netlist.missing import missing_modules
-from fifofit.netlist.nets import Port, members, ports_of
+from fifofit.netlist.ports import Port, members, ports_of
 from fifofit.netlist.sources import Sources
 from fifofit.netlist.streams import CONTROL_STREAMS, find_streams, memory_mapped_pins
 from fifofit.options import Options

@@ -14,9 +14,10 @@ from pyslang.ast import BinaryOperator, EvalContext, ExpressionKind, SymbolKind
 from fifofit.design import Array, Candidate, Drive, Node, Store
 from fifofit.netlist.controls import control_uses, is_clock_name, reset_by_name
 from fifofit.netlist.elaboration import Elaborator
-from fifofit.netlist.nets import Nets, members, ports_of, symbols_in
+from fifofit.netlist.nets import Nets
 from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.parameters import overridden_parameters, whole_number
+from fifofit.netlist.ports import members, ports_of, symbols_in
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import (
     children,

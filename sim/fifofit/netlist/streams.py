@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fifofit.design import Design, Edge, Field, FieldKind, Pin, Stream
 from fifofit.errors import DesignError
-from fifofit.netlist.nets import Port
+from fifofit.netlist.ports import Port
 from fifofit.netlist.structs import members_of, taken_apart
 from fifofit.options import StreamPins
 

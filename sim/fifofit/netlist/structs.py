@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fifofit.design import Pin, PinBit
-from fifofit.netlist.nets import Port
+from fifofit.netlist.ports import Port
 
 # The words that tell the two structs of one stream apart, as in `in_req_i` and `in_rsp_o`.
 _HALVES = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fifofit.design import NO_READY, Pin, Stream
-from fifofit.netlist.nets import Port
+from fifofit.netlist.ports import Port
 from fifofit.netlist.streams import find_streams
 from fifofit.options import Options
 

@@ -9,8 +9,8 @@ from pyslang.ast import SymbolKind
 from pyslang.syntax import SyntaxKind
 
 from fifofit.errors import DesignError
-from fifofit.netlist.nets import members
 from fifofit.netlist.parameters import whole_number
+from fifofit.netlist.ports import members
 from fifofit.netlist.settings import children, find_setting, outermost, owner_of, path_of
 from fifofit.netlist.sites import Editor, Site, Slot
 from fifofit.netlist.sources import Sources

@@ -19,8 +19,8 @@ from fifofit.inspection import (
     starting_toml,
 )
 from fifofit.netlist.elaboration import Elaborator
-from fifofit.netlist.nets import ports_of
 from fifofit.netlist.parameters import whole_number
+from fifofit.netlist.ports import ports_of
 from fifofit.netlist.rewiring import OPEN_PORT
 from fifofit.netlist.settings import find_setting
 from fifofit.netlist.stores import clocks_and_resets, find_stores

@@ -1,0 +1,129 @@
+"""Reads the members and the ports of an elaborated instance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pyslang.ast import ArgumentDirection, ExpressionKind, SymbolKind
+
+from fifofit.design import Pin, PinBit
+
+NAMES = (ExpressionKind.NamedValue, ExpressionKind.HierarchicalValue)
+WIRES = (SymbolKind.Net, SymbolKind.Variable)
+
+
+@dataclass(frozen=True)
+class Port:
+    """A pin, with what the parser knows of it."""
+
+    pin: Pin
+    inner: Any  # its symbol inside the module, or in the interface
+    connection: Any = None  # the expression outside, where there is one
+    ascending: bool = False  # its first dimension is declared [0:N]
+    in_interface: bool = False
+    part_of: PinBit | None = None  # of a struct's member: where it starts in the real pin
+
+    def bit(self, index: int) -> PinBit:
+        pin, lsb = self.part_of or (self.pin.name, 0)
+        return PinBit(pin, lsb + index)
+
+
+def members(scope: Any) -> Iterator[Any]:
+    """Yield a module's members, those of its generate blocks and instance arrays included."""
+    for member in scope:
+        if member.kind == SymbolKind.GenerateBlock:
+            yield from () if member.isUninstantiated else members(member)
+        elif member.kind in (SymbolKind.GenerateBlockArray, SymbolKind.InstanceArray):
+            yield from members(member)
+        else:
+            yield member
+
+
+def is_buffer(instance: Any) -> bool:
+    """Whether an instance is a vendor's buffer, which is a wire, also to a clock."""
+    is_named = instance.definition.name in ("BUFG", "IBUF", "IBUFG", "OBUF")
+    return is_named and {port.name for port in instance.body.portList} == {"I", "O"}
+
+
+def symbols_in(node: Any) -> frozenset[Any]:
+    """Return the nets and variables that an expression or statement mentions."""
+    found: list[Any] = []
+    node.visit(lookup_table=dict.fromkeys(NAMES, lambda name: found.append(named_symbol(name))))
+    return frozenset(symbol for symbol in found if symbol is not None and symbol.kind in WIRES)
+
+
+def named_symbol(name: Any) -> Any:
+    symbol = name.symbol
+    return symbol.internalSymbol if symbol.kind == SymbolKind.ModportPort else symbol
+
+
+def _port(name: str, is_input: bool, kind: Any, **rest: Any) -> Port:
+    shape, element = [], kind.canonicalType
+    while element.isUnpackedArray and element.hasFixedRange:
+        shape.append(element.fixedRange.width)
+        element = element.elementType.canonicalType
+    pin = Pin(name=name, is_input=is_input, width_bits=kind.bitstreamWidth, shape=tuple(shape))
+    ascending = kind.hasFixedRange and kind.fixedRange.left < kind.fixedRange.right
+    return Port(pin, ascending=ascending, **rest)
+
+
+def ports_of(instance: Any) -> list[Port]:
+    """Return an instance's ports. An `inout` counts as an output, which nothing reads."""
+    # Of a top, only the interface ports have connections.
+    connected = {each.port: each.expression for each in instance.portConnections or ()}
+    return [each for port in instance.body.portList for each in _ports(port, connected.get(port))]
+
+
+def interfaces_at(port: Any) -> dict[str, Any]:
+    """Return the instances behind an interface port, by `port` or `port[i]`, from the left."""
+
+    def elements(name: str, symbol: Any, ranges: list[Any]) -> Iterator[tuple[str, Any]]:
+        if symbol.kind == SymbolKind.Instance:
+            yield name, symbol
+        elif symbol.kind == SymbolKind.InstanceArray and ranges:
+            own, *rest = ranges
+            inner = list(symbol.elements)[:: -1 if symbol.range.left > symbol.range.right else 1]
+            step = -1 if own.left > own.right else 1
+            for index, each in zip(range(own.left, own.right + step, step), inner, strict=False):
+                yield from elements(f"{name}[{index}]", each, rest)
+
+    if port.kind != SymbolKind.InterfacePort or port.connection[0] is None:
+        return {}
+    return dict(elements(port.name, port.connection[0], list(port.declaredRange or ())))
+
+
+def _ports(port: Any, expression: Any) -> list[Port]:
+    if port.kind == SymbolKind.Port:
+        is_input = port.direction == ArgumentDirection.In
+        inner = port.internalSymbol
+        return [_port(port.name, is_input, port.type, inner=inner, connection=expression)]
+    return [
+        _port(f"{name}.{signal.name}", is_input, signal.type, inner=signal, in_interface=True)
+        for name, interface in interfaces_at(port).items()
+        for signal, is_input in _signals(port, interface)
+    ]
+
+
+def _signals(port: Any, interface: Any) -> list[tuple[Any, bool]]:
+    """Return the signals of an interface that a port has, and whether each is an input."""
+    if (modport := port.connection[1]) is None:
+        driven = driven_below(port.parentScope.containingInstance)
+        return [(each, each not in driven) for each in interface.body if each.kind in WIRES]
+    return [
+        (signal.internalSymbol, signal.direction == ArgumentDirection.In)
+        for signal in interface.body.find(modport.name)
+        if signal.kind == SymbolKind.ModportPort and signal.internalSymbol is not None
+    ]
+
+
+def driven_below(body: Any) -> set[Any]:
+    driven: set[Any] = set()
+
+    def note(assignment: Any) -> None:
+        target = assignment.left
+        while hasattr(target, "value") and target.kind not in NAMES:
+            target = target.value
+        driven.update(symbols_in(target))
+
+    body.visit(lookup_table={ExpressionKind.Assignment: note})
+    return driven
