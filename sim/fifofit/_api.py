@@ -1,4 +1,7 @@
-"""`size`, `check` and `inspect`: from a path to a report."""
+"""`size`, `check` and `inspect`: from a path to a report.
+
+The stages are imported where they are first needed, as an unchanged design needs none of them.
+"""
 
 import functools
 import os
@@ -7,21 +10,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fifofit.cosim.engine import record_curves
+from fifofit.importing import uncollected
 from fifofit.inspection import Inspection
-from fifofit.job import check_design, size_design
 from fifofit.options import Options, parse_options
 from fifofit.progress import Monitor, Progress
-from fifofit.readers import open_design
-from fifofit.readers.checkpoint import read_checkpoint
+from fifofit.readers import OpenDesign, open_design
 from fifofit.readers.child import ask_child
 from fifofit.readers.depths import Depths, read_given
 from fifofit.readers.hls_compile import compiled
 from fifofit.readers.opening import find_checkpoint, located
-from fifofit.reasons import with_reasons
 from fifofit.report import Report
 from fifofit.reuse import reused
-from fifofit.sizing.checkpoint import size_checkpoint
 from fifofit.slower_memory import with_slower_memory
 from fifofit.toolchain.launch import Launcher
 from fifofit.unheeded import with_option_warnings
@@ -52,10 +51,9 @@ def size(
     with located(path, given) as (root, merged, work):
         if model := find_checkpoint(root, merged):
             launcher.permitted(model, root)
-            checkpoint = read_checkpoint(root, merged, work, launcher)
-            return with_reasons(size_checkpoint(checkpoint, merged), merged)
+            return _size_checkpoint(root, merged, work, launcher)
         report, used, defaults = _size(root, merged, launcher)
-        report = _explained(report, used, given)
+        report = with_option_warnings(report, used, given)
         return with_slower_memory(report, merged, defaults, lambda o: _size(root, o, launcher)[0])
 
 
@@ -64,11 +62,32 @@ def _size(
 ) -> tuple[Report, Options, tuple[str, ...]]:
     """Return the report, the options as they were applied, and the masters with default memory."""
     with open_design(root, options, launcher) as opened:
-        stepped = functools.partial(record_curves, opened, launcher)
-        recorder = stepped if opened.options.engine == "pyverilator" else None
-        sized = functools.partial(size_design, opened, launcher, recorder)
-        report = sized() if recorder else reused(opened, launcher, sized)
+        sized = functools.partial(_size_anew, opened, launcher)
+        is_stepped = opened.options.engine == "pyverilator"
+        report = sized() if is_stepped else reused(opened, launcher, sized)
         return report, opened.options, opened.design.default_memories
+
+
+def _size_anew(opened: OpenDesign, launcher: Launcher) -> Report:
+    with uncollected():
+        from fifofit.job import size_design
+        from fifofit.reasons import with_reasons
+
+    recorder = None
+    if opened.options.engine == "pyverilator":
+        from fifofit.cosim.engine import record_curves
+
+        recorder = functools.partial(record_curves, opened, launcher)
+    return with_reasons(size_design(opened, launcher, recorder), opened.options)
+
+
+def _size_checkpoint(root: Path, options: Options, work: Path, launcher: Launcher) -> Report:
+    from fifofit.readers.checkpoint import read_checkpoint
+    from fifofit.reasons import with_reasons
+    from fifofit.sizing.checkpoint import size_checkpoint
+
+    checkpoint = read_checkpoint(root, options, work, launcher)
+    return with_reasons(size_checkpoint(checkpoint, options), options)
 
 
 def check(
@@ -83,11 +102,15 @@ def check(
 
     `depths` may also be EdgeDepths and SettingValues. Everything else is as in `size`.
     """
+    with uncollected():
+        from fifofit.job import check_design
+        from fifofit.reasons import with_reasons
+
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     given = parse_options(options)
     with open_design(path, given, launcher) as opened:
         report = check_design(opened, launcher, read_given(depths))
-        return _explained(report, opened.options, given)
+        return with_option_warnings(with_reasons(report, opened.options), opened.options, given)
 
 
 def inspect(path: str | os.PathLike[str], **options: Any) -> Inspection:
@@ -99,7 +122,3 @@ def inspect(path: str | os.PathLike[str], **options: Any) -> Inspection:
     with located(path, parse_options(options)) as (root, merged, work):
         reply = ask_child("fifofit.readers.inspect", root, merged, work, Launcher(Monitor()))
         return Inspection.model_validate_json(reply)
-
-
-def _explained(report: Report, options: Options, given: Options) -> Report:
-    return with_option_warnings(with_reasons(report, options), options, given)

@@ -1,13 +1,22 @@
 """Characteristic functions, stored as repeated bursts."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, ConfigDict
 
-Cycles = NDArray[np.int64]
+from fifofit.importing import OnFirstUse
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+else:
+    np = OnFirstUse("numpy")  # a report that is only read or printed needs none
+
+Cycles: TypeAlias = "NDArray[np.int64]"
 _CHUNK_WORDS = 1 << 20
 
 
@@ -23,7 +32,7 @@ class Curve(BaseModel):
     runs: list[tuple[int, int, int, int]]
 
     @classmethod
-    def from_cycles(cls, cycles: Iterable[int]) -> "Curve":
+    def from_cycles(cls, cycles: Iterable[int]) -> Curve:
         """Compress strictly increasing cycles."""
         bursts: list[list[int]] = []
         for cycle in map(int, cycles):

@@ -8,6 +8,7 @@ a worker process that cannot outlive its parent.
 """
 
 import contextlib
+import importlib
 
 from fifofit.cosim.job import waveform_file
 from fifofit.errors import disk_full
@@ -59,6 +60,8 @@ __all__ = [
 
 def warm_up() -> None:
     """Do what a process's first job would, so that the process's forks need not."""
+    for stage in ("fifofit.job", "fifofit.reasons", "fifofit.cosim.session"):
+        importlib.import_module(stage)
     present_toolchain()
     design_reader()
     installed_folders()

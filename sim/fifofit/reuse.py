@@ -11,7 +11,8 @@ from fifofit.toolchain.cache import key_of
 from fifofit.toolchain.launch import Launcher
 
 _ENTRY = "report.json"
-_LEAST_NODE_CYCLES = 5 * 10**7  # a job that simulates less is soon done again, and takes no room
+# A job with less of both is soon done again, and takes no room.
+_LEAST_NODE_CYCLES, _LEAST_SOURCE_BYTES = 5 * 10**7, 200_000
 
 
 def reused(opened: OpenDesign, launcher: Launcher, work: Callable[[], Report]) -> Report:
@@ -29,7 +30,9 @@ def reused(opened: OpenDesign, launcher: Launcher, work: Callable[[], Report]) -
     report = work()
     # A node may have been left unsliced for want of memory, which passes.
     is_sure = all(node.sliced for node in report.nodes) and opened.contents.are_unchanged()
-    if is_sure and report.stats.trial_cycles * len(report.nodes) >= _LEAST_NODE_CYCLES:
+    source_bytes = sum(each.stat().st_size for each in opened.sources.glob("*.sv"))
+    node_cycles = report.stats.trial_cycles * len(report.nodes)
+    if is_sure and (node_cycles >= _LEAST_NODE_CYCLES or source_bytes >= _LEAST_SOURCE_BYTES):
         texts = [report.model_dump_json(), report.curves and report.curves.model_dump_json()]
         launcher.cache.offer(key, {_ENTRY: json.dumps(texts).encode()})
     return report

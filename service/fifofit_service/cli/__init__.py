@@ -1,5 +1,7 @@
 """The `fifofit` command: its table of subcommands, and how errors become exit statuses."""
 
+import atexit
+import gc
 import logging
 import os
 import pkgutil
@@ -63,6 +65,8 @@ def main() -> None:
 
     Exit status: 0 the target is met, 1 it is not, 2 bad input, 3 a fault of fifofit or the machine.
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
+    atexit.register(gc.freeze)  # spares the last collection
     if os.environ.get("FIFOFIT_DEBUG"):
         logging.basicConfig()
         logging.getLogger("fifofit").setLevel(logging.DEBUG)

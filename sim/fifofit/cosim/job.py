@@ -4,19 +4,19 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fifofit.cosim.result import CosimReport
-from fifofit.cosim.session import Session
-from fifofit.cosim.vectors import check_names
 from fifofit.errors import DesignError
-from fifofit.job import Checked, check_design
 from fifofit.options import parse_options
 from fifofit.progress import Monitor, Progress
 from fifofit.readers import open_design
 from fifofit.readers.depths import Depths, read_given
 from fifofit.report import Report
 from fifofit.toolchain.launch import Launcher
+
+if TYPE_CHECKING:
+    from fifofit.job import Checked
 
 
 def waveform_file(name: str | os.PathLike[str] | None) -> Path | None:
@@ -47,6 +47,10 @@ def cosim(
     timing and deadlocks raise nothing: see `CosimReport.failures`. RTL that stops the simulation,
     crashes it or loops for ever raises DesignError.
     """
+    from fifofit.cosim.session import Session  # these are slow to import
+    from fifofit.cosim.vectors import check_names
+    from fifofit.job import check_design
+
     trace = waveform_file(waveform)
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     with open_design(path, parse_options(options), launcher) as opened:
@@ -61,10 +65,10 @@ def cosim(
         ).report()
 
 
-def _of_worst_mix(checked: Sequence[Checked], prediction: Report) -> Checked:
+def _of_worst_mix(checked: Sequence["Checked"], prediction: Report) -> "Checked":
     """A range of packet lengths is checked for several mixes, of which the report is of one."""
 
-    def lengths(each: Checked) -> dict[str, list[int]]:
+    def lengths(each: "Checked") -> dict[str, list[int]]:
         traffic = each.design.traffic
         return {port: [p.words for p in traffic[port].packets] for port in prediction.worst_packets}
 

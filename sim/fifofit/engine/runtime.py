@@ -4,8 +4,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from filelock import FileLock
-
 from fifofit.engine import messages
 from fifofit.errors import ToolError
 from fifofit.progress import Monitor
@@ -24,6 +22,8 @@ def prepare(monitor: Monitor) -> Path:
     key = cache.key_of(tools.identity, *_FLAGS, messages.header(), *sources)
     folder = home() / f"runtime-{key[:16]}"
     if not folder.is_dir():
+        from filelock import FileLock  # slow to import
+
         monitor.tell("install", detail="Building the simulation kernel (once)")
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """Tells whether a design's folder holds what it held before, without reading it as a design."""
 
+import contextlib
 import functools
 import os
 import re
@@ -36,9 +37,12 @@ def code_digest(*packages: Path) -> str:
     """Return a digest of the library's code, and of the caller's `packages`."""
     named: list[str | bytes] = []
     for package in (Path(__file__).parents[1], *packages):
-        for path in sorted(package.rglob("*")):
-            if path.is_file() and path.parent.name != "__pycache__":
-                named += [str(path.relative_to(package)), path.read_bytes()]
+        for folder, inner, names in os.walk(package):
+            inner[:] = sorted(set(inner) - {"__pycache__"})
+            below = os.path.relpath(folder, package)
+            for name in sorted(names):
+                with contextlib.suppress(FileNotFoundError):  # an editor's lock is a broken link
+                    named += [Path(folder, name).read_bytes(), f"{below}/{name}"]
     return key_of(*map(version, _TOOLS), *named)
 
 

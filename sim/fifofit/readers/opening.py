@@ -23,7 +23,6 @@ from fifofit.readers.readings import Readings
 from fifofit.readers.traffic import with_packets
 from fifofit.toolchain.launch import Launcher
 
-_STORAGE, _NODE = TypeAdapter(Storage), TypeAdapter(Node)
 _ONE_FILE = (
     ".v",
     ".sv",
@@ -76,11 +75,11 @@ class OpenDesign:
 
     def storage(self, paths: Sequence[str], values: Mapping[str, int]) -> Storage:
         """Return what the settings at `paths` build. One with no value keeps the design's own."""
-        return _STORAGE.validate_json(self._request({"paths": paths, "values": values}))
+        return _storage_reader().validate_json(self._request({"paths": paths, "values": values}))
 
     def specimen(self, path: str, values: Mapping[str, int]) -> Node:
         """Return an instance at any level, to run alone. See netlist.stores."""
-        node = _NODE.validate_json(self._request({"path": path, "values": values}))
+        node = _node_reader().validate_json(self._request({"path": path, "values": values}))
         self._check_files([node])
         return node
 
@@ -129,9 +128,19 @@ def _for_parser(options: Options) -> Options:
     return options.model_copy(update={name: Options.model_fields[name].default for name in names})
 
 
-@functools.cache
+@functools.cache  # each of these takes a while to make
 def design_reader() -> TypeAdapter[Design]:
     return TypeAdapter(Design)
+
+
+@functools.cache
+def _storage_reader() -> TypeAdapter[Storage]:
+    return TypeAdapter(Storage)
+
+
+@functools.cache
+def _node_reader() -> TypeAdapter[Node]:
+    return TypeAdapter(Node)
 
 
 @contextlib.contextmanager

@@ -49,7 +49,8 @@ def _default_folder() -> Path:
 
 
 def _default_max_bytes() -> int:
-    given = os.environ.get("FIFOFIT_CACHE_SIZE") or "4GiB"
+    if not (given := os.environ.get("FIFOFIT_CACHE_SIZE")):
+        return 4 << 30
     try:
         return TypeAdapter(ByteSize).validate_python(given)
     except ValidationError:

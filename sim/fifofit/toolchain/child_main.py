@@ -12,7 +12,7 @@ import types
 from pathlib import Path
 
 if __name__ == "__main__":
-    gc.set_threshold(50_000)  # imports make many objects and little garbage
+    gc.set_threshold(200_000)  # imports make many objects and little garbage
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # looking for them reads every package's metadata
     package = sys.modules["fifofit"] = types.ModuleType("fifofit")
     package.__path__ = [str(Path(__file__).parents[1])]

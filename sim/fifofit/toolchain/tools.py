@@ -1,6 +1,5 @@
 """Finds Verilator and a C++ compiler, installing them from conda-forge on first use."""
 
-import asyncio
 import functools
 import os
 import re
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from filelock import FileLock
 
 from fifofit.errors import ToolError
 from fifofit.progress import Monitor
@@ -106,7 +104,10 @@ def _inspect(verilator: Path, asked: Path) -> Toolchain | None:
 
 
 def _install(prefix: Path, monitor: Monitor) -> None:
-    import rattler  # slow to import, and needed once
+    import asyncio  # these are slow to import, and needed once
+
+    import rattler
+    from filelock import FileLock
 
     detail = f"Fetching Verilator {INSTALLED_VERILATOR} and g++ (1.2 GB, once) into {prefix}"
 

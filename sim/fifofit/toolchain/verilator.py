@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from filelock import FileLock
-
 from fifofit.errors import DesignError, ToolError
 from fifofit.toolchain import cache
 from fifofit.toolchain.cores import cores
@@ -129,6 +127,8 @@ class Compiler:
         return folder
 
     def _prebuild(self, part: str, target: Path) -> None:
+        from filelock import FileLock  # slow to import
+
         with FileLock(f"{target}.lock"), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             if target.exists():
                 return
