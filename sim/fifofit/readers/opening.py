@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from fifofit.design import Design, Node, Storage, Variant
-from fifofit.errors import DesignError, FifofitError, ToolError
+from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError, disk_full
 from fifofit.options import Options, overlay
 from fifofit.readers.archive import unpack
 from fifofit.readers.arguments import with_ports_named
@@ -21,7 +21,7 @@ from fifofit.readers.config_file import FILE_NAME, read_settings
 from fifofit.readers.contents import contents_of
 from fifofit.readers.readings import Readings
 from fifofit.readers.traffic import with_packets
-from fifofit.toolchain.launch import Launcher
+from fifofit.toolchain.launch import Launcher, is_full
 
 _ONE_FILE = (
     ".v",
@@ -162,7 +162,14 @@ def located(path: str | os.PathLike[str], given: Options) -> Iterator[tuple[Path
     """Yield a design's folder, unpacked if need be, its merged options, and a scratch folder."""
     with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
         work = Path(scratch).resolve()
-        yield *locate(Path(path), given, work), work
+        try:
+            yield *locate(Path(path), given, work), work
+        except (DesignError, Cancelled):
+            raise
+        except Exception as error:  # a tool that runs out of room may fail in any way
+            if is_full(work):
+                raise disk_full(work) from error
+            raise
 
 
 def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:

@@ -77,6 +77,11 @@ class Host:
 _active_host: ContextVar[Host | None] = ContextVar("fifofit_host", default=None)
 
 
+def is_full(folder: Path) -> bool:
+    """Return whether so little of its disk is left that a tool may have run out."""
+    return shutil.disk_usage(folder).free < _FULL_DISK_BYTES
+
+
 def python_module(module: str, *arguments: str | Path) -> list[str | Path]:
     """Return the arguments that run one of our modules, whatever lies in the working folder."""
     runner = Path(__file__).with_name("child_main.py") if module.startswith("fifofit.") else "-m"
@@ -162,7 +167,7 @@ class Launcher:
         """Raise if a command that has ended may have run out of room."""
         # Some tools report success over a file that was cut short.
         refused = finished.status and "No space left on device" in finished.output
-        if refused or shutil.disk_usage(folder).free < _FULL_DISK_BYTES:
+        if refused or is_full(folder):
             raise disk_full(folder)
         if finished.status and self.host.sandbox:
             self.host.sandbox.check_disk()
