@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fifofit.design import Design, Edge, NeedsRtl, Variant
-from fifofit.discovery.fifos import Finder, not_named
+from fifofit.discovery.fifos import Discovery, Finder, not_named
 from fifofit.discovery.followers import with_followers
 from fifofit.engine.simulator import open_engine
 from fifofit.engine.tapes import Samples
@@ -23,6 +23,7 @@ from fifofit.sizing.as_built import check_declared, start_cycles_by_kind, with_s
 from fifofit.sizing.calls import words_per_call
 from fifofit.sizing.choices import Built, as_built, chosen_profile, depth_choices
 from fifofit.sizing.conclude import Extras, conclude
+from fifofit.sizing.credits import CountsCredits, counts_credits
 from fifofit.sizing.inputs import Aim, FifoRules, RunRules, factor_of
 from fifofit.sizing.methods import Sizing
 from fifofit.sizing.objectives import other_objective
@@ -53,6 +54,7 @@ class Job:
     finder: Finder
     as_written: tuple[str, ...] = ()  # see Variant
     left_alone: Mapping[str, str] = field(default_factory=dict)  # found settings, each with why
+    credits: tuple[str, ...] = ()  # parameters that are sized in place of their FIFOs' own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,6 +126,13 @@ def _until_as_built(job: Job, work: Callable[[Job], Report]) -> Report:
             assert not set(need.names) <= set(job.as_written)
             job = replace(job, as_written=(*job.as_written, *need.names))
             warnings += need.warnings
+        except CountsCredits as found:
+            job = replace(job, credits=tuple(found.parameters))
+            warnings += [
+                f"{name} sets logic as well as a FIFO, and is taken for a count of credits. If it "
+                "also changes what the design computes, name what is to be sized with --vary."
+                for name in found.parameters
+            ]
         except ChangesResults as change:
             job = replace(job, left_alone={**job.left_alone, **change.reasons})
             causes += [change.__cause__] if isinstance(change.__cause__, DesignError) else []
@@ -219,6 +228,8 @@ def pose(
         spans, fixed = dict(options.vary), "all"
     stores = opened.design.stores
     found = None if options.vary else job.finder.discover(stores, job.left_alone)
+    credits = [job.finder.credit_setting(found, name) for name in job.credits] if found else []
+    found = found.leaving_to(job.credits) if found and credits else found
     covered = job.finder.covers(found, given.values) if found and given else set()
     if given and (named := given.values.keys() - spans.keys() - covered):
         found = None
@@ -228,6 +239,7 @@ def pose(
         fixed = fixed if inserts else "all"
     settings = [Setting(name, span, opened.storage) for name, span in spans.items()]
     settings += job.finder.settings(found, options.min_depth) if found else []
+    settings += filter(None, credits)
     unsized = found.unsized if found else not_named(stores, settings)
     left = {each.name for each in unsized}
     base = replace(base, stores=tuple(s for s in stores if (s.path or s.module) in left))
@@ -255,7 +267,7 @@ def pose(
                 raise
             reason = "With the FIFOs that were found made larger, frames no longer pass."
             raise ChangesResults(dict.fromkeys(found.fifos, reason)) from error
-        yield Problem(
+        problem = Problem(
             survey=roomy.survey,
             variants=variants,
             roomy=roomy.values,
@@ -263,6 +275,23 @@ def pose(
             effort=options.effort,
             unsized=unsized,
         )
+        if found and given is None and (counting := _credits(problem, job.finder, found)):
+            raise CountsCredits(counting)
+        yield problem
+
+
+def _credits(problem: Problem, finder: Finder, found: Discovery) -> list[str]:
+    made = problem.survey
+    roomy = Sizing(depths=tuple(each.roomy for each in made.choices))
+    search = problem.search(made.choices, roomy, made.reachable)
+    return [
+        name
+        for name in found.shared
+        if made.best
+        and name not in problem.roomy
+        and counts_credits(search, problem.roomy, name, found.own_settings(name))
+        and finder.credit_setting(found, name)
+    ]
 
 
 def _read(job: Job) -> Design:

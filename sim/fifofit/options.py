@@ -136,6 +136,22 @@ class StreamPins(_Strict):
     ready: str = ""
     """Only a stream of the top may have none."""
     data: list[str] = []
+    gated: bool = False
+    """Of the top: the one that is an input may be high only with the other, as a `pop` may."""
+
+    @property
+    def is_gated(self) -> bool:
+        """A pin that is written `!full` is active low, and implies `gated`."""
+        return self.gated or "!" in self.valid[:1] + self.ready[:1]
+
+
+class Answer(_Strict):
+    """An input that gives one word for each that leaves by an output, in order."""
+
+    to: str
+    """That output."""
+    latency_cycles: Annotated[_Whole, Field(ge=0, le=MAX_MEMORY_CYCLES)] = 1
+    """From the cycle of a request to that in which its answer is valid."""
 
 
 class FifoModule(_Strict):
@@ -216,6 +232,8 @@ class Options(_Strict):
     """Top-level inputs and outputs that do not run flat out."""
     memory: dict[str, Memory] = {}
     """By AXI master, the memory behind it. `m_axi` stands for every port named `m_axi_*`."""
+    answers: dict[str, Answer] = {}
+    """By input, the output that it answers, as a memory or a pipeline outside the top does."""
     pin: dict[str, Depth] = {}
     """Edges whose depth is fixed."""
     margin: Annotated[_Percent, Field(le=1000)] = 0

@@ -185,3 +185,26 @@ def test_a_node_that_never_answers_names_the_storage_in_it_that_was_not_sized(tm
       assign full = !empty;"""
     with pytest.raises(fifofit.DesignError, match=r"such as skip \(--vary skip.DEPTH\)"):
         fifofit.size(design(tmp_path, body), **OPTIONS)
+
+
+def test_a_parameter_that_sets_a_fifo_and_its_credits_is_sized_unasked(tmp_path):
+    (written_case("credits", tmp_path) / "fifofit.toml").write_text("words = { s_axis = 200 }")
+
+    report = fifofit.size(tmp_path, latency_slack=100)
+
+    assert values(report) == {"CREDITS": expected("credits")["value"]}
+    assert (report.verdict, report.unsized) == ("proven", [])
+
+
+def test_a_depth_that_also_sets_when_words_leave_counts_no_credits(tmp_path):
+    body = """reg [7:0] owed; reg open;
+      wire gave = m_axis_tvalid && m_axis_tready;
+      assign s_axis_tready = owed < DEPTH, m_axis_tvalid = !empty && open;
+      always @(posedge clk) owed <= rst_n ? owed + took - gave : 0;
+      always @(posedge clk) open <= rst_n && (open || owed == DEPTH);
+      push_pop_fifo #(32, DEPTH) q (clk, rst_n, took, s_axis_tdata, , gave, m_axis_tdata, empty, );
+    """
+    top = design(tmp_path, body) / "top.v"
+    top.write_text(top.read_text().replace("LINE", "DEPTH"))
+
+    assert fifofit.size(tmp_path, **OPTIONS).settings == []

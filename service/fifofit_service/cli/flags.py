@@ -110,6 +110,11 @@ def _memory(text: str) -> dict[str, int]:
     return dict(zip(("latency_cycles", "beat_cycles"), numbers, strict=False))
 
 
+def _answer(text: str) -> dict[str, int | str]:
+    output, colon, cycles = text.partition(":")
+    return {"to": output.strip(), "latency_cycles": _whole(cycles.strip()) if colon else 1}
+
+
 def _span(text: str) -> dict[str, int]:
     low, colon, high = text.partition(":")
     if not colon:
@@ -155,6 +160,12 @@ design_flags = _together(
         metavar="PORT=LATENCY[:BEAT]",
         value=_memory,
         help="Memory behind an AXI master answers after LATENCY cycles, a beat every BEAT cycles.",
+    ),
+    _table(
+        "--answers",
+        metavar="INPUT=OUTPUT[:LATENCY]",
+        value=_answer,
+        help="An input gives a word LATENCY cycles (default 1) after each that an output gives.",
     ),
     _table("--packets", metavar="PORT=N,N|MIN:MAX|FILE", value=_packets),
     _table("--video", metavar="PORT=MODE"),

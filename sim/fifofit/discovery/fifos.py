@@ -2,8 +2,9 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from fifofit.design import Candidate, Node, Storage, Store
 from fifofit.discovery.behaviour import NoFifo, Roles, conduct, find_roles, free_inputs
@@ -17,6 +18,7 @@ from fifofit.sizing.settings import FoundFifo, Setting
 _LOGARITHMS, _DEPTHS = (4, 5), (16, 32)  # the values that are tried first
 _LARGEST_LOGARITHM = 20
 _MOST_ROWS = 1 << 15  # that are run word by word
+_CREDITS = re.compile(r"depth|credit|outstanding|in_?flight|absorb|slots|entries", re.I)
 _TRUSTED_ROWS = 256  # a power of two above this works as the smaller ones did
 
 
@@ -24,6 +26,23 @@ _TRUSTED_ROWS = 256  # a power of two above this works as the smaller ones did
 class Discovery:
     fifos: dict[str, Candidate]  # by setting
     unsized: list[UnsizedStorage]
+    # Parameters that may count credits: they set logic, and the depth of these stores.
+    shared: dict[str, list[Store]]
+
+    def own_settings(self, parameter: str) -> list[str]:
+        """Return the settings of the FIFOs that take their depth from a shared parameter."""
+        paths = [store.path for store in self.shared[parameter]]
+        return [n for n, f in self.fifos.items() if any(_is_within(p, f.instance) for p in paths)]
+
+    def leaving_to(self, credits: Collection[str]) -> "Discovery":
+        """Return what is left where some shared parameters are sized."""
+        own = {name for each in credits for name in self.own_settings(each)}
+        paths = [store.path for each in credits for store in self.shared[each]]
+        return Discovery(
+            fifos={name: each for name, each in self.fifos.items() if name not in own},
+            unsized=[u for u in self.unsized if not any(_is_within(p, u.name) for p in paths)],
+            shared={},
+        )
 
 
 def left_alone(store: Store, reason: str, setting: str | None = None) -> UnsizedStorage:
@@ -53,6 +72,16 @@ def not_named(stores: Sequence[Store], settings: Sequence[Setting]) -> list[Unsi
 
 def _is_within(path: str, instance: str) -> bool:
     return not instance or f"{path}.".startswith(f"{instance}.")
+
+
+def _shared(stores: Sequence[Store], fifos: Mapping[str, Candidate]) -> dict[str, list[Store]]:
+    shared: dict[str, list[Store]] = {}
+    for store in stores:
+        for chain in store.chains:
+            names = list(dict.fromkeys(each.setting for each in chain))
+            if len(names) > 1 and names[-1] not in fifos:
+                shared.setdefault(names[-1], []).append(store)
+    return {name: each for name, each in shared.items() if _CREDITS.search(name.rpartition(".")[2])}
 
 
 class Finder:
@@ -95,19 +124,36 @@ class Finder:
 
         paths = {store.path or store.module: store.path for store in stores}
         unsized = [u for u in unsized if not is_sized(paths[u.name]) and (u.bits or is_told(u))]
-        return Discovery(fifos=fifos, unsized=unsized)
+        return Discovery(fifos=fifos, unsized=unsized, shared=_shared(stores, fifos))
 
     def settings(self, found: Discovery, least_words: int | None) -> list[Setting]:
         settings = []
         for name, candidate in found.fifos.items():
-            fifo = FoundFifo(
-                candidate.instance,
-                functools.partial(self._keeps_words, candidate),
-                functools.partial(self._specimen, candidate),
-            )
-            settings.append(each := Setting(name, Span(), self.sources.storage, fifo))
+            fifo = FoundFifo(candidate.instance, functools.partial(self._specimen, candidate))
+            works = functools.partial(self._keeps_words, candidate)
+            settings.append(each := Setting(name, Span(), self.sources.storage, fifo, works))
             each.floor = each.holding(least_words, each.floor) if least_words else each.floor
         return settings
+
+    def credit_setting(self, found: Discovery, parameter: str) -> Setting | None:
+        """Return a shared parameter as a setting, if all that it sizes are FIFOs.
+
+        Their flags may be unconnected, as credits make them needless.
+        """
+        firsts = (
+            next(filter(lambda c: c.has_flags, s.chains[0]), None) for s in found.shared[parameter]
+        )
+        fifos = [
+            each and replace(each, kind=f"{each.kind} whole", all_outputs=True) for each in firsts
+        ]
+        shown = [each for each in fifos if each and isinstance(self._verdict(each), Roles)]
+
+        def works(value: int) -> bool:
+            own = self.sources.storage([each.parameter for each in shown], {parameter: value})
+            return all(self._keeps_words(each, own.values[each.parameter]) for each in shown)
+
+        is_plain = shown == fifos and not any(each.followers for each in shown)
+        return Setting(parameter, Span(), self.sources.storage, None, works) if is_plain else None
 
     def covers(self, found: Discovery, values: Mapping[str, int]) -> set[str]:
         """Return those of some given values that set what was found, with any followers in step."""
@@ -201,7 +247,9 @@ class Finder:
     def _specimen(self, candidate: Candidate, value: int) -> Node:
         if (key := (candidate.kind, value)) not in self._specimens:
             values = {candidate.parameter: value}
-            self._specimens[key] = self.sources.specimen(candidate.instance, values)
+            self._specimens[key] = self.sources.specimen(
+                candidate.instance, values, candidate.all_outputs
+            )
         return self._specimens[key]
 
     def _alone(self, candidate: Candidate, value: int) -> tuple[Node, PinModel, int]:

@@ -10,7 +10,7 @@ from fifofit.sizing.variants import Sources
 
 
 class Specimens(Sources, Protocol):
-    def specimen(self, path: str, values: Mapping[str, int]) -> Node: ...
+    def specimen(self, path: str, values: Mapping[str, int], all_outputs: bool) -> Node: ...
 
 
 class Followed:
@@ -38,8 +38,8 @@ class Followed:
     def storage(self, paths: Sequence[str], values: Mapping[str, int]) -> Storage:
         return self._sources.storage(paths, {**values, **self.following(values)})
 
-    def specimen(self, path: str, values: Mapping[str, int]) -> Node:
-        return self._sources.specimen(path, {**values, **self.following(values)})
+    def specimen(self, path: str, values: Mapping[str, int], all_outputs: bool) -> Node:
+        return self._sources.specimen(path, {**values, **self.following(values)}, all_outputs)
 
 
 def with_followers(report: Report, sources: Sources) -> Report:

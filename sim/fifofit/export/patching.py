@@ -93,11 +93,13 @@ def _set_values(
 def _set_depths(
     sources: Sources, options: Options, report: Report, files: Files, folder: Path
 ) -> None:
+    kept = {fifo.name for fifo in report.fifos}
+    if all(e.depth == e.current_depth and kept >= {*e.current_fifos} for e in report.edges):
+        return
     path = sources.definitions[Elaborator(sources, options, folder).top][0].path
     files.open([path])
     reader = Reader(Elaborator(sources, options, folder), regroup=as_hls_channels)
     design = reader.design()
-    kept = {fifo.name for fifo in report.fifos}
 
     def profile(name: str) -> Profile:
         return find_profile(name, options.profiles)
@@ -109,7 +111,12 @@ def _set_depths(
         is_own = edge.is_control or all(fifo.name in kept for fifo in edge.fifos)
         return is_own and depth == edge.current_depth
 
-    depths = resolve_depths(design, report) or []
+    # A wire at a port may be there only with a model of the outside, which is not patched.
+    names = {edge.name for edge in design.edges}
+    own = [
+        e for e in report.edges if e.depth or e.current_depth or f"{e.source}>{e.target}" in names
+    ]
+    depths = resolve_depths(design, report.model_copy(update={"edges": own})) or []
     wanted = {
         edge.name: timing(edge) if stays(edge, depth) else profile(report.fifo).timing(depth)
         for edge, depth in zip(design.edges, depths, strict=True)

@@ -19,7 +19,7 @@ from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.ports import ports_of
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import find_setting, outermost, path_of, reach_of
-from fifofit.netlist.streams import CONTROL_STREAMS, find_streams
+from fifofit.netlist.streams import CONTROL_STREAMS, find_streams, without_status
 from fifofit.netlist.ties import default_ties, ties_warning
 from fifofit.netlist.unready import unready_streams
 from fifofit.netlist.wired_streams import with_wired_streams
@@ -91,9 +91,13 @@ class Reader:
                 raise contents.fault
 
     def _link(self) -> Links:
-        named = {n: p for n, p in self.options.streams.get(self.top, {}).items() if p.ready}
+        named = {
+            n: p
+            for n, p in self.options.streams.get(self.top, {}).items()
+            if p.ready and not p.is_gated
+        }
         own = find_streams(self.top, self.nets.ports, named, self.options.tie)
-        own = [stream for stream in own if stream.name not in CONTROL_STREAMS]
+        own = [without_status(stream) for stream in own if stream.name not in CONTROL_STREAMS]
         streams: dict[str | None, list[Stream]] = {None: own}
         for name, instance in self.nets.instances.items():
             streams[name] = self._streams(instance, self.nets.instance_ports[name], name)
@@ -132,7 +136,6 @@ class Reader:
         ports_streams = [self.links.streams[end] for end in ports]
         glued = self.streaming.streams.get(self.scope.glue, [])
         self.streaming.port_pins = {p for s in ports_streams if s not in glued for p in s.pins}
-        self._check_ports(edges)
         maker.make(self.streaming.streams)
         if simulated := [name for name in self.fifos if name in maker.nodes]:
             self._check_elaborated(simulated)
@@ -190,12 +193,20 @@ class Reader:
             ),
         ]
 
-    def _check_ports(self, edges: list[Edge]) -> None:
-        for side, found in [
-            ("input", any(e.source.node is None and e.target.node for e in edges)),
-            ("output", any(e.target.node is None and e.source.node for e in edges)),
-        ]:
-            outputs = {edge.target.stream for edge in edges if edge.target.node is None}
+    def require_ports(self) -> None:
+        """Raise DesignError unless words can come in and go out."""
+        pairs = self.links.reader_of.items()
+        used = [
+            *(
+                end
+                for pair in pairs
+                for end in pair
+                if end.node is None and any(e.node for e in pair)
+            )
+        ]
+        streams = [self.links.streams[end] for end in (*used, *self.links.ports_at_logic())]
+        outputs = {each.name for each in streams if not each.is_input}
+        for side, found in [("input", any(each.is_input for each in streams)), ("output", outputs)]:
             if not found and not (
                 side == "input" and outputs & {*self.options.words, *self.options.video}
             ):

@@ -35,6 +35,8 @@ class Links:
                 ready = scope.source(writer.node, self.streams[writer].ready)
                 if ready == Driver(reader.node, *stream.ready):
                     self.reader_of[writer] = reader
+        if not any(end.node for pair in self.reader_of.items() for end in pair):
+            self.reader_of.clear()  # handshakes that only pass through are the top's own logic
         for writer, reader in self.reader_of.items():
             self._adopt_payload(writer, reader)
 

@@ -2,13 +2,15 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pyslang.syntax import SyntaxKind, SyntaxPrinter
 
 from fifofit.errors import DesignError
+from fifofit.netlist.names import written
+from fifofit.netlist.ports import Port, ports_of
 from fifofit.netlist.sources import OLD_KEYWORDS, Sources, find_nodes, read_text
 
 OPEN_PORT = "fifofit_open_"  # starts the name of an input that nothing reads any more
@@ -72,6 +74,19 @@ class Rewiring:
     def module(self, name: str) -> Any:
         return self.sources.definitions[name][0].syntax
 
+    def pin_names(self, module: str) -> list[str]:
+        """Return the names of a module's ports, which takes no elaboration."""
+        if entity := self.sources.vhdl.entity(module):
+            return [port.name for port in entity.ports]
+        return list(directions_of(self.module(module)))
+
+    def ports(self, top: str, parameters: Mapping[str, str | int]) -> list[Port]:
+        return ports_of(self.sources.elaborate(top, parameters))
+
+    def net(self, module: str, pin: str) -> str:
+        """Return how a pin is written inside its module."""
+        return self.sources.vhdl.net(module, pin) or written(pin)
+
     def printed(self, syntax: Any) -> str:
         """Return the text of some syntax, preprocessed and on one line."""
         printer = SyntaxPrinter(self.sources.manager)
@@ -83,6 +98,9 @@ class Rewiring:
         self._edit(module, syntax.sourceRange.start, syntax.sourceRange.end, text)
 
     def append(self, module: str, text: str) -> None:
+        if additions := self.sources.vhdl.additions(module):
+            additions.lines.append(text)
+            return
         end = self.module(module).endmodule.location
         self._edit(module, end, end, f"{text} ")
 
@@ -91,6 +109,9 @@ class Rewiring:
         self._models[model] = read_text(model)
 
     def add_port(self, module: str, direction: str, name: str) -> None:
+        if additions := self.sources.vhdl.additions(module):
+            additions.ports[name] = direction
+            return
         header = self.module(module).header
         end, is_ansi = (
             header.ports.closeParen.location,
@@ -103,6 +124,9 @@ class Rewiring:
     def take_over(self, module: str, name: str, port: str = "") -> None:
         """Make an input a wire that is yet to be driven. Its port stays, under another name."""
         syntax, port = self.module(module), port or f"{OPEN_PORT}{next(self._numbers)}"
+        if additions := self.sources.vhdl.additions(module):
+            additions.taken_over[self.net(module, name)] = port
+            return
         ports, wire = syntax.header.ports, f" wire [$bits({port})-1:0] {name};"
         listed = find_nodes(ports, SyntaxKind.Declarator)
         listed += find_nodes(ports, SyntaxKind.PortReference)
@@ -129,7 +153,7 @@ class Rewiring:
                 code="hidden-port",
                 place=sources.place(start),
                 cause=f"A macro or an included file makes this part of {module}, so no model of "
-                "a memory or a host can be connected to it.",
+                "what is outside it can be connected to it.",
                 remedy="Wrap the module in one that spells its ports out, and make that the top.",
             )
         shift = len(OLD_KEYWORDS) * sources.uses_old_keywords(path)

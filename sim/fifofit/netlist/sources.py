@@ -130,9 +130,10 @@ class Sources:
         """Add files, or give them other text."""
         if vhdl := {path: text for path, text in texts.items() if path in self.vhdl.library.texts}:
             self.vhdl.change(vhdl)
-        if texts:
-            self.texts |= {path: text for path, text in texts.items() if path not in vhdl}
-            self.texts |= self.vhdl.texts()
+        changed = {path: text for path, text in texts.items() if path not in vhdl}
+        changed |= {p: text for p, text in self.vhdl.texts().items() if text != self.texts.get(p)}
+        if changed:
+            self.texts |= changed
             self._parse()
 
     @property

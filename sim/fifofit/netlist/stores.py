@@ -186,21 +186,24 @@ def clocks_and_resets(instance: Any) -> dict[str, str]:
     return {**resets, **dict.fromkeys(clocks, Drive.CLOCK)}
 
 
-def specimen(elaborator: Elaborator, path: str, values: Mapping[str, int]) -> Node:
+def specimen(
+    elaborator: Elaborator, path: str, values: Mapping[str, int], all_outputs: bool
+) -> Node:
     """Return an instance to run alone: with one clock, its constants, and its other inputs free.
 
-    The outputs that nothing is connected to are left out.
+    The outputs that nothing is connected to are left out, unless `all_outputs`.
     """
     top = instance = elaborator.elaborate(values)
     while path_of(instance, top) != path:
         below = children(instance)
         instance = next(c for c in below if f"{path}.".startswith(f"{path_of(c, top)}."))
+    all_outputs |= instance == top
     drives = clocks_and_resets(instance) | _tied(instance, top)
     pins = [
         replace(pin, drive=drives.get(pin.name, Drive.OTHER * pin.width_bits * pin.is_input))
         for port in ports_of(instance)
         for pin in [port.pin]
-        if pin.is_input or port.connection is not None or port.in_interface or instance == top
+        if pin.is_input or port.connection is not None or port.in_interface or all_outputs
     ]
     settings = [find_setting(top, each) for each in values]
     reach = reach_of(top, settings)

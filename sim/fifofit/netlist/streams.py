@@ -11,8 +11,8 @@ from fifofit.netlist.ports import Port
 from fifofit.netlist.structs import members_of, taken_apart
 from fifofit.options import StreamPins
 
-_VALID = re.compile(r"t?valid|vld|(?<![a-z])val(?![a-z])")
-_READY = re.compile(r"t?ready|rdy|(?<![a-z])accept(?![a-z])")
+_VALID = re.compile(r"t?valid|vld|(?<![a-z])val(?![a-z])|(?<![^_])v(?=_[io]$)")
+_READY = re.compile(r"t?ready(_and(?=_[io]$))?|rdy|(?<![a-z])accept(?![a-z])|yumi(?=_o$)")
 _AVALON_START = re.compile(r"startofpacket|(?<![a-z])sop(?![a-z])")
 _AVALON_END = re.compile(r"endofpacket|(?<![a-z])eop(?![a-z])")
 _AVALON_SIDE = re.compile(r"(empty|error|channel)(_[io])?$")
@@ -20,6 +20,9 @@ _PAYLOAD = re.compile(
     r"t?(data|last|keep|strb|user|dest)|(?<![a-z])t?id$|dat|bits|payload|msg"
     rf"|{_AVALON_START.pattern}|{_AVALON_END.pattern}"
 )
+_ERROR = re.compile(r"(^|[_.])t?err(or)?(_[io])?$")
+_FLAG = re.compile(r"(full|empty)(_[io])?$", re.I)
+_LEVEL = re.compile(r"(level|room|count|usedw|fill)(_[io])?$", re.I)
 _FIRST = re.compile(r"(?<![a-z])first(_[io])?$")
 _CONTROL = re.compile(r"clk|clock|rst(?<!first)|reset")
 _HEADERS = {"hdr", "header", "frame", "meta", "desc", "cmd", "req", "request", "response"}
@@ -30,6 +33,7 @@ _AMARANTH = {
 }
 _SURELY = 1000  # the score of a pin whose name tells both its stream and its role
 _DIRECTIONS = {"i", "o", "in", "out"}
+_HALVES = {"m2s", "s2m", "mosi", "miso"}  # the two records of a stream, taken apart
 # HLS names the two ends of a FIFO after its flags: (valid, ready, data) for each direction.
 _HLS = {True: ("_empty_n", "_read", "_dout"), False: ("_write", "_full_n", "_din")}
 # The start and the end of a call of an HLS process are handshakes too: valid, and ready.
@@ -63,7 +67,7 @@ def _stem(name: str, role: re.Pattern[str]) -> tuple[str, ...] | None:
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(word for word in re.split(r"[_.]", name) if word)
+    return tuple(w for w in re.split(r"[_.]", name) if w and w.lower() not in _HALVES)
 
 
 def _key(words: Sequence[str], loose: bool = False) -> tuple[str, ...]:
@@ -85,7 +89,7 @@ def _kind(name: str) -> FieldKind:
         return "first"
     if word in ("keep", "strb"):
         return "keep"
-    return "side" if word in ("user", "dest", "id") else "data"
+    return "side" if word in ("user", "dest", "id") or _ERROR.search(name.lower()) else "data"
 
 
 def _handshakes(ports: Sequence[Port]) -> Iterator[tuple[tuple[str, ...], bool, Port, Port]]:
@@ -270,6 +274,17 @@ def unmatched_handshakes(
             payload = [port for port in along if _belongs(port, stem, loose=False)]
             found += _lanes("_".join(stem), valid, ready, payload)
     return found
+
+
+def without_status(stream: Stream) -> Stream:
+    """Drop a FIFO's flags and levels, which share a stream's prefix and change while it waits."""
+    flags = [
+        f for f in stream.fields if f.kind == "data" and f.width_bits == 1 and _FLAG.search(f.pin)
+    ]
+    if stream.is_input or not flags:
+        return stream
+    fields = (f for f in stream.fields if f not in flags and not _LEVEL.search(f.pin))
+    return replace(stream, fields=tuple(fields))
 
 
 def with_dataless_edges_flagged(design: Design) -> Design:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fifofit.design import Drive
 from fifofit.netlist.controls import flipped
 
-_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _SAY_NOTHING = {"i", "in", "io", "cfg", "ctrl", "req", "sync", "s", "m", "axis", "tx", "rx"}
 _ACTIVE_LOW = {"n", "ni", "b"}
 _STARTS = {"en", "ena", "enable", "ce", "aclken", "clken", "clk en", "clk enable", "clock enable"}
@@ -17,9 +17,13 @@ _STOPS = {
 }
 
 
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in _WORDS.findall(name)]
+
+
 def default_level(name: str) -> Drive | None:
     """The whole name must be known: `pause_enable` and `wr_en` have no default."""
-    words = [word.lower() for word in _WORDS.findall(name)]
+    words = [word.rstrip("0123456789") for word in words_of(name)]
     is_low = bool(words) and words[-1] in _ACTIVE_LOW
     rest = " ".join(word for word in words[: len(words) - is_low] if word not in _SAY_NOTHING)
     level = Drive.ONE if rest in _STARTS else Drive.ZERO if rest in _STOPS else None

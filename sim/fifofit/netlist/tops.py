@@ -12,7 +12,9 @@ from fifofit.netlist.hierarchy import endless_recursion
 from fifofit.netlist.names import unescaped
 from fifofit.netlist.sources import MODELS, Sources, find_nodes
 
-_HANDSHAKE = re.compile(r"valid|vld|empty_n|\.\s*\w+\s+\w", re.I)  # the last: an interface port
+_HANDSHAKE = re.compile(
+    r"full|empty|yumi|valid|vld|empty_n|\.\s*\w+\s+\w", re.I
+)  # the last: an interface port
 
 
 def _children(syntax: Any) -> list[str]:

@@ -12,6 +12,15 @@ from fifofit.options import Options
 _VALID = re.compile(r"valid|vld(?!.*(valid|vld))", re.IGNORECASE)
 
 
+def _ready_for(valid: str) -> str:
+    """Return the name that its ready would have, as `a_ready_o` for `a_valid_i`."""
+    turned = {"i": "o", "o": "i"}
+    name = _VALID.sub("ready", valid)
+    return (
+        re.sub(r"(?<=_)[io]$", lambda mark: turned[mark[0]], name) if name.count("_") > 1 else name
+    )
+
+
 def unready_streams(
     top: str, ports: Sequence[Port], paired: Sequence[Stream], options: Options
 ) -> list[Stream]:
@@ -24,7 +33,7 @@ def unready_streams(
     }
 
     # Each is given a ready of its own name, so that it is found like any other.
-    readies = {name: _VALID.sub("ready", name) for name in rest if _VALID.search(name)}
+    readies = {name: _ready_for(name) for name in rest if _VALID.search(name)}
     readies |= {pins.valid: pins.ready for pins in named.values() if pins.valid in rest}
     made = [
         Port(Pin(name=ready, is_input=not rest[valid].pin.is_input, width_bits=1), inner=None)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fifofit.design import Design
+from fifofit.options import StreamPins
 
 
 @dataclass(frozen=True)
@@ -11,3 +12,4 @@ class Frontend:
     top: str | None  # among the sources, to which the frontend may have added
     annotate: Callable[[Design], Design]  # writes what the dialect tells into the Design's fields
     tie: dict[str, int] | None = None  # what is left of that option, if the frontend used some
+    streams: dict[str, dict[str, StreamPins]] | None = None  # likewise

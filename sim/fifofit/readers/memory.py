@@ -64,32 +64,30 @@ def attach(
     rewiring: Rewiring, module: str, options: Options, default: Memory | None = None
 ) -> dict[str, Memory]:
     """Return the memory of each master that got one: that of the options, or else `default`."""
-    attached, drives = {}, dict[str, str]()
+    attached, nets = {}, None
     for master in masters_of(rewiring, module):
         given = [options.memory[name] for name in _names(master.name) if name in options.memory]
         if (memory := given[0] if given else default) is None:
             continue
         attached[master.name] = memory
-        drives = drives or _drives(rewiring, module, options)
+        nets = nets or Nets(rewiring.sources.outline(module))
         rewiring.use(MODEL)
-        _instantiate(rewiring, module, master, memory, _controls(drives, master.name))
+        _instantiate(
+            rewiring, module, master, memory, controls_of(module, nets, options, master.name)
+        )
     return attached
 
 
-def _drives(rewiring: Rewiring, module: str, options: Options) -> dict[str, str]:
-    nets = Nets(rewiring.sources.outline(module))
+def controls_of(module: str, nets: Nets, options: Options, port: str) -> str:
+    """Connect a model's clock and reset, preferring those that are named after its port."""
     tie = {p.pin.name: 0 for p in nets.ports if p.pin.is_input and p.pin.name in options.tie}
-    return top_drives(module, nets, set(), options.model_copy(update={"tie": tie}))
-
-
-def _controls(drives: Mapping[str, str], port: str) -> str:
-    """Connect the clock and the reset, preferring those that are named after the port."""
+    drives = top_drives(module, nets, set(), options.model_copy(update={"tie": tie}))
     pins = sorted(drives, key=lambda pin: not pin.startswith(port))
     clocks = [pin for pin in pins if drives[pin] in (Drive.CLOCK, *DOMAIN_CLOCKS)]
     if len(clocks) > 1 and not clocks[0].startswith(port):
         raise DesignError(
             code="second-clock",
-            place=f"memory.{port}",
+            place=port,
             cause=f"It is not known which of {', '.join(clocks)} clocks this port.",
             remedy=f"Wrap the top in a module that names that clock {port}_aclk.",
         )

@@ -77,9 +77,10 @@ class OpenDesign:
         """Return what the settings at `paths` build. One with no value keeps the design's own."""
         return _storage_reader().validate_json(self._request({"paths": paths, "values": values}))
 
-    def specimen(self, path: str, values: Mapping[str, int]) -> Node:
+    def specimen(self, path: str, values: Mapping[str, int], all_outputs: bool) -> Node:
         """Return an instance at any level, to run alone. See netlist.stores."""
-        node = _node_reader().validate_json(self._request({"path": path, "values": values}))
+        request = {"path": path, "values": values, "all_outputs": all_outputs}
+        node = _node_reader().validate_json(self._request(request))
         self._check_files([node])
         return node
 

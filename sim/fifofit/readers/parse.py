@@ -17,7 +17,18 @@ from fifofit.netlist.stores import find_stores, specimen
 from fifofit.netlist.streams import with_dataless_edges_flagged
 from fifofit.netlist.tops import choose_top
 from fifofit.options import Options
-from fifofit.readers import finn, hls, link, link_config, memory, node_list, plain, vendor
+from fifofit.readers import (
+    enables,
+    finn,
+    hls,
+    link,
+    link_config,
+    memory,
+    node_list,
+    plain,
+    responders,
+    vendor,
+)
 from fifofit.readers.archive import unpack
 from fifofit.readers.arguments import with_ports_named
 from fifofit.readers.child import converse
@@ -60,6 +71,15 @@ class Parser:
             frontend = hls.prepare(rewiring, top, options, with_calls=with_calls)
         else:
             frontend = _assembled(rewiring, top, options)
+        if options.answers and frontend.streams is None:
+            raise DesignError(
+                code="bad-traffic",
+                place="answers",
+                cause="Only the ports of a plain RTL top can answer each other.",
+                remedy="Wrap the design in a module, and make that the top.",
+            )
+        if frontend.streams is not None:
+            options = options.model_copy(update={"streams": frontend.streams})
         self._root, self._stitched, self._annotate = root, stitched, frontend.annotate
         self._is_handwritten = not (stitched or listed or config)
         tie = options.tie if frontend.tie is None else frontend.tie
@@ -70,7 +90,9 @@ class Parser:
         is_held = self._has_output_frames or any(n.endswith(START) for n in variant.as_written)
         if self._with_calls == is_held:
             self._open(*self._given, with_calls=not self._with_calls)
-        design = self._annotate(Reader(self.elaborator, variant, as_hls_channels).design())
+        reader = Reader(self.elaborator, variant, as_hls_channels)
+        reader.require_ports()
+        design = self._annotate(reader.design())
         design = with_dataless_edges_flagged(design)
         options, stitched = with_ports_named(self.elaborator.options, design), self._stitched
         inputs = [port.name for port in design.ports if port.is_input]
@@ -116,7 +138,8 @@ class Parser:
             )
         sized = {fifo.name for edge in design.edges for fifo in edge.fifos}
         found = find_stores(sources, top, sized, is_hls)
-        return tuple(s for s in found if sources.definitions[s.module][0].path != memory.MODEL)
+        ours = (memory.MODEL, responders.MODEL)
+        return tuple(s for s in found if sources.definitions[s.module][0].path not in ours)
 
     def outside(self, folder: Path) -> list[Path]:
         """Return where files were read or looked for, beyond the design's folder and `folder`."""
@@ -138,12 +161,18 @@ def _assembled(rewiring: Rewiring, top: str, options: Options) -> Frontend:
         memories = memory.attach(rewiring, top, options)
     memory.check_named(options.memory, memories)
     rewiring.apply()
+    warnings = []
+    for adapt in (enables.with_enables_gated, responders.attach) if top else ():
+        options, told = adapt(rewiring, top, options)
+        warnings += told
+        rewiring.apply()
     own = Frontend(top, lambda design: design) if top else node_list.prepare(sources, options)
 
     def annotate(design: Design) -> Design:
+        design = replace(design, warnings=(*design.warnings, *warnings))
         return memory.described(hls.with_unset_arguments(own.annotate(design), unset), memories)
 
-    return Frontend(own.top, annotate, options.tie)
+    return Frontend(own.top, annotate, options.tie, options.streams if top else None)
 
 
 def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], object]:

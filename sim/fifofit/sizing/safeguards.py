@@ -5,7 +5,7 @@ until it is full, or may never look whether it is.
 """
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fifofit.design import End
@@ -51,22 +51,26 @@ def with_safe_floors(search: SettingSearch, floors: Values, highest: Values) -> 
     """
     found = [s for s in search.variants.settings if s.found and floors[s.parameter] < s.current]
     unknown = [each for each in found if each.is_waited_for is None]
-    most = _intake(search, highest) if unknown else 0
+    outputs = [search.bench.design.edges[index].target for index in search.bench.outputs]
+    most = intake(search, highest, outputs) if unknown else 0
     for each in unknown:
         powers = (1 << bits for bits in range(each.current.bit_length()))
         small = (n for n in sorted({*range(1, 9), *powers}) if each.floor <= n < each.current)
         for least in (n for n in small if each.is_legal(n) and each.confirm(n)):
             with contextlib.suppress(IllegalValues):
-                each.is_waited_for = _intake(search, highest | {each.parameter: least}) < most
+                each.is_waited_for = (
+                    intake(search, highest | {each.parameter: least}, outputs) < most
+                )
                 break
     return floors | {each.parameter: each.current for each in found if not each.is_waited_for}
 
 
-def _intake(search: SettingSearch, values: Values) -> int:
-    """Return the words that come in, or else that move at all, while the outputs take none."""
-    with search.variants.testbench(search.bench, values, swapped=True) as bench:
+def intake(
+    search: SettingSearch, values: Values, outputs: Sequence[End], *, swapped: bool = True
+) -> int:
+    """Return the words that come in, or else that move at all, while these outputs take none."""
+    with search.variants.testbench(search.bench, values, swapped=swapped) as bench:
         run, edges = bench.full_run(search.timings(bench.design)), bench.design.edges
-        outputs = (edges[index].target for index in bench.outputs)
         closed: dict[End, Boundary] = dict.fromkeys(outputs, Boundary(limit_words=0))
         pause = run.limits.watch_cycles or 0
         most_cycles = (_FILLING_PAUSES + 4 * len(values)) * pause

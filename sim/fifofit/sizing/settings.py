@@ -1,6 +1,7 @@
 """The values that each setting may take, and the storage that it then builds."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -25,11 +26,10 @@ def resources_of(arrays: Iterable[Array]) -> Resources:
 
 
 class FoundFifo(NamedTuple):
-    """The FIFO of a setting that nobody named. Each function takes a value of the setting."""
+    """The FIFO of a setting that nobody named."""
 
     instance: str
-    keeps_words: Callable[[int], bool]
-    alone: Callable[[int], Node]
+    alone: Callable[[int], Node]  # at a value of the setting
 
 
 class Setting:
@@ -41,9 +41,11 @@ class Setting:
         span: Span,
         probe: Probe,
         found: FoundFifo | None = None,
+        keeps_words: Callable[[int], bool] = lambda _: True,
     ) -> None:
         self.parameter, self.span, self.found = parameter, span, found
         self.is_waited_for: bool | None = None  # see safeguards.with_safe_floors
+        self._keeps_words = keeps_words
         self._garbling: set[int] = set()
         present = probe([parameter], {})
         self.current = present.values[parameter]
@@ -61,7 +63,9 @@ class Setting:
             if storage.arrays != present.arrays:
                 break
         self._has_arrays = any(other.arrays != present.arrays for other in others)
-        self._unchanged = set.intersection(*(self._items(each) for each in (present, *others)))
+        self._unchanged = set.intersection(
+            *({*each.arrays.items(), *each.registers.items()} for each in (present, *others))
+        )
 
     def _may_double(self) -> bool:
         """A small value may be a logarithm, which must not be doubled more than once."""
@@ -70,9 +74,6 @@ class Setting:
     def _is_logarithm(self) -> bool:
         sizes = [bits_of(self._storage(self.current + step).arrays.values()) for step in range(3)]
         return 0 < 3 * (sizes[1] - sizes[0]) < 2 * (sizes[2] - sizes[1])
-
-    def _items(self, storage: Storage) -> set[tuple[str, Array]]:
-        return set((storage.arrays if self._has_arrays else storage.registers).items())
 
     def refusal(self, value: int) -> str:
         if value in self._garbling or (
@@ -86,7 +87,7 @@ class Setting:
 
     def confirm(self, value: int) -> bool:
         """Try a value with data. If it fails it is not legal, nor any other that is as uneven."""
-        if self.found and not self.found.keeps_words(value):
+        if not self._keeps_words(value):
             self._garbling.add(value)
         return value not in self._garbling
 
@@ -94,14 +95,25 @@ class Setting:
         return not self.refusal(value)
 
     def arrays(self, value: int) -> dict[str, Array]:
-        """Return the storage that it builds, by path."""
-        return dict(sorted(self._items(self._storage(value)) - self._unchanged))
+        """Return the storage that it builds, by path. Without arrays, that is its registers."""
+        if arrays := self._own(self._storage(value).arrays):
+            return arrays
+        registers = self._own(self._storage(value).registers)
+        levels = zip(*(path.split(".")[:-1] for path in registers), strict=False)
+        owner = [each[0] for each in itertools.takewhile(lambda each: len({*each}) == 1, levels)]
+        path = ".".join([*owner, "registers"])
+        return {path: Array(1, bits_of(registers.values()))} if registers else {}
+
+    def _own(self, storage: Mapping[str, Array]) -> dict[str, Array]:
+        return dict(sorted(storage.items() - self._unchanged))
 
     def rows(self, value: int) -> int:
         """Return about how many words it then holds."""
         if not self._has_arrays:
             return value
-        return max((array.rows for array in self.arrays(value).values()), default=0)
+        return max(
+            (array.rows for array in self._own(self._storage(value).arrays).values()), default=0
+        )
 
     def cost(self, value: int, *, by_device: bool) -> int:
         arrays = self.arrays(value).values()

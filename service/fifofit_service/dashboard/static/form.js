@@ -13,11 +13,11 @@ const FIRST = ["words", "top", "fifo", "min_depth"];
 const GROUPS = {
   "Rate and latency": ["target_fps", "clock_mhz", "target_interval", "latency_slack"],
   "What to size": ["vary", "insert", "pin", "margin", "method", "objective", "frontier", "explain", "any_stalls", "effort"],
-  Traffic: ["pace", "packets", "video", "clocks", "port_clocks", "memory", "samples", "element_bits", "seed"],
+  Traffic: ["pace", "packets", "video", "clocks", "port_clocks", "memory", "answers", "samples", "element_bits", "seed"],
   Cosimulation: ["expected", "tolerance", "frames", "stalls", "handshake_rules", "driver"],
 };
 const KEY_NAMES = {
-  Port: ["words", "pace", "packets", "video", "port_clocks", "memory", "samples", "expected", "element_bits"],
+  Port: ["words", "pace", "packets", "video", "port_clocks", "memory", "answers", "samples", "expected", "element_bits"],
   Edge: ["pin"],
   Pin: ["tie", "clocks"],
   Parameter: ["vary", "parameters"],

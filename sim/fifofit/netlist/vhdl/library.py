@@ -95,7 +95,7 @@ class Library:
         clauses = re.findall(r"\blibrary\s+([\w\s,]+);", code, _FLAGS)
         for name in set(re.findall(r"\w+", " ".join(clauses).lower())) - _STANDARD_LIBRARIES:
             units = {each.lower() for each in re.findall(rf"\b{name}\.(\w+)", code, _FLAGS)}
-            if units <= {*self._files_of, "all"}:
+            if units <= {"all"} or units & self._files_of.keys():
                 text = re.sub(rf"(?<![\w.]){name}(?=\.)", "work", text, flags=_FLAGS)
                 text = re.sub(rf"(\blibrary\s[\w\s,]*?)\b{name}\b", r"\1work", text, flags=_FLAGS)
         return text

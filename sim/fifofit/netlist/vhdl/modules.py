@@ -8,6 +8,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +40,15 @@ class _Body(NamedTuple):
     below: str  # the modules that it instantiates
 
 
+@dataclass
+class Additions:
+    """What a `Rewiring` does to the module that stands for an entity."""
+
+    taken_over: dict[str, str] = field(default_factory=dict)  # inputs, each with its new name
+    ports: dict[str, str] = field(default_factory=dict)  # of one bit, each with its direction
+    lines: list[str] = field(default_factory=list)
+
+
 class VhdlModules:
     """`verilog` is the text of the other sources, whose spelling of names is followed."""
 
@@ -48,6 +58,7 @@ class VhdlModules:
         self.library, self._root = Library(texts), root
         self._bodies: dict[tuple[str, _Values], _Body] = {}
         self._used: dict[str, list[_Values]] = {}
+        self._additions: dict[str, Additions] = defaultdict(Additions)
         self._verilog = verilog = re.sub(r"//.*|(?s:/\*.*?\*/)", "", verilog)
         defined = {name.lower() for name in re.findall(r"\bmodule\s+(\w+)", verilog)}
         instantiated = re.findall(r"\b(\w++)(?=\s*+#\s*+\(|\s++\w++\s*+[(\[])", verilog)
@@ -63,6 +74,28 @@ class VhdlModules:
     def entity(self, module: str) -> Entity | None:
         is_ours = self.names.get(module.lower()) == module
         return self.library.entities[module.lower()][0] if is_ours else None
+
+    def additions(self, module: str) -> Additions | None:
+        return self._additions[module.lower()] if self.entity(module) else None
+
+    def net(self, module: str, pin: str) -> str | None:
+        """Return how the translation of an entity spells a pin."""
+        nets = self._ports(module.lower()) if self.entity(module) else ()
+        return next((escaped(net) for net in nets if net.lower() == pin.lower()), None)
+
+    def _ports(self, key: str) -> list[str]:
+        """A record is a port for each of its fields, which only GHDL knows."""
+        declared = [port.name for port in self.library.entities[key][0].ports]
+        built = {
+            n: None for values in self._used.get(key, []) for n in self._bodies[key, values].ports
+        }
+        fields = [name for name in built if name not in declared]
+        return [
+            each
+            for name in declared
+            for each in [f for f in fields if name not in built and f.startswith(f"{name}_")]
+            or [name]
+        ]
 
     def change(self, texts: Mapping[Path, str]) -> None:
         self.library = Library(self.library.texts | dict(texts))
@@ -125,7 +158,11 @@ class VhdlModules:
         parameters = ", ".join(
             f"parameter {generics[g.name]} = {_default(g)}" for g in entity.generics
         )
-        ports = {escaped(each.name): self._spelled(each.name) for each in entity.ports}
+        nets, additions = list(dict.fromkeys(self._ports(key))), self._additions[key]
+        ports = {escaped(net): self._spelled(net) for net in nets}
+        ports = {own: outer for own, outer in ports.items() if own not in additions.taken_over}
+        added = dict.fromkeys(additions.taken_over.values(), "input") | additions.ports
+        ports |= {name: name for name in added}
         listed = ", ".join(
             own if own == outer else f".{outer}({own})" for own, outer in ports.items()
         )
@@ -135,7 +172,10 @@ class VhdlModules:
             or "1": self._bodies[key, values]
             for values in sorted(sets, key=len, reverse=True)
         }
-        lines += [_declaration(port.name, bodies) for port in entity.ports]
+        lines += [_declaration(net, bodies) for net in nets if escaped(net) in ports]
+        lines += [f"  {direction} {name};" for name, direction in added.items()]
+        lines += [f"  wire {net};" for net in additions.taken_over]
+        lines += additions.lines
         blocks = [f"if ({when}) begin : vhdl\n{each.text}end" for when, each in bodies.items()]
         if not blocks:  # until a top is chosen, this tells which modules are below others
             below = sorted(self.library.instantiated_by(entity))
