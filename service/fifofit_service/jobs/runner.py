@@ -19,9 +19,10 @@ from fifofit_service.jobs.scratch import remove
 from fifofit_service.redact import Redactor
 from fifofit_service.schema import JobError
 from fifofit_service.settings import WorkerSettings
-from fifofit_service.store.database import UNAVAILABLE_OR_BUSY
+from fifofit_service.store.database import UNAVAILABLE_OR_BUSY, is_full
 from fifofit_service.store.files import Files, artifact_key, design_key, log_key
 from fifofit_service.store.records import Record, Records
+from fifofit_service.store.reserve import Reserve
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -41,6 +42,7 @@ class Runner:
     def __init__(self, settings: WorkerSettings, records: Records, scratch: Path) -> None:
         self._settings, self._records, self._scratch = settings, records, scratch
         self._files = Files(settings)
+        self._reserve = Reserve(settings.data_dir)
         self._redactor = Redactor(settings)
         self._forker = Forker(scratch)
         self._build = build()
@@ -194,10 +196,13 @@ class Runner:
 
     def _insist(self, action: Callable[..., T], *arguments: object, **named: object) -> T:
         """Use the database, waiting for as long as it is away."""
+        lacks_room = False
         while True:
             try:
-                return action(*arguments, **named)
+                with self._reserve.released() if lacks_room else contextlib.nullcontext():
+                    return action(*arguments, **named)
             except UNAVAILABLE_OR_BUSY as error:
+                lacks_room = is_full(error) and not self._settings.database_url
                 log.warning("database unavailable", extra={"error": str(error).splitlines()[0]})
                 time.sleep(1)
 
