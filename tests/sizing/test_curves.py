@@ -42,6 +42,24 @@ def test_the_linear_rule_equals_trying_every_shift():
         assert shift_and_depth(*bits) == (shift, depth), bits
 
 
+def test_looking_only_at_the_ends_of_long_runs_equals_looking_at_every_cycle():
+    rng = random.Random(2)
+
+    def runs(period):
+        patterns = ("1" * rng.randint(0, 7) + "0" * rng.randint(0, 7) for _ in range(99))
+        return [int(b) for b in "".join(p * rng.randint(1, 60) for p in patterns)[:period]]
+
+    for _ in range(300):
+        period = rng.randint(100, 900)
+        bits = runs(period), runs(period)
+        writes, reads = (np.cumsum(each * 2) for each in bits)
+        fits = (s for s in range(period) if (writes[s:period] >= reads[: period - s]).all())
+        assert shift_and_depth(*bits)[0] == next(fits, period - 1)
+        shift = rng.randrange(period)
+        depth = max(writes[shift : shift + period] - reads[:period])
+        assert depth_at_shift(*map(curve_of, bits), period, shift) == depth
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_a_curve_gives_back_its_cycles_and_their_sum(seed):
     rng = random.Random(seed)

@@ -13,6 +13,7 @@ from fifofit.design import Design, PinBit, Stream
 from fifofit.errors import DesignError
 from fifofit.frames import check_size, random_frames, read_frames, side_band
 from fifofit.slices.plan import FRAMING
+from fifofit.slices.program import whole_words
 from fifofit.traffic import PortTraffic
 
 MAX_SAMPLE_FRAMES = 4096
@@ -89,7 +90,7 @@ class TapeWriter:
         samples, words, kinds = self._samples, design.words[stream.name], stream.kinds
         if all(kinds[bit] != "data" for bit in bits):
             check_size(words // max(stream.width_bits // 8, 1), stream, stream.name)
-            columns = np.stack([side_band(stream, bit, words, traffic) for bit in bits], axis=1)
+            columns = [side_band(stream, bit, words, traffic) for bit in bits]
             origin = "side bands of zero" * any(kinds[bit] not in FRAMING for bit in bits)
         else:
             if path := samples.files.get(stream.name):
@@ -97,11 +98,13 @@ class TapeWriter:
             else:
                 count = min(max(4096 // max(design.words.values()), 4), 32)
                 frames = random_frames(stream, words, count, samples.seed)
-            at = np.array(bits)
-            columns = frames.payload(traffic)[:, at // 8] >> at % 8 & 1
+            payload = frames.payload(traffic)
+            columns = [payload[:, bit // 8] >> bit % 8 & 1 for bit in bits]
             origin = "the sample frames" if path else "seeded random data"
-        packed = np.packbits(columns, axis=1, bitorder="little")
+        packed = np.zeros((len(columns[0]), 8 * whole_words(len(bits))), np.uint8)
+        for place, column in enumerate(columns):
+            packed[:, place // 8] |= column << place % 8
         file = f"port{next(self._numbers)}.tape"
-        np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).tofile(self._folder / file)
+        packed.tofile(self._folder / file)
         places = {stream.payload[bit]: place for place, bit in enumerate(bits)}
-        return Tape(file, places, len(columns) // words, origin)
+        return Tape(file, places, len(packed) // words, origin)

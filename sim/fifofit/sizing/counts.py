@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from fifofit.design import Design
+from fifofit.design import Design, End
 from fifofit.profiles import Timing
 from fifofit.runs import Limits, Result, Run, Simulator, run_all
 from fifofit.sizing import diagnosis
@@ -61,16 +61,14 @@ def roomy_timings(design: Design) -> dict[int, Timing]:
     for edge in design.edges:  # in dataflow order
         fed |= {edge.target.node} if edge.source.node in fed else set()
 
-    def capacity(source: str | None) -> int:
-        return (
-            1 << 24
-            if source in fed
-            else 1 << 16
-            if len(design.node(source or "").streams) > 1
-            else 4
-        )
+    def capacity(source: End) -> int:
+        if source.node is None and design.stream(source).has_ready:
+            return 4  # it always has a word, so more room would change nothing
+        if source.node in fed:
+            return 1 << 24
+        return 1 << 16 if len(design.node(source.node or "").streams) > 1 else 4
 
-    return {i: Timing(capacity(edge.source.node), 1, 1) for i, edge in enumerate(design.edges)}
+    return {i: Timing(capacity(edge.source), 1, 1) for i, edge in enumerate(design.edges)}
 
 
 def _run(design: Design, simulator: Simulator, frames: int, quiet_cycles: int) -> Run:

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "assembly.h"
+#include "moves.h"
 
 class Network : public Assembly {
  public:
@@ -27,6 +28,7 @@ class Network : public Assembly {
         wake(*edge.writer->node, slot);
       }
     for (Node& node : nodes) {
+      node.salt = 0x9e3779b97f4a7c15 * (2 * node.index * node.index + 1);
       if (node.model || !node.ports || node.ports->edge) wake(node, 0);
       if (node.wired) wired_nodes_[node.index / 64] |= uint64_t{1} << node.index % 64;
       wire_count_ += node.wires.size() + node.queues.size();
@@ -42,7 +44,9 @@ class Network : public Assembly {
         now = std::min(end, now + idle);
         continue;
       }
+      sign_ = 0;
       cycle(slot);
+      if (logs_moves && last_move == now) moves.add(now, sign_);
       ++now;
     }
   }
@@ -77,7 +81,8 @@ class Network : public Assembly {
 
   // Starts to record a node's inputs and outputs.
   void trace(Node& node) {
-    node.trace = std::make_unique<std::vector<PinChange>>();
+    node.trace =
+        std::make_unique<PinTrace>(1 + node.more_inputs.size(), 1 + node.more_outputs.size());
     node.watched = true;
     wake(node, now);
   }
@@ -100,7 +105,8 @@ class Network : public Assembly {
   }
 
   int64_t now = 0, last_move = -1;
-  bool may_coast = true;
+  bool may_coast = true, logs_moves = false;
+  MoveLog moves;
   const Edge* anchor = nullptr;  // each of its laps sets `interrupt`
   bool interrupt = false;
   const Node* stopped = nullptr;  // whose RTL has ended the run, which also interrupts it
@@ -228,9 +234,7 @@ class Network : public Assembly {
       stopped = &node;
       interrupt = true;
     }
-    if (auto* trace = node.trace.get())
-      if (trace->empty() || trace->back().inputs != offer || trace->back().outputs != answer)
-        trace->push_back({now, offer, answer});
+    if (node.trace) node.trace->add(now, offer, node.more_inputs, answer, node.more_outputs);
     if (node.activity) {
       bool is_blocked = false;
       for (uint64_t left = node.port_mask & ~offer; left; left &= left - 1)
@@ -248,6 +252,7 @@ class Network : public Assembly {
     const uint32_t stride = node.next_row - node.row;
     node.row = node.next_row;
     if (const uint64_t moved = node.offer & node.answer & node.port_mask) {
+      sign_ += (node.offer + (moved << 32)) * node.salt;
       if (node.simple) {
         move_simply(node, node.ports[0], moved & 1, out);
         move_simply(node, node.ports[1], moved >> 1, out);
@@ -318,6 +323,7 @@ class Network : public Assembly {
 
   [[gnu::noinline]] void mark(Edge& edge) {
     const int64_t moved = edge.next_mark, lap_words = edge.spec->lap_words;
+    moves.clear();  // as no period that holds a mark is leapt over
     if (moved == edge.spec->frame_words) edge.first_cycle = now;
     if (moved % lap_words == 0) {
       if (edge.laps.size() == 3) edge.laps.erase(edge.laps.begin());
@@ -337,6 +343,7 @@ class Network : public Assembly {
   std::vector<Port*> due_tokens_;
   Port** tokens_end_[kHorizon];
   uint64_t busy_slots_ = 0;
+  uint64_t sign_ = 0;  // a hash of this cycle's moves
   std::vector<uint64_t> wired_nodes_;
   size_t wire_count_ = 0;
   std::vector<Node*> unsettled_;

@@ -43,7 +43,7 @@ struct Node {
   const Entry* rows = nullptr;  // null while a stepper stands in
   uint32_t row = 0, next_row = 0, mask = 0, index = 0;
   uint64_t offer = 0, answer = 0;  // the first words of its inputs and outputs
-  uint64_t port_mask = 0;
+  uint64_t port_mask = 0, salt = 0;
   int64_t coasting_since = 0;  // zero when not coasting
   Port* ports = nullptr;
   bool simple = false;  // it has two ports, both on unprobed FIFOs of one cycle's delay
@@ -58,7 +58,7 @@ struct Node {
   std::vector<Edge*> queues;    // FIFOs that hand it payloads, or that words may fall through
   std::vector<Node*> bypassed;  // the readers of FIFOs that its words may fall through
   std::unique_ptr<ActivityProbe> activity;
-  std::unique_ptr<std::vector<PinChange>> trace;
+  std::unique_ptr<PinTrace> trace;
 
   uint64_t* input_word(size_t bit) { return bit < 64 ? &offer : &more_inputs[bit / 64 - 1]; }
   uint64_t* output_word(size_t bit) { return bit < 64 ? &answer : &more_outputs[bit / 64 - 1]; }
@@ -137,6 +137,13 @@ struct Edge {
       for (const Wire& wire : payload) queued.push_back(wire.value());
     if (!spec->tape.empty() && tape.size() < spec->lap_words * payload.size())
       for (const Wire& wire : payload) tape.push_back(wire.value());
+  }
+
+  // Records its last `words` so many times more.
+  void repeat_tape(int64_t words, int64_t times) {
+    const size_t lag = words * payload.size(), most = spec->lap_words * payload.size();
+    const size_t size = std::min(tape.size() + times * lag, most);
+    while (!spec->tape.empty() && tape.size() < size) tape.push_back(tape.end()[-lag]);
   }
 };
 

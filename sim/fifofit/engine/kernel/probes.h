@@ -2,8 +2,36 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
-#include "wire.h"
+#include "program.h"
+
+// The periods numbered from `first` to before `end`, of which number 0 started in cycle `start`.
+struct Periods {
+  int64_t start, cycles, first, end;
+
+  int64_t start_of(int64_t number) const { return start + number * cycles; }
+  // Returns how many after `number` end in the bucket of time in which it starts, but for the last.
+  int64_t inside_bucket(int64_t number, int shift) const {
+    const int64_t bucket_end = ((start_of(number) >> shift) + 1) << shift;
+    return std::max<int64_t>(std::min(end, (bucket_end - start) / cycles) - number - 2, 0);
+  }
+};
+
+// What a probe was told in one period, for it to be told again of those that are leapt over.
+struct ProbeLog {
+  void start() {
+    events.clear();
+    is_on = true;
+  }
+  void stop() { is_on = false; }
+  void note(int64_t cycle, int value) {
+    if (is_on) events.emplace_back(cycle, value);
+  }
+
+  std::vector<std::pair<int64_t, int>> events;
+  bool is_on = false;
+};
 
 // The cycles in which words move, compressed as fifofit.Curve compresses them.
 class CurveProbe {
@@ -11,13 +39,20 @@ class CurveProbe {
   using Run = std::vector<int64_t>;  // start, length, stride, repeats
 
   void add(int64_t cycle) {
+    log.note(cycle, 0);
     if (length_ && cycle != start_ + length_) end_burst();
     if (!length_++) start_ = cycle;
+  }
+  void repeat(const Periods& periods) {
+    for (int64_t n = periods.first; n < periods.end && !log.events.empty(); ++n)
+      for (const auto& event : log.events) add(event.first + n * periods.cycles);
   }
   const std::vector<Run>& finish() {
     if (length_) end_burst();
     return runs_;
   }
+
+  ProbeLog log;
 
  private:
   void end_burst() {
@@ -40,8 +75,21 @@ class OccupancyProbe {
   static constexpr size_t kMostBuckets = 1024;
 
   void change(int64_t cycle, int words) {
+    log.note(cycle, words);
     hold_until(cycle);
     held_ += words;
+  }
+  // The extremes of a bucket lie in its first and last periods.
+  void repeat(const Periods& periods) {
+    for (int64_t n = periods.first; n < periods.end && !log.events.empty(); ++n) {
+      const int64_t before = held_;
+      for (const auto& [cycle, words] : log.events) change(cycle + n * periods.cycles, words);
+      hold_until(periods.start_of(n + 1));
+      const int64_t passed = periods.inside_bucket(n, shift);
+      held_ += passed * (held_ - before);
+      since_ += passed * periods.cycles;
+      n += passed;
+    }
   }
   void hold_until(int64_t cycle) {
     while (since_ < cycle) {
@@ -62,6 +110,7 @@ class OccupancyProbe {
 
   int shift = 0;  // a bucket spans 2^shift cycles
   std::vector<int64_t> low, high;
+  ProbeLog log;
 
  private:
   void merge() {
@@ -83,14 +132,31 @@ class ActivityProbe {
   static constexpr size_t kMostBuckets = 256;
 
   void change(int64_t cycle, Kind kind) {
+    if (kind != kind_ || log.events.empty()) log.note(cycle, kind);
     if (kind == kind_) return;
     hold_until(cycle);
     kind_ = kind;
+  }
+  void repeat(const Periods& periods) {
+    std::array<int64_t, 3> spent{};
+    int64_t until = periods.start_of(1);
+    for (auto each = log.events.rbegin(); each != log.events.rend(); until = each++->first)
+      spent[each->second] += until - each->first;
+    for (int64_t n = periods.first; n < periods.end; ++n) {
+      for (const auto& [cycle, kind] : log.events) change(cycle + n * periods.cycles, Kind(kind));
+      hold_until(periods.start_of(n + 1));
+      const int64_t passed = periods.inside_bucket(n, shift_);
+      for (int kind = 0; kind < 3; ++kind) cycles_[kind].back() += passed * spent[kind];
+      since_ += passed * periods.cycles;
+      n += passed;
+    }
   }
   ActivityReply finish(int64_t cycle) {
     hold_until(cycle);
     return {int64_t{1} << shift_, cycles_[kBusy], cycles_[kStarved], cycles_[kBlocked]};
   }
+
+  ProbeLog log;
 
  private:
   void hold_until(int64_t cycle) {
@@ -117,7 +183,37 @@ class ActivityProbe {
 };
 
 // A node's inputs and outputs from each cycle in which they changed.
-struct PinChange {
-  int64_t cycle;
-  uint64_t inputs, outputs;
+class PinTrace {
+ public:
+  PinTrace(size_t input_words, size_t output_words)
+      : inputs_(input_words), width_(input_words + output_words) {}
+
+  void add(int64_t cycle, uint64_t offer, const Words& more_inputs, uint64_t answer,
+           const Words& more_outputs) {
+    pins_.push_back(offer);
+    for (uint64_t word : more_inputs) pins_.push_back(word);
+    pins_.push_back(answer);
+    for (uint64_t word : more_outputs) pins_.push_back(word);
+    const auto latest = pins_.end() - width_;
+    if (size() && std::equal(latest, pins_.end(), latest - width_))
+      pins_.erase(latest, pins_.end());
+    else
+      starts_.push_back(cycle);
+  }
+
+  size_t size() const { return starts_.size(); }
+  int64_t cycles(size_t change, int64_t end_cycle) const {
+    return (change + 1 < size() ? starts_[change + 1] : end_cycle) - starts_[change];
+  }
+  void put_inputs(size_t change, uint64_t* to) const {
+    std::copy_n(&pins_[change * width_], inputs_, to);
+  }
+  bool has_outputs(size_t change, const Words& outputs) const {
+    return std::equal(outputs.begin(), outputs.end(), &pins_[change * width_ + inputs_]);
+  }
+
+ private:
+  const size_t inputs_, width_;  // in words
+  std::vector<int64_t> starts_;
+  Words pins_;
 };

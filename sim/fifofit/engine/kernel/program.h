@@ -17,9 +17,11 @@ struct Stepper {
   virtual void eval() = 0;
   // Ends the cycle that was last evaluated. Returns whether the state may have changed.
   virtual bool commit(uint64_t moved_ports) = 0;
-  // A period of `cycles` has led here from another state. Returns how many more, with the same
-  // inputs, are sure to give the same outputs and to add the same to each word of the state.
-  virtual int64_t periods_alike(const Words& before, int64_t cycles) const { return 0; }
+  // A period of `cycles` and `words` has led here from another state. Returns how many more, with
+  // the same inputs, are sure to give the same outputs and to add the same to each word of state.
+  virtual int64_t periods_alike(const Words& before, int64_t cycles, int64_t words) const {
+    return 0;
+  }
   virtual ~Stepper() = default;
 
   bool is_in(const Words& other) const { return std::equal(other.begin(), other.end(), state); }
@@ -44,11 +46,23 @@ struct Logic {
       : program(std::move(from)),
         double_clock(double_clock),
         output_steps(in_batches(std::exchange(program.output_ops, {}), program.slots.size())),
-        state_steps(in_batches(std::exchange(program.state_ops, {}), program.slots.size())) {}
+        state_steps(in_batches(std::exchange(program.state_ops, {}), program.slots.size())),
+        readers(program.slots.size()) {
+    for (uint32_t i = 0; i < ops(); ++i)
+      for (uint32_t slot : {step(i).a, step(i).b, step(i).code == kChoose ? step(i).c : step(i).a})
+        readers[slot].push_back(i);
+  }
+
+  size_t ops() const { return output_steps.size() + state_steps.size(); }
+  const Step& step(size_t number) const {
+    const size_t outputs = output_steps.size();
+    return number < outputs ? output_steps[number] : state_steps[number - outputs];
+  }
 
   Program program;
   const bool double_clock;
   const std::vector<Step> output_steps, state_steps;
+  std::vector<std::vector<uint32_t>> readers;  // by slot: the numbers of steps
 
  private:
   // Puts together operations of one code that wait for no other, as a loop over those needs no
@@ -122,9 +136,10 @@ class Machine final : public Stepper {
     return std::exchange(is_midway_, false) ? !is_in(before_) : changed;
   }
 
- private:
-  bool clock() {
-    run(logic_.state_steps);
+  // The two halves of a clock edge. Between them, each slot holds its value for the cycle.
+  void settle() { run(logic_.state_steps); }
+
+  bool latch() {
     uint64_t changed = 0;
     for (const Write& write : program_.writes) {
       const Memory& memory = program_.memories[write.memory];
@@ -140,6 +155,12 @@ class Machine final : public Stepper {
     for (size_t i = 0; i < next_.size(); ++i)
       changed |= std::exchange(slots_[i], next_[i]) ^ next_[i];
     return changed;
+  }
+
+ private:
+  bool clock() {
+    settle();
+    return latch();
   }
 
   uint64_t read(const Memory& memory, uint64_t address) const {

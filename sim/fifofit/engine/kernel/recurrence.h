@@ -86,7 +86,7 @@ class RecurrenceByParts {
     if (!earlier.has_fifos(network)) return false;
     for (Node& node : network.nodes) {
       if (earlier.has(node)) continue;
-      if (!node.model || !node.more_inputs.empty() || !node.more_outputs.empty()) return false;
+      if (!node.model) return false;
       found.push_back(&node);
     }
     return true;
@@ -103,18 +103,17 @@ class RecurrenceByParts {
 
   // Plays a node its recorded inputs until its state recurs, or it answers otherwise.
   bool replays(const Node& node, int64_t end_cycle) {
-    const std::vector<PinChange>& trace = *node.trace;
+    const PinTrace& trace = *node.trace;
     Machine machine(*node.model->logic);
     Words earlier = node.state();
     machine.load(earlier.data());
     for (int64_t periods = 1; steps_left_ > 0; ++periods) {
       for (size_t i = 0; i < trace.size(); ++i) {
-        const int64_t until = i + 1 < trace.size() ? trace[i + 1].cycle : end_cycle;
-        machine.in[0] = trace[i].inputs;
-        for (int64_t cycle = trace[i].cycle; cycle < until; ++cycle) {
+        trace.put_inputs(i, machine.in);
+        for (int64_t left = trace.cycles(i, end_cycle); left--;) {
           --steps_left_;
           machine.eval();
-          if (machine.out[0] != trace[i].outputs) return false;
+          if (!trace.has_outputs(i, machine.out)) return false;
           if (!machine.commit(0)) break;
         }
       }

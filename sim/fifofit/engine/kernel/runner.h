@@ -14,25 +14,23 @@ class Runner {
         limits_(limits),
         go_on_(std::move(go_on)),
         by_parts_(limits.replay_steps),
-        leaps_(network, limits.may_leap) {
+        leaps_(network, limits.may_leap, [this](int64_t gap) { return next_look(gap); }) {
     if (limits.anchor >= 0) net_.anchor = &net_.edges[limits.anchor];
     for (const Node& node : net_.nodes) provable_ &= !(node.stepper && node.stepper->hidden);
+    if (!provable_ || net_.anchor) spot_check_at_ = kNever;
   }
 
   // Returns why the run stopped.
   const char* run() {
     for (;;) {
       if (const char* stop = check_limits()) return stop;
-      const int64_t watch_from = provable_ ? progress() + limits_.watch_cycles : kNever;
-      const int64_t end =
-          std::min({limits_.max_cycles, quiet_at(), net_.now + kSliceCycles,
-                    net_.now < limits_.latency_cycles ? limits_.latency_cycles : kNever});
-      if (net_.now >= watch_from) {
+      const int64_t pause = net_.now + kSliceCycles, end = std::min(pause, next_limit(progress()));
+      if (net_.now >= watch_from(progress())) {
         if (watch(end)) return "recurred";
-      } else if (provable_ && !net_.anchor && net_.now >= spot_check_at_) {
+      } else if (net_.now >= spot_check_at_) {
         if (spot_check(end)) return "recurred";
       } else {
-        leaps_.run(std::min(end, watch_from));
+        leaps_.run(pause);
       }
       if (net_.stopped) return "stopped";
       if (std::exchange(net_.interrupt, false))
@@ -70,8 +68,22 @@ class Runner {
                                             : net_.anchor->laps.back());
   }
 
-  int64_t quiet_at() const {
-    int64_t since = progress();
+  int64_t watch_from(int64_t since) const {
+    return provable_ ? since + limits_.watch_cycles : kNever;
+  }
+
+  int64_t next_limit(int64_t since) const {
+    const int64_t late_at = latency() < 0 ? limits_.latency_cycles : kNever;
+    return std::min({limits_.max_cycles, quiet_at(since), late_at});
+  }
+
+  // See Leaps::Limit. Words that keep moving are signs of life only where there is no anchor.
+  int64_t next_look(int64_t gap) const {
+    const int64_t since = !net_.anchor && gap < limits_.quiet_cycles ? kNever : progress();
+    return std::min({next_limit(since), watch_from(since), spot_check_at_});
+  }
+
+  int64_t quiet_at(int64_t since) const {
     if (net_.anchor)
       for (int output : limits_.outputs) {
         const Edge& edge = net_.edges[output];
@@ -83,7 +95,7 @@ class Runner {
   const char* check_limits() const {
     if (net_.now >= limits_.latency_cycles && latency() < 0) return "late";
     if (net_.now >= limits_.max_cycles || !go_on_()) return "budget";
-    return net_.now >= quiet_at() ? "quiet" : nullptr;
+    return net_.now >= quiet_at(progress()) ? "quiet" : nullptr;
   }
 
   bool found(Snapshot& earlier) { return earlier.recurs(net_) && repeats_from(earlier); }

@@ -113,17 +113,19 @@ class EndStepper final : public Stepper {
     state[kIdle] += stall();
     return true;
   }
-  int64_t periods_alike(const Words& before, int64_t cycles) const override {
+  int64_t periods_alike(const Words& before, int64_t cycles, int64_t words) const override {
     int64_t periods = kNever;
     for (int field = 0; field < kFields; ++field) {
       const int64_t value = state[field], gain = value - before[field];
       if (!gain) continue;
-      if (field == kLeft || field == kUntilUpset || (field == kIdle && gain == -cycles) ||
-          (field == kBurstLeft && gain < 0 && cycles < spec_.bursts[state[kBurst]].words))
+      if (field == kLeft || field == kUntilUpset || (field == kIdle && !words) ||
+          (field == kBurstLeft && gain == -words))
         periods = std::min(periods, (value - 1) / -gain);
+      else if (field == kRepeat && gain * spec_.bursts[state[kBurst]].words == words)
+        periods = std::min(periods, (spec_.bursts[state[kBurst]].repeats - 1 - value) / gain);
       else if (field == kUntilSpell && state[kRandom] == before[kRandom])
         periods = std::min(periods, (value - kSpellWords / 2) / -gain);
-      else if (field == kTapeAt && gain > 0 && cycles * (out.size() - 1) < tape_->size())
+      else if (field == kTapeAt && gain == words * int64_t(out.size() - 1))
         periods = std::min(periods, (alike_words(value, gain) - int64_t(out.size())) / gain);
       else
         return 0;

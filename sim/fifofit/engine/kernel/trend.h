@@ -11,26 +11,40 @@
 
 class Trend {
  public:
+  Trend(const Logic& logic, const Words& from, const Words& to, int64_t most)
+      : logic_(logic),
+        from_(from),
+        to_(to),
+        machine_(logic),
+        courses_(logic.program.slots.size()),
+        slopes_(logic.program.register_slots),
+        due_(whole_words(logic.ops())),
+        until_(most) {
+    machine_.load(from.data());
+    for (size_t i = 0; i < slopes_.size(); ++i) slopes_[i] = to[i] - from[i];
+  }
+
   // The period is `pins` until `end_cycle`. Returns how many more repeat its outputs and its
   // change of state, given the same inputs; or less than `wanted`, as soon as that is clear.
-  static int64_t periods(const Logic& logic, const Words& from, const Words& to,
-                         const std::vector<PinChange>& pins, int64_t end_cycle, int64_t wanted) {
-    const size_t registers = logic.program.register_slots;
-    if (logic.double_clock || !std::equal(from.begin() + registers, from.end(), &to[0] + registers))
+  int64_t periods(const PinTrace& pins, int64_t end_cycle, int64_t wanted) {
+    const size_t registers = slopes_.size();
+    if (logic_.double_clock ||
+        !std::equal(from_.begin() + registers, from_.end(), to_.begin() + registers))
       return 0;
-    Trend trend(logic, from, to);
     for (size_t i = 0; i < pins.size(); ++i) {
-      const int64_t until = i + 1 < pins.size() ? pins[i + 1].cycle : end_cycle;
-      for (int64_t cycle = pins[i].cycle; cycle < until; ++cycle) {
-        const bool has_changed = trend.step(pins[i].inputs);
-        if (trend.until_ < wanted) return 0;
+      pins.put_inputs(i, machine_.in);
+      for (int64_t left = pins.cycles(i, end_cycle); left--;) {
+        const bool has_changed = step();
+        if (until_ < wanted) return 0;
         if (!has_changed) break;
       }
     }
     for (size_t i = 0; i < registers; ++i)
-      if (trend.lines_[i].value != to[i] || trend.lines_[i].slope != to[i] - from[i]) return 0;
-    return trend.until_;
+      if (machine_.state[i] != to_[i] || slopes_[i] != to_[i] - from_[i]) return 0;
+    return until_;
   }
+
+  int64_t steps = 0;
 
  private:
   using Wide = __int128;
@@ -44,38 +58,52 @@ class Trend {
     bool is(uint64_t constant) const { return !slope && value == constant; }
   };
 
-  Trend(const Logic& logic, const Words& from, const Words& to)
-      : logic_(logic), machine_(logic), next_(logic.program.register_slots) {
-    machine_.load(from.data());
-    for (uint64_t value : logic.program.slots) lines_.push_back({value});
-    for (size_t i = 0; i < next_.size(); ++i) lines_[i] = {from[i], to[i] - from[i]};
+  struct Course {
+    uint64_t slope = 0;
+    int64_t until = kNever;
+  };
+
+  Line line(size_t slot) const {
+    return {machine_.state[slot], courses_[slot].slope, courses_[slot].until};
+  }
+
+  // Most values are level for as long as matters, and so is all that is made of them alone.
+  void set_course(size_t slot, const Line& line) {
+    if (!line.slope && line.until >= until_) return;
+    courses_[slot] = {line.slope, line.until};
+    set_.push_back(slot);
+    for (uint32_t reader : logic_.readers[slot]) due_[reader / 64] |= uint64_t{1} << reader % 64;
   }
 
   // Runs a cycle. The machine works out the values, and this their slopes.
-  bool step(uint64_t inputs) {
+  bool step() {
     const Program& program = logic_.program;
-    machine_.in[0] = inputs;
+    ++steps;
     machine_.eval();
-    bool has_changed = machine_.commit(0);
-    for (int64_t slot : {program.state_slots, program.state_slots + 1})  // control and inputs
-      lines_[slot].value = machine_.state[slot];
-    for (const auto* steps : {&logic_.output_steps, &logic_.state_steps})
-      for (const Logic::Step& step : *steps) {
-        const Line line = line_of(step);
-        lines_[step.target] = {machine_.state[step.target], line.slope, line.until};
+    machine_.settle();
+    for (size_t i = 0; i < slopes_.size(); ++i)
+      if (slopes_[i]) set_course(i, {0, slopes_[i]});
+    for (size_t word = 0; word < due_.size(); ++word)
+      while (const uint64_t due = due_[word]) {
+        const Logic::Step& step = logic_.step(64 * word + __builtin_ctzll(due));
+        due_[word] &= due - 1;
+        set_course(step.target, line_of(step));
       }
-    for (int64_t slot : program.outputs) limit(lines_[slot].level_until());
+    for (int64_t slot : program.outputs) limit(line(slot).level_until());
     for (const Write& write : program.writes) {
-      limit(lines_[write.enables].level_until());
-      if (lines_[write.enables].value)
-        limit(std::min(lines_[write.address].level_until(), lines_[write.data].level_until()));
+      limit(line(write.enables).level_until());
+      if (line(write.enables).value)
+        limit(std::min(line(write.address).level_until(), line(write.data).level_until()));
     }
-    for (size_t i = 0; i < next_.size(); ++i) next_[i] = lines_[program.next_registers[i]];
-    for (size_t i = 0; i < next_.size(); ++i) {
-      limit(next_[i].until);
-      has_changed |= std::exchange(lines_[i], next_[i]).slope != next_[i].slope;
+    bool has_turned = false;
+    for (size_t i = 0; i < slopes_.size(); ++i) {
+      const Course& next = courses_[program.next_registers[i]];
+      limit(next.until);
+      has_turned |= std::exchange(slopes_[i], next.slope) != next.slope;
     }
-    return has_changed;
+    for (size_t slot : set_) courses_[slot] = {};
+    set_.clear();
+    return machine_.latch() || has_turned;
   }
 
   void limit(int64_t until) { until_ = std::min(until_, until); }
@@ -113,7 +141,7 @@ class Trend {
 
   // Returns the slope of a step's result, and until when that holds.
   Line line_of(const Logic::Step& step) const {
-    const Line &a = lines_[step.a], &b = lines_[step.b];
+    const Line a = line(step.a), b = line(step.b);
     const int64_t until = std::min(a.until, b.until);
     const int bits = __builtin_popcountll(step.mask);
     auto level = [](int64_t until) { return Line{0, 0, until}; };
@@ -130,7 +158,7 @@ class Trend {
       case kSpread:
         return {0, a.slope, std::min(a.until, field(b, step.c, 1).level_until())};
       case kChoose: {
-        const Line &select = lines_[step.c], chosen = cut(select.value ? b : a, bits);
+        const Line select = line(step.c), chosen = cut(select.value ? b : a, bits);
         return {0, chosen.slope, std::min(chosen.until, select.level_until())};
       }
       case kAdd:
@@ -164,7 +192,10 @@ class Trend {
   }
 
   const Logic& logic_;
+  const Words &from_, &to_;
   Machine machine_;
-  std::vector<Line> lines_, next_;  // by slot, and by register
-  int64_t until_ = kNever;
+  std::vector<Course> courses_;  // by slot
+  std::vector<size_t> set_;      // the slots whose course is not level for ever
+  Words slopes_, due_;           // by register, and a set of steps
+  int64_t until_;
 };
