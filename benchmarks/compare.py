@@ -15,7 +15,7 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +70,7 @@ def compare(name: str, path: Path, scratch: Path, arguments: argparse.Namespace)
             run(RETRAINED, "search", design=retrained)
         return Comparison(
             name=name,
-            baseline=baseline.simulate_once(opened, _shipped_fifos(opened), sizing),
+            baseline=_baseline(opened, sizing, arguments.baselines and arguments.baselines / name),
             stepped_cycles_per_second=None
             if arguments.brief
             else baseline.stepped_cycles_per_second(
@@ -78,6 +78,16 @@ def compare(name: str, path: Path, scratch: Path, arguments: argparse.Namespace)
             ),
             runs=runs,
         )
+
+
+def _baseline(opened: OpenDesign, sizing: fifofit.Report, kept: Path | None) -> baseline.Baseline:
+    if kept and kept.exists():
+        return baseline.Baseline(**json.loads(kept.read_text()))
+    plain = baseline.simulate_once(opened, _shipped_fifos(opened), sizing)
+    if kept:
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(asdict(plain)))
+    return plain
 
 
 def _edited_copy(opened: OpenDesign, sizing: fifofit.Report, copy: Path) -> Path:
@@ -202,6 +212,7 @@ def main() -> None:
     parser.add_argument("designs", nargs="*", default=list(NETWORKS), metavar="DESIGN")
     parser.add_argument("--options", type=json.loads, default={}, help="for every sizing, as JSON")
     parser.add_argument("--brief", action="store_true", help="only `search`: cold, warm and edited")
+    parser.add_argument("--baselines", type=Path, help="a folder that keeps them between runs")
     parser.add_argument("--stepped-nodes", type=int, default=4, help="the most to step from Python")
     parser.add_argument("--stepped-cycles", type=int, default=100_000, help="the most for each")
     arguments = parser.parse_args()

@@ -14,6 +14,7 @@ class SliceRequest:
     skipped_sites: list[int]  # `$readmem` calls to leave out
     streams: int  # whose answers are wanted: all of the node's, or none
     dout: list[int]  # the bits of the shell's `dout` that are wanted
+    may_prune: bool = False  # see netlist.pruning
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,15 +40,21 @@ class Wanted(NamedTuple):
 
 @functools.cache
 def _slicer_identity() -> str:
-    code = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    return cache.key_of(importlib.metadata.version("pyosys"), *code)
+    here = Path(__file__).parent
+    files = [*sorted(here.glob("*.py")), here.parent / "netlist" / "pruning.py"]
+    return cache.key_of(importlib.metadata.version("pyosys"), *map(Path.read_bytes, files))
 
 
 def _exposed(node: Node, wanted: Sequence[PinBit]) -> list[PinBit]:
     """Return the bits that the shell brings out: more than asked, to spare Yosys a second run."""
     named = {bit.pin for bit in wanted}
-    pins = (p for p in node.pins if p.name in named or p.width_bits <= _NARROW_BITS)
-    return [PinBit(pin.name, bit) for pin in pins for bit in range(pin.width_bits) if wanted]
+    flags = {pin.name for pin in node.pins if pin.width_bits == 1 and not pin.is_input}
+    flags -= {part.pin for stream in node.streams for part in stream.fields}
+    if node.is_glue and not wanted:
+        return []
+    most_bits = 0 if named <= flags else _NARROW_BITS  # what is brought out cannot be pruned
+    pins = (p for p in node.pins if p.name in named or p.name in flags or p.width_bits <= most_bits)
+    return [PinBit(pin.name, bit) for pin in pins for bit in range(pin.width_bits)]
 
 
 def loaded_contents(loads: Sequence[MemoryLoad]) -> list[str | bytes]:
@@ -142,6 +148,7 @@ class Slicer:
             skipped_sites=sorted(skipped),
             streams=len(node.streams) * wanted.handshakes,
             dout=[places[bit] for bit in wanted.bits],
+            may_prune=not node.complaint and not node.is_glue,  # a fault must not go unseen
         )
         loads = [load for load in node.memories if load.site not in skipped]
         netlist_key = cache.key_of(

@@ -3,18 +3,21 @@
 Yosys ends its process on any error, so each node is sliced in a fork of this one.
 """
 
+import gc
 import json
 import os
 import re
 import resource
 import sys
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 from pyosys import libyosys
 
 from fifofit.netlist.marks import SLICING_MACRO, STOP, UNKNOWN
 from fifofit.netlist.memories import MARK, skip_macro
+from fifofit.netlist.pruning import pruned
 from fifofit.slices.cone import MEMORY, Bit, Cone, Netlist
 from fifofit.slices.lower import lower
 from fifofit.slices.order import is_feed_forward
@@ -52,7 +55,9 @@ def _synthesise(request: SliceRequest) -> None:
     macros = [
         f"`define {name}" for name in (SLICING_MACRO, *map(skip_macro, request.skipped_sites))
     ]
-    Path("node.sv").write_text("\n".join([*macros, *sources, request.shell]), encoding="utf-8")
+    whole = "\n".join([*macros, *sources, request.shell]).encode()
+    text = pruned(whole, SHELL) if request.may_prune else whole
+    Path("node.sv").write_bytes(text)
     design = libyosys.Design()
     for command in (f"{_READ} node.sv", *_PASSES):
         libyosys.run_pass(command, design)
@@ -126,7 +131,7 @@ def _loaded_memories(netlist: Netlist, cone: Cone) -> list[tuple[int, str]]:
     ]
 
 
-def _in_fork(folder: Path) -> None:
+def _in_fork(folder: Path, request: SliceRequest) -> None:
     os.chdir(folder)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
@@ -136,26 +141,37 @@ def _in_fork(folder: Path) -> None:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     try:
-        result = slice_node(SliceRequest(**json.loads(Path("request.json").read_bytes())))
+        result = slice_node(request)
     except Unsupported as reason:
         result = Slice(unreadable=str(reason))
     Path("slice.json").write_text(to_json(result))
 
 
+def _attempt(folder: Path, request: SliceRequest) -> list[str]:
+    """Return the errors that ended the attempt before it wrote its slice."""
+    if (child := os.fork()) == 0:
+        try:
+            _in_fork(folder, request)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    if (folder / "slice.json").exists():
+        return []
+    log = (folder / "yosys.log").read_text(errors="replace")
+    return re.findall(r"(?:error|ERROR|Error): (.+)", log)
+
+
 def main() -> None:
+    gc.freeze()  # else each fork's collector would write to, and so copy, every page
     for line in sys.stdin:
         folder = Path(line.strip())
-        if (child := os.fork()) == 0:
-            try:
-                _in_fork(folder)
-            except BaseException:
-                traceback.print_exc()
-            finally:
-                os._exit(0)
-        os.waitpid(child, 0)
+        request = SliceRequest(**json.loads((folder / "request.json").read_bytes()))
+        errors = _attempt(folder, request)
+        if errors and request.may_prune:  # the error may be of our making
+            errors = _attempt(folder, replace(request, may_prune=False))
         if not (folder / "slice.json").exists():
-            log = (folder / "yosys.log").read_text(errors="replace")
-            errors = re.findall(r"(?:error|ERROR|Error): (.+)", log)
             result = Slice(unreadable=errors[0] if errors else "Yosys stopped")
             (folder / "slice.json").write_text(to_json(result))
         print("done", flush=True)
