@@ -271,6 +271,9 @@ class Design:
     default_memories: tuple[str, ...] = ()  # AXI masters with a memory that was not asked for
     advice: str = ""  # on what may be missing, for an error that frames do not pass
     has_models: bool = False  # some node holds our stand-in for a vendor's module
+    # Missing modules that a model stands for once Variant.as_written names them, and those named.
+    spare_models: tuple[str, ...] = ()
+    used_models: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     values: dict[str, int] = field(default_factory=dict)  # of the Variant that it is
     # Nodes that are on no edge. Each runs only if a signal of its own can reach a handshake.
@@ -316,7 +319,8 @@ class Variant:
     """One way to read a design's sources."""
 
     values: dict[str, int] = field(default_factory=dict)  # of settings, by their path from the top
-    as_written: tuple[str, ...] = ()  # edges, synchronisers and calls that are not to be modelled
+    # Edges, synchronisers, calls and black boxes for which the usual shortcut is not to be taken.
+    as_written: tuple[str, ...] = ()
 
 
 class NeedsRtl(Exception):

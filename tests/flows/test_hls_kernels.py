@@ -1,7 +1,6 @@
 """Whole HLS kernels: calls, regions under a wrapper, and memory."""
 
 import json
-import subprocess
 
 import pytest
 
@@ -10,20 +9,8 @@ from fifofit import DesignError
 from fifofit.readers import memory
 from fifofit_service.cli.render import report_text
 from support import hls_folder as hls
-from support.programs import conda_program
 from support.reading import refusal, write
 from support.written import expected, written_case
-
-
-def icarus(folder, sources, **parameters):
-    """Return the numbers that the module `bench` prints."""
-    iverilog, program = conda_program("iverilog", "iverilog"), folder / "bench.out"
-    values = [f"-Pbench.{name}={value}" for name, value in parameters.items()]
-    subprocess.run([iverilog, "-g2012", "-sbench", "-o", program, *values, *sources], check=True)
-    printed = subprocess.check_output([iverilog.with_name("vvp"), "-n", program], text=True)
-    return [
-        int(word) for line in printed.splitlines() if line[0].isdigit() for word in line.split()
-    ]
 
 
 def stream(report, variable):
@@ -92,7 +79,8 @@ def test_a_region_in_a_loop_under_a_wrapper_is_sized(tmp_path):
 def test_a_kernel_on_memory_runs_in_icarus_as_reported(tmp_path):
     def measured(depth):
         folder = write(tmp_path / str(depth), hls.load_store(depth))
-        ends = icarus(folder, [*folder.iterdir(), hls.CASES / "memory_bench.v"], LATENCY=40, N=4)
+        sources = [*folder.iterdir(), hls.CASES / "memory_bench.v"]
+        ends = hls.icarus(folder, sources, LATENCY=40, N=4)
         return ends[-1] - ends[-2], ends[0]
 
     report = fifofit.size(
@@ -137,7 +125,7 @@ def test_bad_memories(tmp_path, given, mention):
 def test_the_memory_model_keeps_its_contract(tmp_path, latency, beat):
     sources = [memory.MODEL, hls.CASES / "memory_model_bench.v"]
 
-    faults, reads, writes = icarus(tmp_path, sources, LATENCY=latency, BEAT=beat)
+    faults, reads, writes = hls.icarus(tmp_path, sources, LATENCY=latency, BEAT=beat)
 
     assert faults == 0 and min(reads, writes) > 200
 

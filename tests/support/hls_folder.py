@@ -4,7 +4,10 @@ A call of a process takes WORDS words from each input and then sends as many on 
 resting GAP cycles after each word that it takes.
 """
 
+import subprocess
 from pathlib import Path
+
+from support.programs import conda_program
 
 CASES = Path(__file__).parents[1] / "cases/hls"
 WORDS = 8
@@ -200,6 +203,18 @@ def branches():
     fifos = dict.fromkeys([*channels, "side_V_V", "late_V_V"], "fifo_w16_d64_A")
     module = fifo("fifo_w16_d64_A", 64, in_ram=True).replace("dout_vld", "dout_valid")
     return region("net", processes, fifos, banner=VIVADO) | {"fifo_w16_d64_A.v": VIVADO + module}
+
+
+def icarus(folder, sources, **parameters):
+    """Return the numbers that the module `bench` prints."""
+    iverilog, program = conda_program("iverilog", "iverilog"), folder / "bench.out"
+    values = [f"-Pbench.{name}={value}" for name, value in parameters.items()]
+    subprocess.run([iverilog, "-g2012", "-sbench", "-o", program, *values, *sources], check=True)
+    vvp = [iverilog.with_name("vvp"), "-n", program]
+    printed = subprocess.check_output(vvp, cwd=folder, text=True)
+    return [
+        int(word) for line in printed.splitlines() if line[0].isdigit() for word in line.split()
+    ]
 
 
 def case(*names):

@@ -27,7 +27,7 @@ from fifofit.netlist.sources import read_text
 from fifofit.netlist.value_edits import Edit, value_edits
 from fifofit.options import Options
 from fifofit.readers.child import converse
-from fifofit.readers.parse import Parser
+from fifofit.readers.parse import Parser, StandIns
 
 _STAND_IN = Path(__file__).with_name("fifo.sv")
 _DIRECTIVE = re.compile(r"`(ifn?def|elsif|else|endif|define)\b")
@@ -182,9 +182,8 @@ def _dead_branches(body: Any) -> list[Any]:
 def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assembly]:
     def reply(message: Any) -> Assembly:
         request = TypeAdapter(Request).validate_python(message)
-        editing = _Editing(
-            Parser(root, options, folder, with_calls=bool(request.design.calls)).elaborator, folder
-        )
+        stand_ins = StandIns(calls=bool(request.design.calls), cores=request.design.used_models)
+        editing = _Editing(Parser(root, options, folder, stand_ins).elaborator, folder)
         try:
             editing.set_values(request.changes.values)
             splices = editing.splice(request.design, request.changes)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fifofit.design import Design, Store, Variant
 from fifofit.errors import DesignError
@@ -20,6 +20,7 @@ from fifofit.options import Options
 from fifofit.readers import (
     enables,
     finn,
+    float_cores,
     hls,
     link,
     link_config,
@@ -42,17 +43,25 @@ from fifofit.toolchain.cache import key_of
 _INCLUDE = re.compile(r'`include\s*"([^"\0]+)"')
 
 
+class StandIns(NamedTuple):
+    """What is attached to the sources before they are read."""
+
+    calls: bool = True  # else an HLS kernel's start is held high
+    cores: tuple[str, ...] = ()  # the floating-point cores that are no black boxes
+
+
 class Parser:
     """Reads the sources below `root` once, and writes its nodes' files to `folder`."""
 
     def __init__(
-        self, root: Path, options: Options, folder: Path, *, with_calls: bool = True
+        self, root: Path, options: Options, folder: Path, stand_ins: StandIns | None = None
     ) -> None:
         self._given = root, options, folder
         self._has_output_frames = False  # `words` makes the frames, and not calls
-        self._open(*self._given, with_calls=with_calls)
+        self._cores = float_cores.find_cores(root)
+        self._open(*self._given, stand_ins or StandIns())
 
-    def _open(self, root: Path, options: Options, folder: Path, *, with_calls: bool) -> None:
+    def _open(self, root: Path, options: Options, folder: Path, stand_ins: StandIns) -> None:
         listed = (root / node_list.FILE_NAME).is_file()
         stitched = None if options.sources or listed else finn.find_stitched_ip(root)
         config = None if stitched or listed else link.find_config(root, options)
@@ -62,7 +71,9 @@ class Parser:
             sources = parsed(found, options)
         else:
             sources = parsed(plain_sources(root, options, folder), options)
-        rewiring, self._with_calls = Rewiring(sources), with_calls
+        rewiring, self._stand_ins, with_calls = Rewiring(sources), stand_ins, stand_ins.calls
+        self._cores = {n: core for n, core in self._cores.items() if n not in sources.definitions}
+        float_cores.attach(rewiring, {name: self._cores[name] for name in stand_ins.cores})
         is_linked = config and not options.top
         top = "" if listed or is_linked else choose_top(sources, options.top)
         if config and is_linked:
@@ -88,12 +99,13 @@ class Parser:
 
     def design(self, variant: Variant) -> Design:
         is_held = self._has_output_frames or any(n.endswith(START) for n in variant.as_written)
-        if self._with_calls == is_held:
-            self._open(*self._given, with_calls=not self._with_calls)
+        cores = tuple(name for name in variant.as_written if name in self._cores)
+        if self._stand_ins != (stand_ins := StandIns(not is_held, cores)):
+            self._open(*self._given, stand_ins)
         reader = Reader(self.elaborator, variant, as_hls_channels)
         reader.require_ports()
         design = self._annotate(reader.design())
-        design = with_dataless_edges_flagged(design)
+        design = with_dataless_edges_flagged(float_cores.described(design, self._cores, cores))
         options, stitched = with_ports_named(self.elaborator.options, design), self._stitched
         inputs = [port.name for port in design.ports if port.is_input]
         words = design.words | options.words
@@ -138,7 +150,7 @@ class Parser:
             )
         sized = {fifo.name for edge in design.edges for fifo in edge.fifos}
         found = find_stores(sources, top, sized, is_hls)
-        ours = (memory.MODEL, responders.MODEL)
+        ours = (memory.MODEL, float_cores.MODEL, responders.MODEL)
         return tuple(s for s in found if sources.definitions[s.module][0].path not in ours)
 
     def outside(self, folder: Path) -> list[Path]:

@@ -74,6 +74,8 @@ def make_plan(design: Design, slicer: Slicer, *, unsliced: bool = False) -> Plan
     try:
         return planner.plan()
     except DesignError as error:
+        if error.code == "missing-module" and design.spare_models:
+            raise NeedsRtl(design.spare_models) from None
         if error.code != "missing-memory" or not any(s.unreadable for s in planner.slices.values()):
             raise
         plan = _Planner(design, slicer, unsliced=unsliced, feed_unsliced=False).plan()
