@@ -269,6 +269,7 @@ class Design:
     memory_ports: tuple[str, ...] = ()  # AXI masters with a model of memory behind them
     unknown_words: tuple[str, ...] = ()  # inputs whose `words` are yet to be learned from a call
     default_memories: tuple[str, ...] = ()  # AXI masters with a memory that was not asked for
+    untied_advice: dict[str, str] = field(default_factory=dict)  # by input that `tie` is not for
     advice: str = ""  # on what may be missing, for an error that frames do not pass
     has_models: bool = False  # some node holds our stand-in for a vendor's module
     # Missing modules that a model stands for once Variant.as_written names them, and those named.

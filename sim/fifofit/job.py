@@ -31,6 +31,7 @@ from fifofit.sizing.problem import Problem
 from fifofit.sizing.roomy import is_stuck, roomy_survey
 from fifofit.sizing.safeguards import ChangesResults
 from fifofit.sizing.settings import Setting
+from fifofit.sizing.shared_depths import with_shared_depths
 from fifofit.sizing.stall_report import judge_sizing, with_stalls
 from fifofit.sizing.survey import Recorder, Survey, survey
 from fifofit.sizing.testbench import Meter
@@ -161,6 +162,7 @@ def _size(job: Job, recorder: Recorder | None) -> Report:
             sizing = problem.with_margin(sizing, margin)
         elif problem.highest:
             sizing = Sizing(depths=sizing.depths, values=problem.highest)
+        sizing = with_shared_depths(found, sizing)
         sizing, stalls = judge_sizing(problem, sizing, options)
         if options.method == "search" and found.best and not sizing.values:
             told = other_objective(found, sizing, options.effort, margin)

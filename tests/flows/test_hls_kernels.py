@@ -1,7 +1,5 @@
 """Whole HLS kernels: calls, regions under a wrapper, and memory."""
 
-import json
-
 import pytest
 
 import fifofit
@@ -39,19 +37,54 @@ def test_the_table_names_streams_and_leaves_plumbing_out(branches):
     assert "\nwide " in text and "ap_sync" not in text and "--json also lists" in text
 
 
-def test_a_report_with_the_first_release_s_plumbing_is_still_checked(branches, tmp_path):
-    folder, report = branches
-    former = [
-        {"source": "ap_sync_start", "target": "start_sync.call", "depth": 0},
-        {"source": "split_U0_starts.start[0]", "target": "left_U0.ap_start", "depth": 2},
-    ]
-    edges = [edge.model_dump() for edge in report.edges if not edge.plumbing]
-    edges += [each | {"current_depth": each["depth"], "pinned": True} for each in former]
-    write(tmp_path, {"old.json": json.dumps({"edges": edges})})
+@pytest.mark.parametrize("name", ["chain", "branches", "regioned"])
+def test_a_report_of_the_first_release_is_exported_and_checked(tmp_path, name):
+    """Its plumbing had other edges, and an edge into a region ended at the region."""
+    path = hls.CASES / f"v1_reports/{name}.json"
+    stored = fifofit.Report.model_validate_json(path.read_text())
+    sized = {e.current_fifos[0]: e.depth for e in stored.edges if e.depth != e.current_depth}
 
-    checked = fifofit.check(folder, tmp_path / "old.json")
+    directives = fifofit.export(stored, "hls-tcl").content.decode()
+    checked = fifofit.check(write(tmp_path, getattr(hls, name)()), path)
 
-    assert (checked.verdict, checked.total_bits) == ("proven", report.total_bits)
+    assert (checked.verdict, checked.interval_cycles) == ("proven", stored.interval_cycles)
+    edges = {e.current_fifos[0]: e for e in checked.edges if e.current_fifos}
+    assert sized == {fifo: edges[fifo].depth for fifo in sized}
+    for fifo, depth in sized.items():
+        assert f"-depth {depth} {stored.top} {edges[fifo].variable}\n" in directives
+
+
+def test_a_pin_may_name_the_region_at_which_an_edge_ends(tmp_path):
+    report = fifofit.size(write(tmp_path, hls.regioned()), pin={"feed_U0.fed>net_U0.in_image": 5})
+
+    assert (stream(report, "fed").depth, stream(report, "fed").pinned) == (5, True)
+
+
+def test_two_calls_of_one_function_get_one_depth(tmp_path):
+    """A directive sets both. The second call's sink is slow, so it needs other depths."""
+    files, words = hls.chain() | hls.case("twice.v"), {"in_a": 8, "in_b": 8}
+    report = fifofit.size(write(tmp_path, files), words=words, pace={"out_b": {"idle_cycles": 2}})
+
+    depths = [edge.depth for edge in report.edges if edge.variable == "net/layer3_out"]
+    assert report.verdict == "proven" and len(depths) == 2 and len(set(depths)) == 1
+    assert (
+        f"-depth {depths[0]} net layer3_out" in fifofit.export(report, "hls-tcl").content.decode()
+    )
+    pinned = fifofit.size(tmp_path, words=words, pin={"net/layer3_out": 7})
+    assert [edge.depth for edge in pinned.edges if edge.variable == "net/layer3_out"] == [7, 7]
+
+
+def test_the_stream_of_an_image_keeps_its_spelling_in_the_source(tmp_path):
+    files = {n: text.replace("layer3_out", "mat_data") for n, text in hls.chain().items()}
+    source = (
+        "#pragma HLS STREAM variable=layer2_out\n#pragma HLS stream variable=mat.data depth=8\n"
+    )
+    report = fifofit.size(write(tmp_path, files | {"net.cpp": source}))
+
+    patched = fifofit.export(report, "hls-pragmas", template=tmp_path / "net.cpp").content.decode()
+
+    assert f"STREAM variable=mat.data depth={stream(report, 'mat_data').depth}\n" in patched
+    assert "`mat.data`" in fifofit.export(report, "hls-tcl").notes[-1]
 
 
 def test_frames_of_several_calls_run_with_the_start_held_high(tmp_path):
@@ -99,7 +132,7 @@ def test_a_kernel_on_memory_runs_in_icarus_as_reported(tmp_path):
 def test_data_that_steers_a_kernel_comes_from_a_file(tmp_path):
     write(tmp_path, hls.load_store() | {"half.hex": "// every other word\n" + "0\n5a\n" * 8})
     options = {"tie": {"n": 2}, "parameters": {"SKIPS": 1}}
-    with pytest.raises(DesignError, match="`contents` under `memory`"):
+    with pytest.raises(DesignError, match=r"`contents` under `memory.m_axi_gmem` in \S+$"):
         fifofit.check(tmp_path, **options)
 
     report = fifofit.check(tmp_path, memory={"m_axi": {"contents": "half.hex"}}, **options)
@@ -177,15 +210,16 @@ def test_a_chained_kernel_with_ping_pong_buffers_round_its_streams(tmp_path):
     assert report.single_frame_drains and stream(report, "net/layer2_out").depth <= hls.WORDS
 
 
-def test_the_first_call_waits_for_a_reset_that_the_kernel_delays(branches, tmp_path):
+def test_latency_leaves_out_a_reset_that_the_kernel_delays(branches, tmp_path):
     files, prompt = hls.branches(), branches[1]
     files["net.v"] = files["net.v"].replace(
         "always @ (*) begin\n    ap_rst_n_inv = ~ap_rst_n;\nend",
-        "reg ap_rst_reg_1;\n"
-        "always @ (posedge ap_clk) {ap_rst_n_inv, ap_rst_reg_1} <= {ap_rst_reg_1, ~ap_rst_n};",
+        "reg ap_rst_reg_1; initial #0 ap_rst_n_inv = 1;\n"
+        "always @ (posedge ap_clk) ap_rst_reg_1 <= ~ap_rst_n;\n"
+        "always @ (posedge ap_clk) ap_rst_n_inv <= ap_rst_reg_1;",
     )
 
     report = fifofit.check(write(tmp_path, files), prompt)
 
     assert (report.verdict, report.interval_cycles) == ("proven", prompt.interval_cycles)
-    assert report.latency_cycles == prompt.latency_cycles + 2
+    assert report.latency_cycles == prompt.latency_cycles and not report.warnings

@@ -83,6 +83,8 @@ def test_the_logic_that_starts_and_ends_processes_stays_as_it_is(branches):
         ("img_0_rows_V_c13", "img_rows_V_out", "p_src_rows_V", True),
         ("height_val4_c12", "height_val4_c12", "height", True),
         ("rows_c_i", "rows_out", "rows", True),
+        ("p_cols_assign_cast_lo", "p_cols_assign_cast_out_out", "p_cols_assign_cast_loc", True),
+        ("a_long_name_of_a_stream", "data_out", "data", False),
         ("fifo_c", "fifo_c", "fifo_c", False),
         ("fifo_c", "fifo_c4", "fifo_c4", False),
         ("data_c_V", "out_V", "in_V", False),

@@ -40,7 +40,7 @@ def process(name, inputs, outputs, gap=0):
     return f"""module {name} (input ap_clk, input ap_rst, input ap_start, output ap_ready,
   output ap_done, input ap_continue, input start_full_n, output start_write,
   {", ".join(_declarations(inputs, outputs))});
-reg [7:0] step, rest;
+reg [8:0] step, rest;
 integer limit;
 initial if (!$value$plusargs("limit=%d", limit)) limit = 5;
 reg start_once_reg, ap_done_reg;
@@ -230,3 +230,31 @@ def load_store(depth=64):
     fifos = fifo("kernel_fifo_w16_d64_S", depth)
     fifos += fifo("kernel_fifo_w8_d2_S", 2, width=8)
     return case("load_store.v", "control.v") | {"fifos.v": VITIS + fifos}
+
+
+def nested(fed=2, left=2, late=2, skip=2):
+    """The region `net` has a skip connection, and lies below a loop and a state machine."""
+    processes = {
+        "split": (["in_image"], ["left", "skip"], 0),
+        "slow": (["left"], ["late"], 0),
+        "join": (["late", "skip"], ["out_result"], 0),
+    }
+    depths = {"left": left, "late": late, "skip": skip}
+    modules = [fifo(f"net_{name}", depth) for name, depth in depths.items()]
+    modules += [fifo("nest_fifo", fed), process("nest_feed", ["in_image"], ["fed"])]
+    files = region("net", processes, {name: f"net_{name}" for name in depths})
+    return files | case("nested.v") | {"parts.v": VITIS + "".join(modules)}
+
+
+def blocks(burst=2):
+    fifos = fifo("blocks_fifo", burst) + fifo("blocks_scalar_fifo", 2, width=8)
+    return case("blocks.v", "ping_pong.v") | {"fifos.v": VITIS + fifos}
+
+
+def regioned():
+    """As `nested`, but the process is the region itself."""
+    files = nested(8, 8, 8, 8)
+    top = files["nested.v"].split("module nest_caller")[0].replace("nest_caller caller", "net net")
+    for own, pin in {"dout": "TDATA", "empty_n": "TVALID", "read": "TREADY"}.items():
+        top = top.replace(f".fed_{own}(", f".in_image_{pin}(")
+    return files | {"nested.v": top}

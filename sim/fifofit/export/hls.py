@@ -13,9 +13,14 @@ from fifofit.readers.hls_channels import may_be_control, stream_variable
 from fifofit.report import Report
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_CHANGED_NAME = re.compile(r"_data(_stream\w*)?$|_\d+$|_s$|_\d\w*/")
+_NAMES_NOTE = [
+    "These names are the Verilog's. HLS turns `mat.data` and `lane[1]` into `mat_data` and "
+    "`lane_1`, adds a template's arguments to its function, and may cut a name short."
+]
 _PRAGMA = re.compile(
     r"^(?P<indent>[ \t]*)#[ \t]*pragma[ \t]+HLS[ \t]+(?P<kind>stream|bind_storage|resource)\b"
-    r"[^\r\n]*?\bvariable[ \t]*=[ \t]*(?P<variable>\w+)[^\r\n]*(?P<end>\r?\n)",
+    r"[^\r\n]*?\bvariable[ \t]*=[ \t]*(?P<variable>[\w.]+)[^\r\n]*(?P<end>\r?\n)",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -72,7 +77,10 @@ def directives(request: Request) -> Export:
         file_name="fifo_depths.tcl",
         media_type="text/plain",
         content="\n".join([*lines, ""]).encode(),
-        notes=["Remove the STREAM pragmas of these variables from the C++, or export hls-pragmas."],
+        notes=[
+            "Remove the STREAM pragmas of these variables from the C++, or export hls-pragmas.",
+            *_NAMES_NOTE * any(map(_CHANGED_NAME.search, _depths(report))),
+        ],
     )
 
 
@@ -109,14 +117,21 @@ def pragmas(request: Request) -> Export:
         ).encode(),
         notes=[
             "Put these after the streams' declarations, in place of their STREAM pragmas. "
-            "With your C++ file as --template, the export is a copy of it with that done."
+            "With your C++ file as --template, the export is a copy of it with that done.",
+            *_NAMES_NOTE * any(map(_CHANGED_NAME.search, _depths(report))),
         ],
     )
 
 
+def _in_rtl(variable: str) -> str:
+    """Return the name that HLS gives a member, such as an image's `mat.data`."""
+    return variable.replace(".", "_")
+
+
 def _patched_source(path: Path, wanted: dict[str, list[str]]) -> Export:
     text = exact_text(path)
-    found = [m["variable"] for m in _PRAGMA.finditer(text) if m["kind"].lower() == "stream"]
+    streams = (m["variable"] for m in _PRAGMA.finditer(text) if m["kind"].lower() == "stream")
+    found = list(map(_in_rtl, streams))
     for variable in wanted:
         if found.count(variable) != 1:
             raise cannot_export(
@@ -126,10 +141,11 @@ def _patched_source(path: Path, wanted: dict[str, list[str]]) -> Export:
             )
 
     def rewrite(match: re.Match[str]) -> str:
-        if match["variable"] not in wanted:
+        if (name := _in_rtl(match["variable"])) not in wanted:
             return match[0]
-        lines = wanted[match["variable"]] if match["kind"].lower() == "stream" else []
-        return "".join(f"{match['indent']}{line}{match['end']}" for line in lines)
+        lines = wanted[name] if match["kind"].lower() == "stream" else []
+        spelled = (line.replace(f"={name} ", f"={match['variable']} ", 1) for line in lines)
+        return "".join(f"{match['indent']}{line}{match['end']}" for line in spelled)
 
     content = exact_bytes(_PRAGMA.sub(rewrite, text))
     return Export(file_name=path.name, media_type="text/plain", content=content, original=path)

@@ -11,7 +11,7 @@ from fifofit.design import DOMAIN_CLOCKS, Drive, Pin
 from fifofit.errors import DesignError
 from fifofit.netlist.nets import Driver, Nets, Source
 from fifofit.netlist.ports import symbols_in
-from fifofit.netlist.rewiring import OPEN_PORT
+from fifofit.netlist.rewiring import OPEN_PORT, UNKNOWN_CONTENTS
 from fifofit.netlist.streams import memory_mapped_pins
 from fifofit.options import Options
 
@@ -50,11 +50,12 @@ def top_drives(top: str, nets: Nets, in_streams: set[str], options: Options) -> 
         *(("tie", name) for name in options.tie),
     ]:
         if name is not None and name not in pins:
+            own = (n for n in pins if not n.startswith((OPEN_PORT, UNKNOWN_CONTENTS)))
             raise DesignError(
                 code="bad-option",
                 place=option,
                 cause=f"{top} has no such input as {name} outside its streams.",
-                remedy=f"Choose from {', '.join(pins)}.",
+                remedy=f"Choose from {', '.join(own)}.",
             )
     idle = memory_mapped_pins(nets.ports) | {name for name in pins if name.startswith(OPEN_PORT)}
     free = [n for n, p in pins.items() if p.width_bits == 1 and n not in idle | options.tie.keys()]

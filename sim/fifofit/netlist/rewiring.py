@@ -14,6 +14,7 @@ from fifofit.netlist.ports import Port, ports_of
 from fifofit.netlist.sources import OLD_KEYWORDS, Sources, find_nodes, read_text
 
 OPEN_PORT = "fifofit_open_"  # starts the name of an input that nothing reads any more
+UNKNOWN_CONTENTS = "contents_of_"  # and of one that stands for what a memory holds
 
 
 def items_of(items: Any) -> list[Any]:
@@ -108,7 +109,7 @@ class Rewiring:
         """Add one of our own files to the sources."""
         self._models[model] = read_text(model)
 
-    def add_port(self, module: str, direction: str, name: str) -> None:
+    def add_port(self, module: str, direction: str, name: str, bounds: str = "") -> None:
         if additions := self.sources.vhdl.additions(module):
             additions.ports[name] = direction
             return
@@ -117,9 +118,10 @@ class Rewiring:
             header.ports.closeParen.location,
             header.ports.kind == SyntaxKind.AnsiPortList,
         )
-        self._edit(module, end, end, f", {direction} wire {name}" if is_ansi else f", {name}")
+        declared = f"{direction} wire {bounds}{name}"
+        self._edit(module, end, end, f", {declared if is_ansi else name}")
         if not is_ansi:
-            self._insert_after(module, header.semi, f" {direction} wire {name};")
+            self._insert_after(module, header.semi, f" {declared};")
 
     def take_over(self, module: str, name: str, port: str = "") -> None:
         """Make an input a wire that is yet to be driven. Its port stays, under another name."""

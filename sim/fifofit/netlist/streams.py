@@ -34,8 +34,12 @@ _AMARANTH = {
 _SURELY = 1000  # the score of a pin whose name tells both its stream and its role
 _DIRECTIONS = {"i", "o", "in", "out"}
 _HALVES = {"m2s", "s2m", "mosi", "miso"}  # the two records of a stream, taken apart
-# HLS names the two ends of a FIFO after its flags: (valid, ready, data) for each direction.
-_HLS = {True: ("_empty_n", "_read", "_dout"), False: ("_write", "_full_n", "_din")}
+# What HLS adds to a port's name for its valid, ready and data, by whether it is an input.
+_HLS = (
+    (True, "_empty_n", "_read", "_dout"),
+    (False, "_write", "_full_n", "_din"),
+    *((is_input, "_ap_vld", "_ap_ack", "") for is_input in (True, False)),
+)
 # The start and the end of a call of an HLS process are handshakes too: valid, and ready.
 CONTROL_STREAMS = {"ap_start": "ap_ready", "ap_done": "ap_continue"}
 _ADDRESS_MEMBER = re.compile(r"\.a[wr]_?(valid|ready)$")
@@ -171,11 +175,13 @@ def _with_framing(port: Port) -> list[Port]:
     return members if any(each.pin.width_bits == 1 for each in ends) else [port]
 
 
-def _hls_streams(ports: Mapping[str, Port]) -> dict[str, StreamPins]:
+def _hls_streams(ports: Mapping[str, Port], tied: Collection[str]) -> dict[str, StreamPins]:
     found = {}
     for name in ports:
-        for is_input, (valid, ready, data) in _HLS.items():
+        for is_input, valid, ready, data in _HLS:
             stem = name.removesuffix(valid)
+            if not data and (name in tied or stem + ready in tied):
+                continue  # a scalar, which is always at hand
             if stem != name and stem + ready in ports and ports[name].pin.is_input == is_input:
                 payload = [stem + data] if stem + data in ports else []
                 found[stem] = StreamPins(valid=name, ready=stem + ready, data=payload)
@@ -195,7 +201,7 @@ def find_streams(
     streams: list[Stream] = []
     if not named and all({p.valid, p.ready, *p.data} <= by_name.keys() for p in _AMARANTH.values()):
         named = _AMARANTH
-    for name, pins in (named or _hls_streams(by_name)).items():
+    for name, pins in (named or _hls_streams(by_name, tied)).items():
         wanted = [pins.valid, pins.ready, *pins.data]
         if unknown := [pin for pin in wanted if pin not in by_name]:
             raise DesignError(

@@ -23,6 +23,8 @@ def words_of(name: str) -> list[str]:
 
 def default_level(name: str) -> Drive | None:
     """The whole name must be known: `pause_enable` and `wr_en` have no default."""
+    if name.endswith("_ap_vld"):  # HLS's flag for a scalar argument that is at hand
+        return Drive.ONE
     words = [word.rstrip("0123456789") for word in words_of(name)]
     is_low = bool(words) and words[-1] in _ACTIVE_LOW
     rest = " ".join(word for word in words[: len(words) - is_low] if word not in _SAY_NOTHING)

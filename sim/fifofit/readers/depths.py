@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -118,18 +119,31 @@ def by_edge(design: Design, named: Mapping[str, int], place: str) -> dict[int, i
         for index, edge in enumerate(design.edges)
         for name in (edge.name, str(edge.source), str(edge.target), *(f.name for f in edge.fifos))
     }
-    variables = {edge.variable: i for i, edge in enumerate(design.edges) if edge.variable}
-    indices = variables | indices
-    found = {}
+    meant = _other_names(design) | {name: [index] for name, index in indices.items()}
+    found: dict[int, int] = {}
     for name, value in named.items():
         key = name.replace("->", ">").replace(" ", "")
-        if key not in indices:
-            close = difflib.get_close_matches(key, indices, n=1, cutoff=0)
+        if key not in meant:
+            close = difflib.get_close_matches(key, meant, n=1, cutoff=0)
             raise DesignError(
                 code="unknown-edge",
                 place=f"{place}: {name}",
                 cause=f"{design.top} has no such edge.",
                 remedy=f"Did you mean {close[0]}?",
             )
-        found[indices[key]] = value
+        found |= dict.fromkeys(meant[key], value)
     return found
+
+
+def _other_names(design: Design) -> dict[str, list[int]]:
+    """A variable stands for its edges, and an inner region for the process at one of its ports."""
+    names = defaultdict(list)
+    for index, edge in enumerate(design.edges):
+        if edge.variable:
+            names[edge.variable].append(index)
+        if edge.variable and "/" not in edge.variable:
+            ends = (edge.source, edge.target)
+            outer = [str(end._replace(node=end.node and end.node.split(".")[0])) for end in ends]
+            for name in (*outer, ">".join(outer)):
+                names[name].append(index)
+    return names

@@ -12,7 +12,7 @@ from fifofit.netlist.sources import Sources
 from fifofit.options import Options
 from fifofit.readers import hls_host, memory
 from fifofit.readers.frontend import Frontend
-from fifofit.readers.hls_channels import may_be_control
+from fifofit.readers.hls_channels import is_plumbing
 from fifofit.readers.hls_regions import Regions
 
 MAKE_VERILOG = (
@@ -81,12 +81,11 @@ def with_unset_arguments(design: Design, unset: dict[str, list[str]]) -> Design:
 
 
 def _video_advice(design: Design, options: Options) -> str:
-    readers = (
-        design.node(e.target.node) for e in design.edges if e.target.node and not e.source.node
-    )
-    if options.video or not any("axivideo2" in node.module.lower() for node in readers):
+    ports = (port for port in design.ports if port.is_input and port.name not in options.video)
+    flags = [f"--video {p.name}=WIDTHxHEIGHT" for p in ports if {"last", "side"} <= set(p.kinds)]
+    if not flags or not any("axivideo2" in n.module.lower() for n in design.nodes):
         return ""
-    return "It waits for `tuser`, and for `tlast` on each line: give --video PORT=WIDTHxHEIGHT. "
+    return f"It waits for `tuser`, and for `tlast` on each line: give {' '.join(flags)}. "
 
 
 def prepare(rewiring: Rewiring, top: str, options: Options, *, with_calls: bool) -> Frontend:
@@ -133,7 +132,7 @@ def _as_directives_allow(edge: Edge, options: Options, regions: Regions) -> Edge
     """A directive names a variable of a function, and none makes a FIFO where there is a wire."""
     path, _, name = edge.variable.rpartition(".")
     if path:
-        edge = replace(edge, variable=f"{regions.function(path)}/{name}")
+        edge = replace(edge, variable=f"{regions.functions[path]}/{name}")
     at_port = None in (edge.source.node, edge.target.node)
     return edge if edge.fifos or (at_port and options.min_depth) else replace(edge, is_fixed=True)
 
@@ -141,17 +140,18 @@ def _as_directives_allow(edge: Edge, options: Options, regions: Regions) -> Edge
 def _unsized(design: Design, regions: Regions, options: Options) -> Iterable[str]:
     if regions.left:
         yield (
-            f"The FIFOs inside {', '.join(regions.left)} lie behind a state machine, and run at "
-            "their present depths. If one calls a dataflow region, --top with its module sizes it."
+            f"The FIFOs inside {', '.join(regions.left)} run at their present depths, as those "
+            "instances are not written as HLS writes a region."
         )
     for node in (*design.nodes, *design.parts):
-        if any(pin.name == "if_write_ce" for pin in node.pins) and not may_be_control(node.name):
+        origins = {pin.name: pin.origin for pin in node.pins}
+        if "if_write_ce" in origins and not is_plumbing(node.name, origins.get("if_read", "")):
             yield f"Logic writes or reads the FIFO {node.name}, so it is left as it is."
     if any(edge.fifos and not edge.is_control for edge in design.edges) or options.vary:
         return
     cause = (
         "There is nothing to size: no hls::stream runs between the processes of a dataflow region. "
-        "Values and whole arrays pass through channels whose depth no STREAM directive sets."
+        "Values and whole arrays pass through channels that keep their depth."
     )
     if any(port.name not in design.calls for port in design.ports):
         yield cause

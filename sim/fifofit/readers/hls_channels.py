@@ -9,6 +9,8 @@ from fifofit.design import UNTRACED, Edge, End, Fifo, Stream
 # HLS adds `_V` and the member's path to each part of a stream of structs, and `_U` to an instance.
 _VARIABLE = re.compile(r"((?:\w+\.)*[A-Za-z_]\w*?)(_V(_\w*)?)?_U", re.ASCII)
 _MADE_BY_HLS = re.compile(r"start_for_\w+|\w+_(c|loc|channel)\d*(_i|_\d+)*(_V)?_U")
+# Vivado HLS cuts a long name short, so that only the writer's port tells a scalar.
+_CUT_LENGTH, _SCALAR_OUT = 22, re.compile(r"_(V|out|loc)_out\d*$")
 _CALL_STREAMS = ("ap_start", "ap_done", "start")
 
 
@@ -23,6 +25,11 @@ def may_be_control(instance: str) -> bool:
     return bool(_MADE_BY_HLS.fullmatch(instance.rpartition(".")[2]))
 
 
+def is_plumbing(instance: str, read_by: str) -> bool:
+    """A scalar's channel may have any name, but is read as its process ends a call."""
+    return may_be_control(instance) or read_by.endswith("ap_ready")
+
+
 def _is_hls(fifo: Fifo) -> bool:
     return "hls" in fifo.profile
 
@@ -32,12 +39,14 @@ def _is_control(edge: Edge) -> bool:
     writer, reader = edge.source.stream, edge.target.stream
     if reader == "ap_start" or (writer in _CALL_STREAMS and not edge.width_bits):
         return True
+    names = [fifo.name.rpartition(".")[2] for fifo in edge.fifos if _is_hls(fifo)]
+    if any(len(name) >= _CUT_LENGTH for name in names) and _SCALAR_OUT.search(writer):
+        return True
     # A scalar `n` leaves by a port `n_out` or `n_c`, travels in `n_c_U`, and arrives at a port `n`.
     # A user's stream that is named `n_c` has that name at both ends, or the functions' own.
-    names = (f.name.rpartition(".")[2] for f in edge.fifos if _is_hls(f) and may_be_control(f.name))
     return any(
         name.removesuffix("_U") != reader.rstrip("0123456789") and name != f"{reader}_U"
-        for name in names
+        for name in filter(may_be_control, names)
         if name.startswith((f"{reader}_", f"{writer}_U")) or re.search(r"_out\d*$", writer)
     )
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pyslang.syntax import SyntaxKind
+
 from fifofit.errors import DesignError
 from fifofit.netlist.rewiring import (
     Rewiring,
@@ -13,6 +15,7 @@ from fifofit.netlist.rewiring import (
     directions_of,
     instances_in,
 )
+from fifofit.netlist.sources import find_nodes
 
 START, END = "ap_sync_start", "ap_sync_end"  # streams on which a word is a call, and its return
 HOST = "done_sync"
@@ -100,16 +103,15 @@ def add_calls(rewiring: Rewiring, kernel: str) -> bool:
     for stream, valid, ready in ((START, "input", "output"), (END, "output", "input")):
         rewiring.add_port(kernel, valid, f"{stream}_valid")
         rewiring.add_port(kernel, ready, f"{stream}_ready")
-    # A Vitis kernel delays its reset by some cycles, in which a call would be lost or made twice.
-    is_late = "ap_rst_reg_1" in declared_in(rewiring.module(kernel))
-    when = " & ~ap_rst_n_inv" * (is_late and "ap_rst_n" in ports)
-    for pin, value in (("ap_start", f"{START}_valid{when}"), ("ap_continue", f"{END}_ready")):
+    if "ap_rst_n" in ports and "ap_rst_reg_1" in declared_in(rewiring.module(kernel)):
+        _release_reset_at_once(rewiring, kernel)
+    for pin, value in (("ap_start", f"{START}_valid"), ("ap_continue", f"{END}_ready")):
         if pin in registers:
             _drive(rewiring, kernel, registers[pin], value)
         elif pin in wires:
             rewiring.take_over(kernel, pin)
             rewiring.append(kernel, f"assign {pin} = {value};")
-    rewiring.append(kernel, f"assign {START}_ready = {wires['ap_ready']}{when};")
+    rewiring.append(kernel, f"assign {START}_ready = {wires['ap_ready']};")
     if "ap_continue" in wires:
         rewiring.append(kernel, f"assign {END}_valid = {wires['ap_done']};")
     else:
@@ -121,6 +123,14 @@ def add_calls(rewiring: Rewiring, kernel: str) -> bool:
             f".call_valid({END}_valid), .call_ready({END}_ready));",
         )
     return True
+
+
+def _release_reset_at_once(rewiring: Rewiring, kernel: str) -> None:
+    """A Vitis kernel delays its reset by some cycles, which have passed when a host calls it."""
+    for statement in find_nodes(rewiring.module(kernel), SyntaxKind.ExpressionStatement):
+        if rewiring.printed(getattr(statement.expr, "left", statement)) == "ap_rst_n_inv":
+            rewiring.replace(kernel, statement, ";")
+    rewiring.append(kernel, "always @ (*) ap_rst_n_inv = ~ap_rst_n;")
 
 
 def protocol_registers(rewiring: Rewiring, kernel: str) -> set[str]:

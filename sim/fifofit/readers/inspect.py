@@ -21,7 +21,7 @@ from fifofit.inspection import (
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.ports import ports_of
-from fifofit.netlist.rewiring import OPEN_PORT
+from fifofit.netlist.rewiring import OPEN_PORT, UNKNOWN_CONTENTS
 from fifofit.netlist.settings import find_setting
 from fifofit.netlist.stores import clocks_and_resets, find_stores
 from fifofit.netlist.streams import CONTROL_STREAMS, find_streams, memory_mapped_pins
@@ -29,7 +29,6 @@ from fifofit.netlist.ties import default_ties
 from fifofit.netlist.tops import root_modules
 from fifofit.options import Options
 from fifofit.readers.child import answer
-from fifofit.readers.memory import UNKNOWN_CONTENTS
 from fifofit.readers.parse import Parser, parsed, plain_sources
 
 _RESETS: dict[str, Any] = {Drive.RESET_HIGH: "reset-high", Drive.RESET_LOW: "reset-low"}

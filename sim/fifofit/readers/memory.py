@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fifofit.design import DOMAIN_CLOCKS, Design, Drive, Node
+from fifofit.design import DOMAIN_CLOCKS, Design, Drive
 from fifofit.errors import DesignError
 from fifofit.netlist.controls import top_drives
 from fifofit.netlist.nets import Nets
-from fifofit.netlist.rewiring import Rewiring, directions_of
+from fifofit.netlist.rewiring import UNKNOWN_CONTENTS, Rewiring, directions_of
 from fifofit.netlist.sources import read_text
 from fifofit.options import Memory, Options
 
@@ -22,7 +22,6 @@ _ASKED |= {"rready": "1'b1", "awvalid": "1'b0", "awid": "'0", "wvalid": "1'b0", 
 _ASKED |= {"bready": "1'b1"}
 _ANSWERS = ("arready", "rvalid", "rlast", "rid", "awready", "wready", "bvalid", "bid")
 _WIDTHS = {"araddr": 64, "arlen": 8}
-UNKNOWN_CONTENTS = "contents_of_"  # starts the name of the input that stands for what is read
 _ROW = re.compile(r"[0-9a-fA-F][0-9a-fA-F_]*")
 
 
@@ -160,19 +159,14 @@ def described(design: Design, memories: Mapping[str, Memory]) -> Design:
         ports.setdefault(text, []).append(port)
     each_kind = "; ".join(f"behind {', '.join(names)} it {text}" for text, names in ports.items())
     warning = f"The verdict holds only for this memory: {each_kind}. `memory` sets another."
-
-    def told(node: Node) -> Node:
-        hint = ", which is what memory holds: `contents` under `memory` gives a file of that"
-        pins = (
-            replace(p, origin=p.origin + hint) if UNKNOWN_CONTENTS in p.origin else p
-            for p in node.pins
-        )
-        return replace(node, pins=tuple(pins))
-
+    advice = {
+        UNKNOWN_CONTENTS + port: "Give a hex file of what that memory holds, as `contents` under "
+        f"`memory.{port}` in fifofit.toml."
+        for port in memories
+    }
     return replace(
         design,
-        nodes=tuple(map(told, design.nodes)),
-        parts=tuple(map(told, design.parts)),
+        untied_advice=advice,
         default_memories=tuple(port for port, each in memories.items() if each is DEFAULT),
         warnings=(*design.warnings, warning),
         memory_ports=tuple(memories),

@@ -120,7 +120,7 @@ def _checked(
             code="no-frame-size",
             place=", ".join(missing),
             cause="The design does not tell how many words make a frame on this port.",
-            remedy=f"Give {' '.join(f'--words {name}=N' for name in missing)}, "
+            remedy=f"{design.advice}Give {' '.join(f'--words {name}=N' for name in missing)}, "
             "or `words` in fifofit.toml. An input of 0 words is idle.",
         )
     for name in (name for name, count in words.items() if count):

@@ -3,7 +3,7 @@
 from fifofit.design import Design, End, NeedsRtl
 from fifofit.errors import DesignError
 from fifofit.profiles import Timing
-from fifofit.runs import WIRE, Boundary, Limits, Run, Simulator, run_all
+from fifofit.runs import WIRE, Boundary, Limits, Result, Run, Simulator, run_all
 from fifofit.sizing import diagnosis
 from fifofit.sizing.counts import WATCH_CYCLES
 from fifofit.sizing.ports import flat_out
@@ -11,6 +11,7 @@ from fifofit.sizing.ports import flat_out
 _ROOM = Timing(1 << 22, 1, 1)
 _QUIET_CYCLES = 1 << 24
 _MOST_CYCLES = 1 << 28
+_NAMED = 8
 
 
 def words_per_call(design: Design, simulator: Simulator, max_cycles: int | None) -> dict[str, int]:
@@ -32,7 +33,8 @@ def words_per_call(design: Design, simulator: Simulator, max_cycles: int | None)
     returns = [i for i, edge in enumerate(design.edges) if edge.target.node is None]
     returns = [i for i in returns if design.edges[i].target.stream in design.calls]
     has_returned = all(added[index] == 1 for index in returns) and second.stop != "budget"
-    if is_all_given and (learned != given or not has_returned):
+    has_outputs = any(not p.is_input and p.name not in design.calls for p in design.ports)
+    if is_all_given and has_outputs and (learned != given or not has_returned):
         raise NeedsRtl(design.calls)
     if second.stop == "stopped":
         raise diagnosis.stopped(design, second)
@@ -42,7 +44,7 @@ def words_per_call(design: Design, simulator: Simulator, max_cycles: int | None)
     if not has_returned and design.unknown_words:
         raise _unknown(design, "A call does not return, though its inputs never run dry")
     if not has_returned:
-        raise _idle(design, f"A call does not return within {second.cycles:,} cycles.")
+        raise _idle(design, _no_return(design, second))
     for port in (port for port in given if given[port] != learned[port]):
         raise DesignError(
             code="uneven-frames",
@@ -51,6 +53,16 @@ def words_per_call(design: Design, simulator: Simulator, max_cycles: int | None)
             remedy="Leave `words` out, or give it for every input.",
         )
     return learned
+
+
+def _no_return(design: Design, result: Result) -> str:
+    pairs = zip(design.edges, result.edges.values(), strict=True)
+    moved = [
+        f"{e.variable or e.source.stream} {n.moved_words:,}" for e, n in pairs if not e.is_control
+    ]
+    listed = ", ".join(moved[:_NAMED]) + ", …" * (len(moved) > _NAMED)
+    when = "" if result.stop == "recurred" else f" within {result.cycles:,} cycles"
+    return f"A call does not return{when}, however deep the FIFOs. Words read: {listed}."
 
 
 def _reads_payloads(simulator: Simulator) -> bool:

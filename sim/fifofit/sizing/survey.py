@@ -73,7 +73,9 @@ def survey(
         for e, s in zip(curves.edges, shifts, strict=True)
     ]
 
-    slowest_node = max(characters, key=lambda name: characters[name].interval_cycles)
+    # The nodes that signals tie together have one interval. Plumbing is not to be blamed for it.
+    streaming = {end.node for e in design.edges if not e.is_control for end in (e.source, e.target)}
+    slowest_node = max(characters, key=lambda n: (characters[n].interval_cycles, n in streaming))
     paces = {f"node {slowest_node}": characters[slowest_node].interval_cycles}
     intervals = port_intervals(design, simulator, ports, counts.words)
     paces |= {f"port {end}": cycles for end, cycles in intervals.items()}

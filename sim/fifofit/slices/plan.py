@@ -66,9 +66,7 @@ def make_plan(design: Design, slicer: Slicer, *, unsliced: bool = False) -> Plan
 
     Raises NeedsRtl where the design was read with a shortcut that its slices do not bear out.
     """
-    if wrong := [
-        f"{n}.{bit.pin}" for n, bit in design.synchronisers if not _settles(design, slicer, n, bit)
-    ]:
+    if wrong := _unsettled(design, slicer):
         raise NeedsRtl(wrong)
     planner = _Planner(design, slicer, unsliced=unsliced, feed_unsliced=True)
     try:
@@ -86,11 +84,23 @@ def make_plan(design: Design, slicer: Slicer, *, unsliced: bool = False) -> Plan
         return plan
 
 
-def _settles(design: Design, slicer: Slicer, name: str, bit: PinBit, hops_left: int = 16) -> bool:
-    """Whether a bit is constant from some cycles after the end of reset."""
+def _unsettled(design: Design, slicer: Slicer) -> list[str]:
+    """Return the synchronisers that are none. Those of one node are first tried together."""
+    bits: dict[str, list[PinBit]] = defaultdict(list)
+    for name, bit in design.synchronisers:
+        bits[name].append(bit)
+    doubtful = (name for name in bits if not _settles(design, slicer, name, bits[name]))
+    pairs = ((name, bit) for name in doubtful for bit in bits[name])
+    return [f"{n}.{bit.pin}" for n, bit in pairs if not _settles(design, slicer, n, [bit])]
+
+
+def _settles(
+    design: Design, slicer: Slicer, name: str, bits: list[PinBit], hops_left: int = 16
+) -> bool:
+    """Whether bits are constant from some cycles after the end of reset."""
     node = design.node(name)
     try:
-        (made,) = slicer.slice_all([Wanted(node, [bit], handshakes=False)])
+        (made,) = slicer.slice_all([Wanted(node, bits, handshakes=False)])
     except DesignError:
         return False
     others, sources = other_bits(node), _signal_bits(node)
@@ -99,7 +109,7 @@ def _settles(design: Design, slicer: Slicer, name: str, bit: PinBit, hops_left: 
         hops_left
         and each.node
         and not each.tap
-        and _settles(design, slicer, each.node, source, hops_left - 1)
+        and _settles(design, slicer, each.node, [source], hops_left - 1)
         for each, source in read
     )
 
@@ -143,7 +153,7 @@ class _Planner:
         if self.tapped:
             raise NeedsRtl(sorted(self.tapped))
         if self.untied:
-            raise _untied(self.untied)
+            raise _untied(self.untied, self.design.untied_advice)
         nodes = {
             name: NodePlan(
                 node=self.design.node(name),
@@ -199,16 +209,21 @@ class _Planner:
             place += 1
 
 
-def _untied(readers: Mapping[str, tuple[Node, str]]) -> DesignError:
+def _untied(readers: Mapping[str, tuple[Node, str]], advice: Mapping[str, str]) -> DesignError:
     (first, (node, pin)), *_ = readers.items()
     names = [origin.rpartition(" ")[2] for origin in readers]
     others = f" It also depends on {', '.join(names[1:])}." * (len(names) > 1)
+    remedies = [advice[name] for name in names if name in advice]
+    if ties := " ".join(f"--tie {name}=N" for name in names if name not in advice):
+        remedies.append(
+            f"Give {ties}, or `tie` in fifofit.toml. "
+            "If one is a stream's data, name it under `streams`."
+        )
     return DesignError(
         code="timing-input",
         place=f"{node.name}.{pin} ({node.place})",
         cause=f"Timing depends on this pin, which is driven by {first}.{others}",
-        remedy=f"Give {' '.join(f'--tie {name}=N' for name in names)}, or `tie` in fifofit.toml. "
-        "If one is a stream's data, name it under `streams`.",
+        remedy=" ".join(remedies),
     )
 
 
