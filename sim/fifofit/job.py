@@ -138,11 +138,34 @@ def _until_as_built(job: Job, work: Callable[[Job], Report]) -> Report:
             job = replace(job, left_alone={**job.left_alone, **change.reasons})
             causes += [change.__cause__] if isinstance(change.__cause__, DesignError) else []
         except DesignError as error:
+            wires = [n for n in _entangled_wires(job.opened.design) if n not in job.as_written]
+            if wires and error.code in ("node-never-answers", "uneven-frames"):
+                job = replace(job, as_written=(*job.as_written, *wires))
+                warnings.append(
+                    "No FIFO is put between the nodes, as frames do not pass with large ones there."
+                    " A flag may have a meaning while valid is low, or a signal overtake the words."
+                )
+                causes.append(error)
+                continue
             if error.code in _FRAME_ERRORS and (advice := job.opened.design.advice):
                 error = DesignError(**error.to_dict() | {"remedy": advice + error.remedy})
             raise [*causes, error][0] from None  # the first was met with FIFOs too large to blame
         else:
             return report.model_copy(update={"warnings": [*warnings, *report.warnings]})
+
+
+def _entangled_wires(design: Design) -> list[str]:
+    """Return the wires between nodes, if more than whole words may pass between those."""
+    wires = [e for e in design.edges if e.source.node and e.target.node and not e.fifos]
+    widths = (
+        [f.width_bits for f in design.stream(e.target).fields if f.kind == "data"] for e in wires
+    )
+    has_flags = any(min(each, default=0) == 1 < max(each) for each in widths)
+    has_signals = any(each.node and not each.tap for node in design.nodes for each in node.signals)
+    is_generated = design.calls or any(edge.variable for edge in design.edges)
+    return [
+        e.name for e in wires if (has_flags or has_signals) and not (is_generated or e.as_written)
+    ]
 
 
 def _size(job: Job, recorder: Recorder | None) -> Report:

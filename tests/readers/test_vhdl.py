@@ -68,7 +68,7 @@ def printed(*argv, cwd):
 
 def test_translation_computes_what_ghdl_simulates(tmp_path):
     library = Library({OPERATORS: OPERATORS.read_text()})
-    verilog = synthesise(library, library.entities["operators"][0], {}, tmp_path)
+    verilog = synthesise(library.texts, library.entities["operators"][0], {}, tmp_path)
     write(tmp_path, {"all.sv": verilog + BENCH})
     printed("iverilog", "-g2012", "all.sv", cwd=tmp_path)
 
@@ -145,3 +145,49 @@ def test_without_ghdl_the_user_is_told_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda _: None)
 
     assert "apt install ghdl" in refusal(write(tmp_path, CHAIN), **OPTIONS).remedy
+
+
+RECORDS = """library ieee; use ieee.std_logic_1164.all;
+package links is
+  type m2s is record valid : std_logic; data : std_logic_vector(7 downto 0); end record;
+  type s2m is record ready : std_logic; end record;
+end;
+library ieee; use ieee.std_logic_1164.all; use work.links.all;
+entity pair is
+  generic (First : positive := 6);
+  port (clk, rst_n : in std_logic; s_m2s : in m2s; s_s2m : out s2m;
+        m_m2s : out m2s; m_s2m : in s2m);
+end;
+architecture rtl of pair is
+  component ring_buffer generic (W : positive := 8; DEPTH : positive := 16);
+    port (clk, rst_n, s_axis_tvalid, m_axis_tready : in std_logic;
+          s_axis_tready, m_axis_tvalid : out std_logic;
+          s_axis_tdata : in std_logic_vector(7 downto 0);
+          m_axis_tdata : out std_logic_vector(7 downto 0));
+  end component;
+  signal x, y : m2s; signal a, b : std_logic;
+begin
+  one : entity work.ring_buffer(rtl) generic map (depth => First, w => 8)
+    port map (clk, rst_n, s_m2s.valid, a, s_s2m.ready, x.valid, s_m2s.data, x.data);
+  two : ring_buffer generic map (8, 2 * 4) port map (
+    clk, rst_n, x.valid, b, a, y.valid, x.data, y.data);
+  last : for i in 0 to 0 generate
+    three : ring_buffer port map (
+      clk, rst_n, y.valid, m_s2m.ready, b, m_m2s.valid, y.data, m_m2s.data);
+  end generate;
+end;
+"""
+
+
+def test_generic_maps_are_settings_and_records_are_streams(tmp_path):
+    write(tmp_path, {"pair.vhd": RECORDS, "ring.vhd": RING})
+
+    report = fifofit.size(tmp_path, words={"s": 8})
+
+    names = ["First", "two.DEPTH", "last_n1_three.DEPTH"]
+    assert {s.parameter: (s.current_value, s.value) for s in report.settings} == {
+        name: (present, 3) for name, present in zip(names, (6, 8, 16), strict=True)
+    }
+    patch = export(report, "patch", tmp_path).content.decode()
+    for new in ("positive := 3);", "generic map (8, 3) port", "generic map (DEPTH => 3) port"):
+        assert new in patch

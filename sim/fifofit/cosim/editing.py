@@ -52,7 +52,7 @@ class _Editing:
         texts = {path: read_text(path) for path in added}
         for path, each in edits.items():
             if path in self._sources.vhdl.library.texts:
-                raise _refusal(path.name, "In VHDL, only a top's generics can be changed.")
+                raise _refusal(path.name, "In VHDL, only generics can be changed.")
             data = self._sources.texts[path].encode()
             for start, end, text in sorted(each, reverse=True):
                 data = data[:start] + text.encode("latin-1") + data[end:]
@@ -72,7 +72,12 @@ class _Editing:
         own = self._options.parameters | {p: n for p, n in values.items() if p not in inner}
         self._options = self._options.model_copy(update={"parameters": own})
         top = self._elaborator.elaborate({})
-        self._apply(value_edits(self._sources, top, inner, defparams=False))
+        edits, vhdl = value_edits(self._sources, top, inner, defparams=False), {}
+        for path, text in self._sources.vhdl.library.texts.items():
+            for start, end, new in sorted(edits.pop(path, ()), reverse=True):
+                text = vhdl[path] = text[:start] + new + text[end:]
+        self._sources.change(vhdl)
+        self._apply(edits)
         if shared := self._differing(inner):
             top = self._elaborator.elaborate(shared)
             self._apply(instance_edits(self._sources, top, shared))

@@ -40,7 +40,7 @@ class Discovery:
         paths = [store.path for each in credits for store in self.shared[each]]
         return Discovery(
             fifos={name: each for name, each in self.fifos.items() if name not in own},
-            unsized=[u for u in self.unsized if not any(_is_within(p, u.name) for p in paths)],
+            unsized=[u for u in self.unsized if not any(_is_within(u.name, p) for p in paths)],
             shared={},
         )
 
@@ -122,8 +122,19 @@ class Finder:
                 _is_within(each.name, paths[n]) for n in wrappers
             )
 
+        def explained(each: UnsizedStorage) -> UnsizedStorage:
+            """A RAM with no parameter of its own is left alone for the sake of its FIFO."""
+            around = (
+                u for u in tried if not each.parameter and _is_within(each.name, paths[u.name])
+            )
+            told = next(around, each).model_dump(include={"reason", "parameter"})
+            return each.model_copy(update=told)
+
         paths = {store.path or store.module: store.path for store in stores}
-        unsized = [u for u in unsized if not is_sized(paths[u.name]) and (u.bits or is_told(u))]
+        tried = [each for each in reversed(unsized) if each.parameter and not each.bits]
+        unsized = [
+            explained(u) for u in unsized if not is_sized(paths[u.name]) and (u.bits or is_told(u))
+        ]
         return Discovery(fifos=fifos, unsized=unsized, shared=_shared(stores, fifos))
 
     def settings(self, found: Discovery, least_words: int | None) -> list[Setting]:

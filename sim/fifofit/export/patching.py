@@ -1,12 +1,14 @@
 """Patches a design's files and reads the result back. Runs as a child process, as it parses RTL."""
 
 import codecs
+import contextlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from fifofit.bundled import rtl_folder
 from fifofit.design import Edge
+from fifofit.errors import DesignError
 from fifofit.export.request import cannot_export
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
@@ -56,9 +58,15 @@ def patched_files(
     """
     files = Files(sources)
     if values := {each.parameter: each.value for each in report.settings}:
-        # The top's defaults are what is patched, so nothing may override those.
-        others = {name: n for name, n in options.parameters.items() if name not in values}
-        options = options.model_copy(update={"parameters": others})
+        # The top's defaults are what is patched, so nothing may override those that there are.
+        given = {name: values.get(name, n) for name, n in options.parameters.items()}
+        options = options.model_copy(update={"parameters": given})
+        for name in sorted(given.keys() & values.keys()):
+            others = {other: n for other, n in options.parameters.items() if other != name}
+            without = options.model_copy(update={"parameters": others})
+            with contextlib.suppress(DesignError):
+                find_setting(Elaborator(sources, without, folder).elaborate({}), name)
+                options = without
         _set_values(sources, options, values, files, folder)
     _set_depths(sources, options, report, files, folder)
     return {path: data for path, data in files.data.items() if data != path.read_bytes()}
@@ -71,12 +79,14 @@ def _set_values(
     top = elaborator.elaborate(values)
     wanted = parameter_values(top)
     owners = [owner_of(find_setting(top, path)).hierarchicalPath + "." for path in values]
-    on_the_way = (
+    on_the_way = [
         each.definition.name
         for each in instances_below(top)
         if any(owner.startswith(f"{each.hierarchicalPath}.") for owner in owners)
-    )
-    files.open([sources.definitions[name][0].path for name in on_the_way])
+    ]
+    entities = filter(None, map(sources.vhdl.entity, on_the_way))
+    paths = [path for entity in entities for path in sources.vhdl.library.files_of(entity)]
+    files.open([*paths, *(sources.definitions[name][0].path for name in on_the_way)])
     edits = value_edits(sources, Elaborator(sources, options, folder).elaborate({}), values)
     files.update({path: files.edited(path, each) for path, each in edits.items()})
     found = parameter_values(Elaborator(sources, options, folder).elaborate({}))

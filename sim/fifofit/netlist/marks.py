@@ -2,5 +2,5 @@
 
 SLICING_MACRO = "FIFOFIT_SLICING"
 UNKNOWN = "fifofit_unknown"  # the attribute of a black box's outputs, which names its module
-TRANSLATED_ARRAY = "fifofit_translated"  # of an array whose size a VHDL generic may have set
+TRANSLATED = "fifofit_translated"  # of a module or an array that VHDL generics may have shaped
 STOP = "fifofit_stop"  # printed in place of ending the simulation

@@ -37,13 +37,15 @@ def value_text(constant: Any) -> str:
         number = 0 if value.hasUnknown else int(value.toString(LiteralBase.Hex, False), 16)
         return f"{width}'{'s' if value.isSigned else ''}h{number % (1 << width):x}"
     if isinstance(value, str):
-        plain = (
-            chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in value.encode()
-        )
-        return f'"{"".join(plain)}"'
+        return string_text(value)
     if isinstance(value, list):
         return f"'{{{', '.join(map(value_text, value))}}}"
     return repr(value)
+
+
+def string_text(text: str) -> str:
+    plain = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in text.encode())
+    return f'"{"".join(plain)}"'
 
 
 def _type(kind: Any) -> str:

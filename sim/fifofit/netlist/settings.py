@@ -13,7 +13,7 @@ from pyslang.ast import ExpressionKind, SymbolKind
 
 from fifofit.design import Array
 from fifofit.errors import DesignError
-from fifofit.netlist.marks import TRANSLATED_ARRAY
+from fifofit.netlist.marks import TRANSLATED
 from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.ports import is_buffer, members, ports_of
 from fifofit.netlist.streams import memory_mapped_pins
@@ -118,6 +118,9 @@ def reach_of(top: Any, settings: Iterable[Any]) -> Reach:
     def enter(instance: Any, *, is_generated: bool) -> None:
         reach.instances[path_of(instance, top)] = instance
         _add_storage(reach, top, instance, follow(members(instance.body)))
+        is_generated |= any(
+            TRANSLATED in str(each) for each in instance.definition.syntax.attributes
+        )
         for child in children(instance):
             generated = is_generated or not instance.body.find(child.name)
             if follow(child.body.parameters) or generated:
@@ -178,7 +181,7 @@ def _add_storage(reach: Reach, top: Any, instance: Any, setting_names: set[str])
             continue
         reach.arrays[path] = array
         declaration = f"{symbol.syntax} {getattr(symbol.syntax.parent, 'type', '')}"
-        is_translated = TRANSLATED_ARRAY in str(symbol.syntax.parent)
+        is_translated = TRANSLATED in str(symbol.syntax.parent)
         if is_translated or setting_names.intersection(_WORD.findall(declaration)):
             reach.sized.add((instance.definition.name, symbol.name))
             widths = (bits for (each, _), bits in index_bits.items() if each == symbol)

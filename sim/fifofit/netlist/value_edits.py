@@ -1,7 +1,7 @@
 """Works out the edits that give settings other values, where a person would make them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from fifofit.netlist.ports import members
 from fifofit.netlist.settings import children, find_setting, outermost, owner_of, path_of
 from fifofit.netlist.sites import Editor, Site, Slot
 from fifofit.netlist.sources import Sources
+from fifofit.netlist.vhdl.generic_maps import GenericMap, generic_maps
 from fifofit.netlist.vhdl.library import Entity
 
 Edit = tuple[int, int, str]
@@ -49,6 +50,8 @@ def value_edits(
         try:
             is_written = editing.write(outermost(parameter, or_local=True), wanted)
         except DesignError:  # the place is in a macro or a header
+            if sources.vhdl.entity(top.definition.name):
+                raise
             is_written = False
         leftover += [] if is_written else [f"defparam {path} = {values[path]};"]
     if leftover and defparams:
@@ -83,7 +86,7 @@ class _Editing:
         module = instance.definition.name
         path = self._sources.definitions[module][0].path
         if path in self._sources.vhdl.library.texts:
-            raise _by_hand(path.name, "In VHDL, only the default of a top's generic is patched.")
+            raise _by_hand(path.name, "In VHDL, only generics are patched.")
         return self.editors.setdefault(path, Editor(self._sources, module))
 
     def write(self, parameter: Any, wanted: Mapping[Any, int]) -> bool:
@@ -110,6 +113,8 @@ class _Editing:
         alike = [each for each in self._instances if each.location == owner.location]
         values = {path_of(each, parent): value_in(each) for each in alike}
         is_shared = any(value_in(each) != text for each in alike)
+        if entity := self._sources.vhdl.entity(parent.definition.name):
+            return self._write_in_map(entity, parameter, text, value_in)
         statement = owner.syntax.parent
         if (is_shared and any(owner_of(each) != parent for each in alike)) or len(
             list(statement.instances)
@@ -122,6 +127,28 @@ class _Editing:
         if not slot.value and given and given[0].kind == SyntaxKind.OrderedParamAssignment:
             return False
         editor.put(slot, site.choice(values, "") if is_shared else text)
+        return True
+
+    def _write_in_map(
+        self, parent: Entity, parameter: Any, text: str, value_in: Callable[[Any], str]
+    ) -> bool:
+        maps, owner = list(generic_maps(self._sources.vhdl.library, parent)), owner_of(parameter)
+
+        def map_of(instance: Any) -> GenericMap | None:
+            is_inside = (
+                instance != self._top
+                and owner_of(instance).definition == owner_of(owner).definition
+            )
+            return next((each for each in maps if is_inside and each.makes(instance.name)), None)
+
+        own = map_of(owner)
+        alike = (
+            i for i in self._instances if i.definition == owner.definition and map_of(i) is own
+        )
+        if own is None or any(value_in(each) != text for each in alike):
+            cause = "Its generic map is shared with an instance that needs another value."
+            raise _by_hand(path_of(parameter, self._top), cause)
+        self.vhdl_edits[own.path].append(own.edit(parameter.name, text))
         return True
 
     def _replace(self, instance: Any, initializer: Any, text: str) -> bool:

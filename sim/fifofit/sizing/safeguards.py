@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fifofit.design import End
-from fifofit.runs import Boundary
+from fifofit.runs import Boundary, Limits
 from fifofit.sizing.robust import try_robustness
 from fifofit.sizing.setting_search import SettingSearch
 from fifofit.sizing.settings import Values
@@ -74,7 +74,7 @@ def intake(
         closed: dict[End, Boundary] = dict.fromkeys(outputs, Boundary(limit_words=0))
         pause = run.limits.watch_cycles or 0
         most_cycles = (_FILLING_PAUSES + 4 * len(values)) * pause
-        limits = replace(run.limits, quiet_cycles=2 * pause, max_cycles=most_cycles)
+        limits = Limits(watch_cycles=pause, quiet_cycles=2 * pause, max_cycles=most_cycles)
         run = replace(run, boundaries={**run.boundaries, **closed}, limits=limits)
         moved = bench.collect(bench.simulator.start(run)).edges
         inputs = [index for index in moved if edges[index].source.node is None]

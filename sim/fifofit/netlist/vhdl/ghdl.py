@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fifofit.errors import DesignError
 from fifofit.netlist import budget
-from fifofit.netlist.vhdl.library import Entity, Library
+from fifofit.netlist.vhdl.library import Entity
 from fifofit.netlist.vhdl.mending import mended
 
 _STANDARDS = ("08", "93c")  # the older is for designs that use the newer's keywords as names
@@ -19,7 +19,9 @@ _ERROR = re.compile(
 )
 
 
-def synthesise(library: Library, entity: Entity, generics: Mapping[str, str], root: Path) -> str:
+def synthesise(
+    texts: Mapping[Path, str], entity: Entity, generics: Mapping[str, str], root: Path
+) -> str:
     """Return an entity as Verilog modules, its own last. Raises DesignError."""
     program = shutil.which("ghdl")
     if not program:
@@ -31,7 +33,7 @@ def synthesise(library: Library, entity: Entity, generics: Mapping[str, str], ro
         )
     with tempfile.TemporaryDirectory() as scratch:
         names = {}
-        for number, (path, text) in enumerate(library.needed_by(entity).items()):
+        for number, (path, text) in enumerate(texts.items()):
             copy = Path(scratch, f"{number}.vhd")
             copy.write_text(text, encoding="latin-1", errors="replace")
             names[str(copy)] = str(path.relative_to(root) if path.is_relative_to(root) else path)

@@ -1,7 +1,8 @@
 """Indexes VHDL files: which declares what, and each entity's generics. GHDL parses the rest."""
 
+import functools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,14 +19,17 @@ _UNIT = re.compile(
     _FLAGS,
 )
 _ENTITY = re.compile(r"\bentity\s+(\w+)\s+is\b", _FLAGS)
+_CONTEXT = re.compile(r"\b(?:(?:library|use|context)\s[\w\s.,]*+;\s*+)++\Z", _FLAGS)
+_ENUMERATION = re.compile(r"type\s+(\w+)\s+is\s*\(([\w\s,]+)\)")
 _CLAUSE = re.compile(r"[\s;]*(generic|port)\s*\(", _FLAGS)
-_PUNCTUATION = re.compile(r"""'.'|"[^"\n]*"|[();]""")
+_PUNCTUATION = re.compile(r"""'.'|"[^"\n]*"|[();,]""")
 _ELEMENT = re.compile(
     r"\s*(?:constant\s|signal\s)?([\w\s,]+):\s*(?:(in|out|inout|buffer)\s)?(.+?)(?::=\s*(.+?))?\s*",
     _FLAGS,
 )
-_INSTANCE = re.compile(
-    r":\s*(?:entity\s+\w+\.|component\s+)?(\w+)\s*(?:\(\s*\w+\s*\))?\s*(?:generic|port)\s+map\b",
+INSTANCE = re.compile(
+    r"(?<!\w)(?P<label>\w++)\s*+:\s*+(?P<unit>(?P<direct>entity\s+\w+\.)?(?:component\s+)?(?P<name>\w+)"
+    r"(?:\s*\(\s*\w+\s*\))?)\s*(?P<map>generic|port)\s+map\s*\(",
     _FLAGS,
 )
 
@@ -47,6 +51,8 @@ class Entity:
     path: Path
     generics: tuple[Element, ...]
     ports: tuple[Element, ...]
+    context: str  # its library and use clauses
+    header: str  # its generic and port clauses
 
 
 class Library:
@@ -54,20 +60,42 @@ class Library:
 
     def __init__(self, texts: Mapping[Path, str]) -> None:
         self.texts = dict(texts)
-        self._code = {path: _COMMENT.sub(_blanked, text) for path, text in texts.items()}
+        self.code = {path: without_comments(text) for path, text in texts.items()}
         self._files_of: dict[str, dict[Path, None]] = defaultdict(dict)
         self.entities: dict[str, list[Entity]] = defaultdict(list)  # by name, in small letters
-        distinct = {" ".join(code.split()): path for path, code in reversed(self._code.items())}
+        distinct = {" ".join(code.split()): path for path, code in reversed(self.code.items())}
         for path in reversed(distinct.values()):
-            code = self._code[path]
+            code = self.code[path]
             for name in _UNIT.findall(code):
                 self._files_of[name.lower()][path] = None
             for match in _ENTITY.finditer(code):
                 self.entities[match[1].lower()].append(_entity(match, path))
 
+    @functools.cached_property
+    def enumerations(self) -> dict[str, list[str]]:
+        """The literals of each type that has one declaration, by its name in small letters."""
+        found = {each for code in self.code.values() for each in _ENUMERATION.findall(code.lower())}
+        counts = Counter(name for name, _ in found)
+        return {name: re.findall(r"\w+", listed) for name, listed in found if counts[name] == 1}
+
+    def files_of(self, entity: Entity) -> list[Path]:
+        return list(self._files_of[entity.name.lower()])
+
+    def architectures(self, entity: Entity) -> Iterator[tuple[Path, int, int]]:
+        """Yield the file and the span of each."""
+        for path in self.files_of(entity):
+            units = list(_UNIT.finditer(code := self.code[path]))
+            ends = [*(unit.start() for unit in units[1:]), len(code)]
+            for unit, end in zip(units, ends, strict=True):
+                if unit[1].lower() == entity.name.lower() and unit[0][0] in "aA":
+                    yield path, unit.end(), end
+
+    def instances_in(self, entity: Entity) -> Iterator[tuple[Path, re.Match[str]]]:
+        for path, start, end in self.architectures(entity):
+            yield from ((path, each) for each in INSTANCE.finditer(self.code[path], start, end))
+
     def instantiated_by(self, entity: Entity) -> set[str]:
-        files = self._files_of[entity.name.lower()]
-        return {name.lower() for path in files for name in _INSTANCE.findall(self._code[path])}
+        return {each["name"].lower() for _, each in self.instances_in(entity)}
 
     def needed_by(self, entity: Entity) -> dict[Path, str]:
         """Return the files that an entity may need, with their own library's name as `work`."""
@@ -85,13 +113,13 @@ class Library:
                 )
             for path in self._files_of[name]:
                 files[path] = None
-                words = set(re.findall(r"\w+", self._code[path].lower()))
+                words = set(re.findall(r"\w+", self.code[path].lower()))
                 todo += (fresh := sorted((words & self._files_of.keys()) - seen))
                 seen.update(fresh)
-        return {path: self._in_work(path) for path in files}
+        return {path: self.in_work(self.texts[path]) for path in files}
 
-    def _in_work(self, path: Path) -> str:
-        text, code = self.texts[path], self._code[path]
+    def in_work(self, text: str) -> str:
+        code = without_comments(text)
         clauses = re.findall(r"\blibrary\s+([\w\s,]+);", code, _FLAGS)
         for name in set(re.findall(r"\w+", " ".join(clauses).lower())) - _STANDARD_LIBRARIES:
             units = {each.lower() for each in re.findall(rf"\b{name}\.(\w+)", code, _FLAGS)}
@@ -101,8 +129,9 @@ class Library:
         return text
 
 
-def _blanked(match: re.Match[str]) -> str:
-    return match[1] or re.sub(r"[^\n]", " ", match[0])
+def without_comments(text: str) -> str:
+    """Every other character keeps its place."""
+    return _COMMENT.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
 
 
 def _entity(header: re.Match[str], path: Path) -> Entity:
@@ -110,20 +139,27 @@ def _entity(header: re.Match[str], path: Path) -> Entity:
     clauses: dict[str, list[Element]] = {"generic": [], "port": []}
     while clause := _CLAUSE.match(code, at):
         at = clause.end()
-        for start, end in _declarations(code, at):
+        for start, end in items(code, at, ";"):
             clauses[clause[1].lower()] += _elements(code, start, end)
             at = end + 1
+    before = max((unit.end() for unit in _UNIT.finditer(code, 0, header.start())), default=0)
+    context = _CONTEXT.search(code[before : header.start()])
     return Entity(
-        name=header[1], path=path, generics=tuple(clauses["generic"]), ports=tuple(clauses["port"])
+        name=header[1],
+        path=path,
+        generics=tuple(clauses["generic"]),
+        ports=tuple(clauses["port"]),
+        context=context[0] if context else "",
+        header=code[header.end() : at],
     )
 
 
-def _declarations(code: str, start: int) -> Iterator[tuple[int, int]]:
-    """Yield the spans between the semicolons of the list that starts here."""
+def items(code: str, start: int, separator: str) -> Iterator[tuple[int, int]]:
+    """Yield the spans between the separators of the list that starts here."""
     depth = 0
     for mark in _PUNCTUATION.finditer(code, start):
         depth += (mark[0] == "(") - (mark[0] == ")")
-        if depth < 0 or (mark[0] == ";" and not depth):
+        if depth < 0 or (mark[0] == separator and not depth):
             yield start, mark.start()
             start = mark.end()
         if depth < 0:

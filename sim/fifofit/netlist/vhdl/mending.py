@@ -12,7 +12,7 @@ from collections.abc import Collection, Mapping
 from pyslang import SourceManager
 from pyslang.syntax import SyntaxTree
 
-from fifofit.netlist.marks import TRANSLATED_ARRAY
+from fifofit.netlist.marks import TRANSLATED
 
 _NET = r"[\w']+"
 _SIGNED = rf"\$signed\({_NET}\)"
@@ -44,7 +44,7 @@ _CELLS = [
     (r" -: (\d+\]; //\(dyn_extract\))", r" +: \1"),
     (r"^(  always @\* begin // \(dyn_insert\)\n    \w+) <=", r"\1 ="),
     (r"^(    \w+ \[.+) -: (\d+)\] <=", lambda m: f"{m[1]} +: {int(m[2]) + 1}] ="),
-    (r"^  (reg .*// memory)", rf"  (* {TRANSLATED_ARRAY} *) \1"),
+    (r"^  (reg .*// memory)", rf"  (* {TRANSLATED} *) \1"),
 ]
 # A choice among one-hot selects, as a `case` becomes, and the value for `others` that it lacks.
 _ONE_HOT = re.compile(r"^((?:      \d+'b0*10*: (\w+) <?= .*\n)+)(    endcase)", re.MULTILINE)

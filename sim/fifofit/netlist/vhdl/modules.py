@@ -1,9 +1,10 @@
 """Stands a Verilog module for each VHDL entity, with its generics as parameters.
 
-Such a module holds a generate block for each set of values that its instances have. They are
+A module with several instances holds a generate block for each set of their values. Those are
 known only once the design is elaborated, so it is elaborated again until they no longer change.
 """
 
+import functools
 import re
 import zlib
 from collections import defaultdict
@@ -14,10 +15,14 @@ from typing import Any, NamedTuple
 
 from pyslang.ast import SymbolKind, VisitAction
 
+from fifofit.errors import DesignError
+from fifofit.netlist.marks import TRANSLATED
 from fifofit.netlist.parameters import value_text, whole_number
+from fifofit.netlist.vhdl.generic_maps import uses_of
 from fifofit.netlist.vhdl.ghdl import synthesise
 from fifofit.netlist.vhdl.library import Element, Entity, Library
 from fifofit.netlist.vhdl.mending import escaped
+from fifofit.netlist.vhdl.parting import entities_to_part, parted_texts, with_parted_instances
 
 _MODULE = re.compile(r"^module (\\?\w+)\s(.*?);\n(.*?)^endmodule", re.MULTILINE | re.DOTALL)
 _PORT = re.compile(r"(input|output|inout) +(?:\[(-?\d+):0\] )?\\?(\w+)")
@@ -60,7 +65,14 @@ class VhdlModules:
         self._used: dict[str, list[_Values]] = {}
         self._additions: dict[str, Additions] = defaultdict(Additions)
         self._verilog = verilog = re.sub(r"//.*|(?s:/\*.*?\*/)", "", verilog)
-        defined = {name.lower() for name in re.findall(r"\bmodule\s+(\w+)", verilog)}
+        # For each entity, those that it is parted from, and what GHDL reads.
+        self._texts: dict[str, tuple[dict[str, Entity], dict[Path, str]]] = {}
+        self._alone: set[str] = set()  # entities with one instance
+        self._whole: set[str] = set()  # that cannot be parted from the entity above them
+        self._parted: set[str] = set()  # that are yet to be synthesised by themselves
+        self._defined = defined = {
+            name.lower() for name in re.findall(r"\bmodule\s+(\w+)", verilog)
+        }
         instantiated = re.findall(r"\b(\w++)(?=\s*+#\s*+\(|\s++\w++\s*+[(\[])", verilog)
         # A wrapper in VHDL around a Verilog top does not become the top unasked.
         own = [] if defined else [each[0].name for each in self.library.entities.values()]
@@ -99,7 +111,7 @@ class VhdlModules:
 
     def change(self, texts: Mapping[Path, str]) -> None:
         self.library = Library(self.library.texts | dict(texts))
-        self._bodies, self._used = {}, {}
+        self._bodies, self._used, self._texts = {}, {}, {}
 
     def texts(self) -> dict[Path, str]:
         """Return the Verilog that stands for each file."""
@@ -110,11 +122,14 @@ class VhdlModules:
 
     def follow(self, top: Any) -> bool:
         """Synthesise what the instances below a top need. Return whether `texts` changed."""
-        used: dict[str, dict[_Values, None]] = defaultdict(dict)
+        used: dict[str, list[_Values]] = defaultdict(list)
 
-        def on_instance(instance: Any) -> None:
+        def on_instance(instance: Any) -> VisitAction:
             if entity := self.entity(instance.definition.name):
-                used[entity.name.lower()][tuple(_values(entity, instance))] = None
+                used[key := entity.name.lower()].append(values := tuple(_values(entity, instance)))
+                if values not in self._used.get(key, ()):  # so what it holds is of other values
+                    return VisitAction.Skip
+            return VisitAction.Advance
 
         def on_block(block: Any) -> VisitAction:
             return VisitAction.Skip if block.isUninstantiated else VisitAction.Advance
@@ -122,17 +137,43 @@ class VhdlModules:
         top.visit(
             lookup_table={SymbolKind.Instance: on_instance, SymbolKind.GenerateBlock: on_block}
         )
-        wanted = {key: sorted(each) for key, each in used.items()}
+        wanted = {key: sorted(set(each)) for key, each in used.items()}
         for key, each in wanted.items():
-            for values in (values for values in each if (key, values) not in self._bodies):
-                self._bodies[key, values] = self._synthesised(key, values)
-        changed, self._used = wanted != self._used, wanted
+            try:
+                for values in (values for values in each if (key, values) not in self._bodies):
+                    self._bodies[key, values] = self._synthesised(key, values)
+            except DesignError:
+                if key not in self._parted:
+                    raise
+                self._whole.add(key)  # as one with an unconstrained port must be
+                self._bodies, self._used, self._texts = {}, {}, {}
+                return True
+            finally:
+                self._parted.discard(key)
+        alone = {key for key, each in used.items() if len(each) == 1}
+        changed = (wanted, alone) != (self._used, self._alone)
+        self._used, self._alone = wanted, alone
         return changed
 
     def _synthesised(self, key: str, values: _Values) -> _Body:
-        entity = self.library.entities[key][0]
+        library, entity = self.library, self.library.entities[key][0]
         generics = {each.generic: each.vhdl for each in values}
-        verilog = synthesise(self.library, entity, generics, self._root)
+        if key not in self._texts:
+            parted = entities_to_part(library, entity, (self._whole | self._defined).__contains__)
+            self._texts[key] = parted, parted_texts(library, entity, parted)
+        parted, texts = self._texts[key]
+        try:
+            verilog = synthesise(texts, entity, generics, self._root)
+        except DesignError:
+            if not parted or any(done == key for done, _ in self._bodies):
+                raise
+            self._texts[key] = {}, library.needed_by(entity)
+            return self._synthesised(key, values)
+        self._parted |= parted.keys() - {done for done, _ in self._bodies}
+        self.names = {name: each.name for name, each in parted.items()} | self.names
+        verilog = with_parted_instances(
+            verilog, library, entity, parted, generics, self.names, self._spelled
+        )
         # An empty module is a component that no entity is bound to, and which Verilog may define.
         *inner, own = [
             each for each in _MODULE.finditer(verilog) if each[3] or each[1].lower() == key
@@ -166,17 +207,30 @@ class VhdlModules:
         listed = ", ".join(
             own if own == outer else f".{outer}({own})" for own, outer in ports.items()
         )
-        lines = [f"module {escaped(self.names[key])} #({parameters}) ({listed});"]
+        lines = [
+            f"(* {TRANSLATED} *) module {escaped(self.names[key])} #({parameters}) ({listed});"
+        ]
+        # A generic that is only handed on changes no text, and must be seen to have no other use.
+        texts = "".join(self._bodies[key, values].text for values in sets)
+        handed = [name for name, own in generics.items() if f"({own})" in texts]
+        uses = functools.partial(uses_of, self.library, entity)
         bodies = {
-            " && ".join(f"{generics[v.generic]} === {v.verilog}" for v in values)
+            " && ".join(
+                f"{generics[v.generic]} === {v.verilog}"
+                for v in values
+                if v.generic not in handed or uses(v.generic, in_widths=True) > 1
+            )
             or "1": self._bodies[key, values]
             for values in sorted(sets, key=len, reverse=True)
         }
+        shared = (generics[name] for name in handed if uses(name, in_widths=False) > 1)
+        lines += [f"  localparam fifofit_use{i} = {name};" for i, name in enumerate(shared)]
         lines += [_declaration(net, bodies) for net in nets if escaped(net) in ports]
         lines += [f"  {direction} {name};" for name, direction in added.items()]
         lines += [f"  wire {net};" for net in additions.taken_over]
         lines += additions.lines
         blocks = [f"if ({when}) begin : vhdl\n{each.text}end" for when, each in bodies.items()]
+        blocks = [each.text for each in bodies.values()] if key in self._alone else blocks
         if not blocks:  # until a top is chosen, this tells which modules are below others
             below = sorted(self.library.instantiated_by(entity))
             instances = (f"{escaped(self.names.get(n, n))} u{i} ();" for i, n in enumerate(below))
@@ -202,7 +256,8 @@ def _default(generic: Element) -> str:
 
 
 def _values(entity: Entity, instance: Any) -> Iterator[_Value]:
-    for generic, parameter in zip(entity.generics, instance.body.parameters, strict=True):
+    parameters = (each for each in instance.body.parameters if not each.isLocalParam)
+    for generic, parameter in zip(entity.generics, parameters, strict=True):
         constant, given = parameter.value, parameter.initializer
         if not constant:
             continue
