@@ -73,9 +73,9 @@ class _Editing:
         self._options = self._options.model_copy(update={"parameters": own})
         top = self._elaborator.elaborate({})
         edits, vhdl = value_edits(self._sources, top, inner, defparams=False), {}
-        for path, text in self._sources.vhdl.library.texts.items():
-            for start, end, new in sorted(edits.pop(path, ()), reverse=True):
-                text = vhdl[path] = text[:start] + new + text[end:]
+        for file, text in self._sources.vhdl.library.texts.items():
+            for start, end, new in sorted(edits.pop(file, ()), reverse=True):
+                text = vhdl[file] = text[:start] + new + text[end:]
         self._sources.change(vhdl)
         self._apply(edits)
         if shared := self._differing(inner):
