@@ -45,6 +45,7 @@ module mixer #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, 
   wire signed [9:0] product = a * b;
   wire signed [7:0] shifted = a >>> x[8:7], negated = -a, quotient = a / (b | 4'sd1);
   wire [7:0] left = x[3:0] << x[6:4], remainder = x % 11'd7, inverse = ~a;
+  wire signed [99:0] long_product = $signed(wide) * $signed({x, wide[23:0]});
   wire [2:0] part = wide[x[5:0]+:3];
   initial begin rom[0] = 9; rom[1] = 4; rom[2] = 14; rom[3] = 1; rom[5] = 7; rom[6] = 8; end
   always @* casez (x[4:0])
@@ -54,7 +55,7 @@ module mixer #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, 
     default: picked = a - b;
   endcase
   wire open = ^{product, shifted, negated, quotient, left, remainder, inverse, part, picked,
-                rom[x[2:0]], a <= b, x[3:0] != x[7:4], !x[1:0]};
+                long_product, rom[x[2:0]], a <= b, x[3:0] != x[7:4], !x[1:0]};
   assign {m0_tvalid, s0_tready} = {s0_tvalid, m0_tready} & {2{open}};
   assign m0_tdata = s0_tdata * x;
   always @(posedge clk) begin

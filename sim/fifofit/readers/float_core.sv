@@ -2,8 +2,7 @@
 // itself, and gives each result LATENCY enabled cycles after its operands.
 //
 // Results are IEEE 754's, rounded to nearest even, but subnormal operands and results are zero.
-// A format has an exponent and a fraction with its hidden bit, of at most 11 and 53 bits. No
-// product or quotient has more than 64 bits, which is what a slice can hold.
+// A format has an exponent and a fraction with its hidden bit, of at most 11 and 53 bits.
 module fifofit_float_core #(
   parameter OPERATION = "add",
   parameter int EXPONENT_BITS = 8,  // for "signed" and "unsigned": the integer's bits
@@ -86,12 +85,8 @@ module fifofit_float_core #(
 
   function automatic number_t product(input number_t x, y);
     localparam int LOST = F > 32 ? 2 * F - 64 : 0;
-    logic [63:0] x0, x1, y0, y1, low, middle, high;
     logic [127:0] whole;
-    {x0, x1} = {x.digits & 64'h7ffffff, x.digits >> 27};
-    {y0, y1} = {y.digits & 64'h7ffffff, y.digits >> 27};
-    {low, middle, high} = {x0 * y0, x0 * y1 + x1 * y0, x1 * y1};
-    whole = (128'(high) << 54) + (128'(middle) << 27) + 128'(low);
+    whole = 128'(x.digits) * 128'(y.digits);
     return {x.is_nan || y.is_nan || x.is_infinite && is_zero(y) || y.is_infinite && is_zero(x),
             x.is_infinite || y.is_infinite, x.is_negative != y.is_negative,
             x.scale + y.scale + 16'(LOST),

@@ -33,7 +33,7 @@ def _carrying(words: Words, kind: str, a: Vector, b: Vector | None = None) -> Ve
     if b is None:
         return words.negate(a)
     if kind == "$mul":
-        return words.apply(Code.MULTIPLY, a, b, len(a))
+        return words.multiply(a, b)
     return words.add(a, b, Code.ADD if kind == "$add" else Code.SUBTRACT)
 
 

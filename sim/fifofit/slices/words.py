@@ -1,5 +1,6 @@
 """Arithmetic on vectors of bits of any width, as the operations of a Program."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 
 from fifofit.slices.program import WORD_BITS, Code, Op
@@ -134,6 +135,18 @@ class Words:
             limb = self.apply(code, self.apply(code, x, y, len(x) + 1), carry, len(x) + 1)
             result, carry = result + limb[:-1], limb[-1:]
         return result
+
+    def multiply(self, a: Vector, b: Vector) -> Vector:
+        """Return as many low bits of the product as `a` has."""
+        if len(a) <= WORD_BITS:
+            return self.apply(Code.MULTIPLY, a, b, len(a))
+        total = [LOW] * len(a)
+        limbs = (enumerate(pieces(each, _LIMB_BITS)) for each in (a, b))
+        for (i, x), (j, y) in itertools.product(*limbs):
+            if (at := (i + j) * _LIMB_BITS) < len(a) and {*x} != {LOW} != {*y}:
+                part = resized(self.apply(Code.MULTIPLY, x, y, WORD_BITS), len(a) - at)
+                total[at:] = self.add(total[at:], part)
+        return total
 
     def negate(self, a: Vector) -> Vector:
         return self.add([LOW] * len(a), a, Code.SUBTRACT)
