@@ -188,7 +188,8 @@ def _size(job: Job, recorder: Recorder | None) -> Report:
         sizing = with_shared_depths(found, sizing)
         sizing, stalls = judge_sizing(problem, sizing, options)
         if options.method == "search" and found.best and not sizing.values:
-            told = other_objective(found, sizing, options.effort, margin)
+            present = as_built(found.bench.design, problem.variants.rules)
+            told = other_objective(found, sizing, present, options.effort, margin)
             sizing = replace(sizing, warnings=[*sizing.warnings, *told])
         with problem.variants.testbench(found.bench, sizing.values) as bench:
             built = problem.built(bench.design, found.choices, sizing)

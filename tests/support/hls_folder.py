@@ -40,7 +40,7 @@ def process(name, inputs, outputs, gap=0):
     return f"""module {name} (input ap_clk, input ap_rst, input ap_start, output ap_ready,
   output ap_done, input ap_continue, input start_full_n, output start_write,
   {", ".join(_declarations(inputs, outputs))});
-reg [8:0] step, rest;
+reg [9:0] step, rest;
 integer limit;
 initial if (!$value$plusargs("limit=%d", limit)) limit = 5;
 reg start_once_reg, ap_done_reg;

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from fifofit.resources import Resources, device_cost
+from fifofit.resources import LUTS_PER_BRAM18, Resources, device_cost
 from fifofit.sizing import methods
-from fifofit.sizing.choices import DepthChoices, Depths
+from fifofit.sizing.choices import Built, DepthChoices, Depths
 from fifofit.sizing.methods import Sizing
 from fifofit.sizing.survey import Survey
 
 _NOTABLE_LUTS = 500
 
 
-def other_objective(survey: Survey, sizing: Sizing, effort: float, margin: Fraction) -> list[str]:
-    """Return a warning with the result of `device`, if that would spend notably fewer LUTs."""
+def other_objective(
+    survey: Survey, sizing: Sizing, present: Sequence[Built], effort: float, margin: Fraction
+) -> list[str]:
+    """Return a warning where `device`, or the design as it is, spends notably fewer LUTs."""
     choices = survey.choices
     if any(each.by_device for each in choices):
         return []
@@ -22,7 +24,7 @@ def other_objective(survey: Survey, sizing: Sizing, effort: float, margin: Fract
     # A search is worth its time only if some FIFOs would be cheaper in deeper storage.
     deeper = tuple(map(_cheapest_from, choices, sizing.depths))
     if own.luts - _resources(choices, deeper).luts < _NOTABLE_LUTS:
-        return []
+        return _traded(sum((each.resources for each in present), Resources()), own)
     priced = [replace(each, by_device=True) for each in choices]
     depths = methods.by_search(replace(survey, choices=priced), effort, margin).depths
     other = _resources(choices, depths)
@@ -33,6 +35,15 @@ def other_objective(survey: Survey, sizing: Sizing, effort: float, margin: Fract
         f"The fewest bits take {_described(own)}. With --objective device, the FIFOs take "
         f"{_described(other)}, and hold {-(-bits // 8):,} bytes."
     ]
+
+
+def _traded(present: Resources, own: Resources) -> list[str]:
+    warning = (
+        f"These FIFOs take {_described(own)}, in place of {_described(present)}. "
+        f"--objective device, to which a BRAM18 is worth {LUTS_PER_BRAM18} LUTs, would choose "
+        "like storage. If LUTs are scarcer than that, --pin keeps a FIFO in its RAM."
+    )
+    return [warning] * (own.luts - present.luts >= _NOTABLE_LUTS and own.bram18 < present.bram18)
 
 
 def _cheapest_from(choices: DepthChoices, depth: int) -> int:
