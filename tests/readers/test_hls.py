@@ -108,6 +108,20 @@ def test_a_kernel_inside_another_top_is_kept_running(tmp_path):
     assert fifofit.check(tmp_path, top="top", words={"s": 8}, tie={"n": 1}).verdict == "proven"
 
 
+def test_an_argument_s_flag_is_set_and_an_array_is_told_of(tmp_path):
+    files = hls.wrapped()
+    pins = "output n_ap_vld, output [7:0] taps_q0, output [7:0] taps_q1, input wire ACLK"
+    files["control.v"] = files["control.v"].replace("input wire ACLK", pins)
+    top = files["wrapper.v"].replace(".n(n),", ".n(n), .n_ap_vld(set), .taps_q0(a), .taps_q1(b),")
+    top = top.replace("wire [7:0] n;", "wire [7:0] n, a, b; wire set;")
+    write(tmp_path, files | {"wrapper.v": top.replace("0 && ap_start", "0 && set && ap_start")})
+
+    report = fifofit.size(tmp_path, top="outer", tie={"n": 1})
+
+    assert report.verdict == "proven"
+    assert "outer takes the array taps over AXI-Lite" in report.warnings[0]
+
+
 def test_an_argument_that_does_not_fit_is_refused(tmp_path):
     error = refusal(write(tmp_path, hls.wrapped()), top="outer", tie={"n": 256})
 

@@ -59,8 +59,12 @@ def set_arguments(
         if name := next((n for n in names if n in tie and (n == pin or n not in pins)), None):
             found.given.add(name)
             _check_fits(rewiring, kernel, name, wire, tie[name])
-        elif pin.endswith("_ap_vld") or pin[:-1].endswith("_q"):
-            continue  # of an array or a handshake, which the block itself serves
+        elif pin.endswith("_ap_vld"):
+            _drive(rewiring, kernel, wire, "1'b1")
+            continue
+        elif pin[:-1].endswith("_q"):  # a port of a RAM in the block
+            found.unset += {f"the array {pin[:-3]}"} - set(found.unset)
+            continue
         else:
             found.unset.append(pin.removesuffix("_r").removesuffix("_V"))
         if name or is_alone:

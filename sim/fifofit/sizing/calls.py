@@ -25,26 +25,28 @@ def words_per_call(design: Design, simulator: Simulator, max_cycles: int | None)
     is_all_given = bool(inputs) and not design.unknown_words
     if design.unknown_words and _reads_payloads(simulator):
         raise _unknown(design, "What an input carries, such as `tlast`, reaches a handshake")
-    first, second = run_all(
-        simulator, [_run(design, simulator, calls, max_cycles) for calls in (1, 2)]
-    )
-    added = [second.edges[i].moved_words - edge.moved_words for i, edge in first.edges.items()]
-    learned = {port: added[index] for port, index in inputs.items()}
     returns = [i for i, edge in enumerate(design.edges) if edge.target.node is None]
     returns = [i for i in returns if design.edges[i].target.stream in design.calls]
-    has_returned = all(added[index] == 1 for index in returns) and second.stop != "budget"
+    (last,) = run_all(simulator, [_run(design, simulator, 1, max_cycles)])
+    added = [edge.moved_words for edge in last.edges.values()]
+    # A process may read ahead of its call, or end one only as the next comes.
+    if inputs or not all(added[index] for index in returns):
+        (last,) = run_all(simulator, [_run(design, simulator, 2, max_cycles)])
+        added = [last.edges[index].moved_words - words for index, words in enumerate(added)]
+    learned = {port: added[index] for port, index in inputs.items()}
+    has_returned = all(added[index] == 1 for index in returns) and last.stop != "budget"
     has_outputs = any(not p.is_input and p.name not in design.calls for p in design.ports)
     if is_all_given and has_outputs and (learned != given or not has_returned):
         raise NeedsRtl(design.calls)
-    if second.stop == "stopped":
-        raise diagnosis.stopped(design, second)
+    if last.stop == "stopped":
+        raise diagnosis.stopped(design, last)
     moved = [n for edge, n in zip(design.edges, added, strict=True) if not edge.is_control]
     if has_returned and not any(moved):
         raise _idle(design, "A call returns without moving a word on any stream.")
     if not has_returned and design.unknown_words:
         raise _unknown(design, "A call does not return, though its inputs never run dry")
     if not has_returned:
-        raise _idle(design, _no_return(design, second))
+        raise _idle(design, _no_return(design, last))
     for port in (port for port in given if given[port] != learned[port]):
         raise DesignError(
             code="uneven-frames",
