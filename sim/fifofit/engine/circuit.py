@@ -1,5 +1,6 @@
 """Puts the runs that sizing asks of one design to the kernel."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -46,7 +47,6 @@ class Circuit:
         self._tapes, self._kernel = tapes, kernel
         self._groups = groups_of(design, plan)
         self.facts = node_facts(design, plan, self._groups)
-        self.combinational_paths = combinational_paths(design, plan)
         self.threads = cores()
         self._clocking = (
             Clocking(design.clocks, port_clocks[design.counted_port]) if port_clocks else None
@@ -91,6 +91,14 @@ class Circuit:
             for end, each in pairs.items()
         }
         self.carries_payloads = any(e.source.node and e.target in pairs for e in design.edges)
+
+    @functools.cached_property
+    def combinational_paths(self) -> dict[End, list[End]]:
+        return combinational_paths(self._design, self._plan)
+
+    def require_no_loop(self) -> None:
+        """Raise DesignError for a combinational loop, which a run would only fail to settle."""
+        _ = self.combinational_paths
 
     def _output_bit(self, node: str | None, bit: PinBit) -> int:
         if node is not None:

@@ -18,9 +18,10 @@ from fifofit.report import Stats
 from fifofit.runs import CounterFinding
 from fifofit.slices.domains import port_clocks
 from fifofit.slices.machine import Machine
-from fifofit.slices.plan import NodePlan, make_plan
+from fifofit.slices.plan import NodePlan, Plan, make_plan
 from fifofit.slices.slice import Slice
 from fifofit.slices.slicer import Slicer, Wanted
+from fifofit.slices.swaps import swapped_plan
 from fifofit.toolchain.launch import Launcher
 
 TABLE_BYTES = 512 << 20
@@ -42,20 +43,28 @@ class Engine:
         self._launcher, self._slicer, self._kernel = launcher, slicer, kernel
         self._folder, self._samples, self._stats = folder, samples, stats
         self._tapes = TapeWriter(samples, folder)
+        self._open: dict[object, tuple[Design, Plan]] = {}  # of the simulators in use
         self.heeds_stops = True  # else a slice runs on past its `$finish`
 
     @contextlib.contextmanager
     def simulator(self, design: Design, *, unsliced: bool = False) -> Iterator[Circuit]:
         """`unsliced` has Verilator run every node, to check the slices."""
-        plan = make_plan(design, self._slicer, unsliced=unsliced)
+        plans = (swapped_plan(design, *each, self._slicer) for each in self._open.values())
+        swapped = None if unsliced else next(filter(None, plans), None)
+        plan = swapped or make_plan(design, self._slicer, unsliced=unsliced)
         tapes = self._tapes.tapes(design, plan.port_bits)
         clocks = port_clocks(design, plan, self._samples.port_clocks) if design.has_domains else {}
         with contextlib.ExitStack() as stack:
+            self._open[key := object()] = design, plan
+            stack.callback(self._open.pop, key)
             models = {
                 name: stack.enter_context(self._kernel.model(self._spec(each), each.slice.program))
                 for name, each in plan.nodes.items()
             }
-            yield Circuit(design, plan, models, tapes, clocks, self._kernel)
+            circuit = Circuit(design, plan, models, tapes, clocks, self._kernel)
+            if not swapped:
+                circuit.require_no_loop()
+            yield circuit
 
     def _spec(self, plan: NodePlan) -> ModelSpec:
         if plan.is_sliced:
