@@ -9,7 +9,7 @@ import fifofit
 from fifofit.readers import vendor
 from support.reading import PORTS, STAGE, refusal, stage, stream, top, wires, write
 
-MODELS = sorted(Path(vendor.__file__).parent.glob("*fifo*.sv"))
+MODELS = sorted(Path(vendor.__file__).parent.glob("*.sv"))
 FLAGS = ".din(data), .wr_en(write), .full(full), .dout(word), .rd_en(read), .empty(empty)"
 XPM = f"#(.FIFO_WRITE_DEPTH(16), .WRITE_DATA_WIDTH(8) MORE) q (.rst(rst), .wr_clk(clk), {FLAGS}"
 AHEAD = ', .READ_MODE("FWFT")'
@@ -118,3 +118,45 @@ def test_model_refuses_the_depths_that_the_vendors_does(tmp_path):
     assert (error.code, error.place) == ("vendor-parameter", "q")
     assert "depth must be a power of two from 16" in error.cause
     assert [each.value for each in report.settings] == [16]
+
+
+MEMORY_BENCH = """
+module bench;
+  reg clk = 0; reg [1:0] we = 0; reg [15:0] data = 0; reg [3:0] at = 0; wire [15:0] word;
+  wire [7:0] part;
+  xpm_memory_KIND #(.MEMORY_SIZE(256), .ADDR_WIDTH_A(4), .WRITE_DATA_WIDTH_A(16),
+    .BYTE_WRITE_WIDTH_A(8), .READ_DATA_WIDTH_A(16), .READ_LATENCY_A(1) VALUES) ram (.clka(clk),
+    .ena(1'b1), .rsta(1'b0), .regcea(1'b1), .wea(we), .addra(at), .dina(data), .douta(word) PINS);
+  task tick(input [1:0] w, input [3:0] a, input [15:0] d);
+    {we, at, data} = {w, a, d}; #1 clk = 1; #1 clk = 0;
+  endtask
+  initial begin
+    tick(3, 1, 'h1111); tick(3, 2, 'h2233); tick(0, 1, 0);
+    tick(2, 2, 'h4455); $display("%h", word);
+    tick(0, 2, 0); $display("%h %h", word, part);
+  end
+endmodule"""
+NARROW = ", .READ_DATA_WIDTH_B(8), .ADDR_WIDTH_B(5), .READ_LATENCY_B(1)"
+SECOND = ", .enb(1'b1), .rstb(1'b0), .addrb(5'd5), .doutb(part)"
+REWRITING = SECOND.replace("5'd5", "we == 2 ? 5'd4 : 5'd5") + ", .web(we == 2), .dinb(8'h66)"
+WRITING = ", .WRITE_DATA_WIDTH_B(8)"
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "pins", "said"),
+    [
+        ("spram", "", "", "2233 4433 zz"),
+        ("spram", ', .WRITE_MODE_A("write_first")', "", "4433 4433 zz"),
+        ("dpdistram", NARROW, SECOND, "2233 4433 44"),
+        ("tdpram", NARROW + WRITING, f"{SECOND}, .web(1'b0)", "1111 4433 44"),
+        ("tdpram", NARROW + WRITING, REWRITING, "1111 4466 44"),
+    ],
+)
+def test_memories_heed_byte_enables_write_modes_and_widths(kind, values, pins, said, tmp_path):
+    text = MEMORY_BENCH.replace("KIND", kind).replace("VALUES", values).replace("PINS", pins)
+    write(tmp_path, {"bench.sv": text})
+    subprocess.run(["iverilog", "-g2012", "-sbench", "bench.sv", *MODELS], cwd=tmp_path, check=True)
+
+    assert (
+        subprocess.check_output(["vvp", "a.out"], cwd=tmp_path, text=True).split() == said.split()
+    )

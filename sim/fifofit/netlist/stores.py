@@ -129,12 +129,13 @@ def _outwards(parameter: Any, top: Any) -> Iterator[Candidate]:
         ports = ports_of(instance)
         wiring = [(p.pin.name, p.connection is None) for p in ports], _tied(instance, top)
         flags = [port.pin.is_input for port in ports if port.pin.width_bits == 1]
+        is_ram = instance.definition.name.startswith("xpm_memory")  # with flags for its errors
         yield Candidate(
             instance=path_of(instance, top),
             parameter=path_of(parameter, top),
             setting=path_of(outermost(parameter), top),
             kind=f"{instance.definition.name}.{parameter.name}{sorted(others.items())}{wiring}",
-            has_flags=flags.count(True) >= 3 and flags.count(False) >= 2,
+            has_flags=flags.count(True) >= 3 and flags.count(False) >= 2 and not is_ram,
             followers={path_of(outermost(each), top): n for each, n in followers.items()},
         )
         if instance == top or not parameter.isOverridden:
