@@ -8,6 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+import fifofit
+from fifofit_service.client import Client
+from support.reading import STAGE, TWO_STAGES, write
 from support.service import Service, zipped
 from support.waiting import until
 
@@ -234,3 +237,13 @@ def test_metrics_and_the_log_tell_of_a_job(service, http):
     assert queued() == before + 1
     assert 'seconds_count{route="submit_job",status="202"}' in http.get("/metrics").text
     until(lambda: id in [event["job"] for event in service.events("job accepted")])
+
+
+def test_the_client_inspects_as_the_library_does(service, tmp_path):
+    write(tmp_path, {"top.v": STAGE + TWO_STAGES})
+
+    with Client(service.url, service.tokens.pop()) as client:
+        found = client.inspect(tmp_path, words={"in": 4})
+
+    assert found.streams == fifofit.inspect(tmp_path, words={"in": 4}).streams
+    assert [(each.name, each.words) for each in found.streams] == [("in", 4), ("out", None)]

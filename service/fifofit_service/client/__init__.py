@@ -21,6 +21,7 @@ from fifofit import (
     Curves,
     DesignError,
     EdgeDepth,
+    Inspection,
     Progress,
     Report,
     ToolError,
@@ -149,23 +150,37 @@ class Client:
 
         `waveform` says whether a `cosim` job keeps one.
         """
-        given = parse_options(options).model_dump(mode="json", exclude_unset=True)
         fields = {"kind": kind, "name": name or Path(path).resolve().name}
         fields["name"] = fields["name"].encode(errors="replace").decode()
         if depths is not None:
             fields["depths"] = _values(depths)
         if not waveform:
             fields["waveform"] = "false"
+        headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
+        reply = self._upload("v1/jobs", path, options, fields, cancel=cancel, headers=headers)
+        return self._parse(Job, reply)
+
+    def inspect(self, path: str | os.PathLike[str], **options: Any) -> Inspection:
+        """Do on the server what `fifofit.inspect` does."""
+        return self._parse(Inspection, self._upload("v1/inspections", path, options, {}))
+
+    def _upload(
+        self,
+        route: str,
+        path: str | os.PathLike[str],
+        options: dict[str, Any],
+        fields: dict[str, str],
+        **request: Any,
+    ) -> httpx.Response:
+        given = parse_options(options).model_dump(mode="json", exclude_unset=True)
         with packed(Path(path), given) as (file_name, file, given):
-            reply = self._request(
+            return self._request(
                 "POST",
-                "v1/jobs",
-                cancel=cancel,
+                route,
                 data={**fields, "options": json.dumps(given)},
                 files={"design": (file_name.encode(errors="replace").decode(), file)},
-                headers={"Idempotency-Key": idempotency_key or uuid.uuid4().hex},
+                **request,
             )
-        return self._parse(Job, reply)
 
     def build(self) -> str:
         """Return a digest of the server's code, which changes with every upgrade."""
