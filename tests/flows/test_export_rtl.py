@@ -67,6 +67,14 @@ def test_a_verilog_top_stays_verilog_and_keeps_its_bytes(tmp_path):
     lint(tmp_path, "--default-language", "1364-2005")
 
 
+def test_new_names_avoid_those_that_the_top_has(tmp_path):
+    taken = TWO_STAGES.replace("endmodule", "wire b_s_tvalid_buffered, b_s_fifo;\nendmodule")
+
+    patched(tmp_path, STAGE + taken, {"a.m>b.s": 3})
+
+    lint(tmp_path)
+
+
 def test_resizing_changes_only_the_number(tmp_path):
     depths = dict.fromkeys(["g[0].u.m>g[1].u.s", "g[1].u.m>g[2].u.s", "g[2].u.m>out"], 11)
 

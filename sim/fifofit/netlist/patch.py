@@ -1,5 +1,6 @@
 """Works out the edits that give a hand-written top other FIFOs."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
@@ -129,7 +130,9 @@ class Patcher:
         streamed = {pin for stream in streams for pin in _pin_names(stream)}
         direct = all(len(s.fields) <= 1 and pins[s.valid.pin].width_bits == 1 for s in streams)
         lines, outer, inner = [], {}, {}
-        buffered = {port: f"{site.name}_{simplified(port)}_buffered" for port in sorted(ports)}
+        buffered = {
+            port: self._new_name(site, simplified(port), "buffered") for port in sorted(ports)
+        }
         own_ports = set()
         for bus in (each for each in self._design.node(node).interfaces if each.port in ports):
             settings = ", ".join(
@@ -151,7 +154,10 @@ class Patcher:
             if not signal:
                 lines.append(f"{wire} {inner[pin.name]};")
             if not signal and not (direct and outer[pin.name]):
-                given, outer[pin.name] = outer[pin.name], f"{site.name}_{simplified(port)}_outer"
+                given, outer[pin.name] = (
+                    outer[pin.name],
+                    self._new_name(site, simplified(port), "outer"),
+                )
                 lines.append(f"{wire} {outer[pin.name]};")
                 lines += [_assign(outer[pin.name], given, pin.is_input)] if given else []
             if pin.name not in streamed:
@@ -175,7 +181,7 @@ class Patcher:
         name = "_".join("".join(c if c.isalnum() else " " for c in stream.name).split())
         module, controls = self._new_fifo(site, stream, depths)
         lines = [
-            f"{module} {site.name}_{name}_fifo (",
+            f"{module} {self._new_name(site, name, 'fifo')} (",
             f"  {controls},",
             f"  {_connections('s_axis', writer)},",
             f"  {_connections('m_axis', reader)});",
@@ -189,6 +195,12 @@ class Patcher:
             *_indented(lines),
             "end",
         ]
+
+    def _new_name(self, site: Site, *words: str) -> str:
+        """The top may have been patched before."""
+        stem = "_".join([site.name, *words])
+        names = (f"{stem}{number or ''}" for number in itertools.count())
+        return next(name for name in names if name not in self.editor.text)
 
     def _new_fifo(self, site: Site, stream: Stream, depths: dict[str, str]) -> tuple[str, str]:
         """Return the module to insert with its parameters, and its pins outside its streams."""

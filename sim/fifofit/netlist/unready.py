@@ -9,7 +9,7 @@ from fifofit.netlist.ports import Port
 from fifofit.netlist.streams import find_streams
 from fifofit.options import Options
 
-_VALID = re.compile(r"valid|vld(?!.*(valid|vld))", re.IGNORECASE)
+_VALID = re.compile(r"valid|vld(?!.*(valid|vld))|(?<![^_])v(?=_[io]$)", re.IGNORECASE)
 
 
 def _ready_for(valid: str) -> str:
