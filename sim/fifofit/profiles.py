@@ -33,9 +33,10 @@ class Kind:
     ready_cycles: int = 1
     memory: Literal["lut", "bram", "uram"] = "lut"
     is_inferred: bool = False  # its RTL leaves the choice of memory to synthesis
-    control_luts: int = 2  # for each bit of its depth
+    control_luts: int = 5  # for each bit of its depth
     bypasses: bool = False  # a new word can go round its memory
     rows: Callable[[int], int] = lambda depth: depth  # of the memory that gets built
+    estimate: Callable[[int, int], Resources] | None = None  # where its cost has rules of its own
     caveat: str = ""  # where the timing is not exact and does not err on the safe side
 
     def round_up(self, depth: int) -> int:
@@ -47,6 +48,8 @@ class Kind:
         return 1 << depth.bit_length() >> 1 if self.power_of_two else depth
 
     def resources(self, depth: int, width_bits: int) -> Resources:
+        if self.estimate:
+            return self.estimate(depth, width_bits)
         storage = (
             "inferred" if self.is_inferred else "shift" if self.memory == "lut" else self.memory
         )
@@ -139,6 +142,27 @@ def _fifo_sv_rows(words: int, least_bits: int) -> int:
     return 1 << bits if bits <= least_bits else lower + (1 << _address_bits(max(words - lower, 2)))
 
 
+def _fifo_sv_in_luts(depth: int, width_bits: int) -> Resources:
+    """It shifts its words while that is cheaper, and then has a LUT RAM of a power of two."""
+    if depth <= (64 if width_bits < 12 else 33):
+        return memory_resources("shift", max(depth - 1, 4), width_bits) + Resources(
+            luts=3 * depth.bit_length()
+        )
+    memory = memory_resources("lut-ram", 1 << _address_bits(depth - 1), width_bits)
+    return memory + Resources(luts=4 * depth.bit_length())
+
+
+def _fifo_sv_in_bram(depth: int, width_bits: int) -> Resources:
+    """The smaller of its two memories, if it has two, is left to synthesis."""
+    rows = _fifo_sv_rows(depth - 1, 9)
+    lower = 1 << rows.bit_length() >> 1
+    memory = memory_resources("bram", lower, width_bits) + Resources(luts=3 * depth.bit_length())
+    upper = memory_resources(
+        "bram" if rows - lower >= 512 else "inferred", rows - lower, width_bits
+    )
+    return memory + upper + Resources(luts=width_bits + 12) if rows > lower else memory
+
+
 def _fifo_sv_uram(min_depth: int, max_depth: int, latency_cycles: int) -> Kind:
     return Kind(
         min_depth=min_depth,
@@ -151,7 +175,9 @@ def _fifo_sv_uram(min_depth: int, max_depth: int, latency_cycles: int) -> Kind:
     )
 
 
-_SV_LUT = Kind(max_depth=257, holds=lambda depth: max(depth, 5), latency_cycles=2)
+_SV_LUT = Kind(
+    max_depth=257, holds=lambda depth: max(depth, 5), latency_cycles=2, estimate=_fifo_sv_in_luts
+)
 _SV_BRAM = Kind(
     min_depth=258,
     max_depth=2028,
@@ -160,6 +186,7 @@ _SV_BRAM = Kind(
     holds=lambda depth: _fifo_sv_rows(depth - 1, 9) + 1,
     latency_cycles=3,
     memory="bram",
+    estimate=_fifo_sv_in_bram,
     caveat="In BRAM, fifo.sv can deliver one cycle later than simulated each time that it has "
     "run empty. That cannot cause a deadlock, but may add as many cycles to the interval.",
 )
@@ -178,15 +205,17 @@ _XPM = Kind(
     holds=lambda depth: depth + 2,
     latency_cycles=3,
     memory="bram",
+    control_luts=2,
 )
-_RING = Kind(is_inferred=True, control_luts=5, bypasses=True)
+_RING = Kind(is_inferred=True, bypasses=True)
 _VERILOG_AXIS = replace(_XPM, min_depth=2, max_depth=MAX_DEPTH, is_inferred=True)
-_Q_SRL = Profile(name="q-srl", kinds=(Kind(),))
-_FINN = (Kind(max_depth=256), replace(_XPM, min_depth=512))
+_SRL = Kind(rows=lambda depth: depth - 1 if depth > 2 else 0, bypasses=True)  # Q_srl
+_Q_SRL = Profile(name="q-srl", kinds=(_SRL,))
+_FINN = (replace(_SRL, max_depth=256), replace(_XPM, min_depth=512))
 
 _HLS_SRL = Kind(min_depth=1, max_depth=256)
-_VITIS_RAM = Kind(min_depth=257, latency_cycles=2, memory="bram")
-_VIVADO_RAM = replace(_VITIS_RAM, holds=lambda depth: depth + 1)
+_VITIS_RAM = Kind(min_depth=257, latency_cycles=2, memory="bram", control_luts=7)
+_VIVADO_RAM = replace(_VITIS_RAM, holds=lambda depth: depth + 1, control_luts=5, bypasses=True)
 
 BUILT_IN = {
     profile.name: profile
@@ -200,8 +229,8 @@ BUILT_IN = {
         Profile(name="finn-split", kinds=_FINN, split=True),
         Profile(  # these versions remove a FIFO of depth 2
             name="finn-0.9",
-            kinds=(Kind(min_depth=3, max_depth=256), _FINN[1]),
-            boundary=Profile(name="q-srl", kinds=(Kind(min_depth=3),)),
+            kinds=(replace(_FINN[0], min_depth=3), _FINN[1]),
+            boundary=Profile(name="q-srl", kinds=(replace(_SRL, min_depth=3),)),
         ),
         Profile(name="finn-sv", kinds=(_SV_LUT, _SV_BRAM, *_SV_URAM)),
         Profile(name="finn-sv-lut", kinds=(replace(_SV_LUT, max_depth=MAX_DEPTH),)),

@@ -12,7 +12,7 @@ _BRAM18_SHAPES = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384
 _LUT_RAM_WEIGHT, _BRAM18_WEIGHT = 16, 129
 
 # What holds the words. With `inferred`, synthesis chooses between LUT RAM and BRAM.
-Storage = Literal["shift", "inferred", "bram", "uram"]
+Storage = Literal["shift", "lut-ram", "inferred", "bram", "uram"]
 
 
 class Resources(BaseModel):
@@ -46,7 +46,8 @@ def memory_resources(storage: Storage, rows: int, width_bits: int) -> Resources:
     blocks = min(_ceil_div(rows, d) * _ceil_div(width_bits, w) for d, w in _BRAM18_SHAPES)
     # Eight LUTs hold 32 rows of 14 bits, or 64 of 7. A LUT selects a bit from four such banks.
     banks, bits = _ceil_div(rows, 64), 14 if rows <= 32 else 7
-    if storage == "bram" or _LUT_RAM_WEIGHT * banks * width_bits > _BRAM18_WEIGHT * blocks * bits:
+    is_large = _LUT_RAM_WEIGHT * banks * width_bits > _BRAM18_WEIGHT * blocks * bits
+    if storage == "bram" or (storage == "inferred" and is_large):
         return Resources(bram18=blocks)
     bank_luts = min(8 * _ceil_div(width_bits, bits), 2 * width_bits)
     return Resources(luts=banks * bank_luts + _ceil_div(banks - 1, 3) * width_bits)

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 from fifofit.bundled import rtl_folder
@@ -12,6 +13,7 @@ from support.written import CASES
 
 _LUTS = {r"LUT\d|INV|SRLC?\d+E": 1, r"RAM64X1D": 2, r"RAM128X1D|RAM\d\dM": 4, r"RAM\d+\w+": 8}
 _BRAM18 = {r"RAMB18E2": 1, r"RAMB36E2": 2}
+_BIT_SELECTS = Path(__file__).with_name("bit_selects.v")
 _YOSYS = """import sys
 from pyosys import libyosys
 design = libyosys.Design()
@@ -23,6 +25,7 @@ class Build(NamedTuple):
     files: list
     module: str
     parameters: dict
+    shifts: bool = False  # its words are in a shift register
 
 
 def stream_fifo(depth, width_bits):
@@ -43,8 +46,10 @@ def agrees(estimate, built):
 def synthesised(builds, folder):
     """Return the Resources of each build. One run does them all, as starting takes seconds."""
     script = []
-    for index, (files, module, parameters) in enumerate(builds):
-        script += _reading(" ".join(map(str, files)), module, parameters)
+    for index, build in enumerate(builds):
+        module = build.module
+        script += [*_reading(build), "delete -port w:*count w:if_num_data_valid w:if_fifo_cap"]
+        script += ["proc", "opt", f"techmap -map {_BIT_SELECTS}"] * build.shifts
         script += [f"rename {module} build{index}", f"design -stash saved{index}"]
     script += [f"design -copy-from saved{i} build{i}" for i in range(len(builds))]
     instances = "".join(f"(* keep *) build{i} u{i} ();" for i in range(len(builds)))
@@ -58,13 +63,20 @@ def synthesised(builds, folder):
     return [_resources(modules[f"\\build{i}"]["num_cells_by_type"]) for i in range(len(builds))]
 
 
-def _reading(files, module, parameters):
+def _reading(build):
     """Yosys's own frontend finds more block RAM than slang's, but reads only Verilog."""
-    if files.endswith(".v"):
+    files, module, parameters = " ".join(map(str, build.files)), build.module, build.parameters
+    if files.endswith(".v") and not build.shifts:
         values = " ".join(f"-chparam {name} {value}" for name, value in parameters.items())
-        return [f"read_verilog -defer {files}", f"hierarchy -top {module} {values}"]
+        return [
+            f"read_verilog -defer {files}",
+            f"hierarchy -top {module} {values}",
+            "proc",
+            "flatten",
+        ]
     values = " ".join(f"-G {name}={value}" for name, value in parameters.items())
     flags = "--compat vcs --ignore-timing --ignore-assertions --ignore-initial -Wnone"
+    flags += " --no-implicit-memories" * build.shifts
     return [f"read_slang {flags} --top {module} {values} {files}"]
 
 
