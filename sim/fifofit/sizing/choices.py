@@ -1,7 +1,9 @@
 """The depths that each edge may take, with their timing and their cost."""
 
+import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from fifofit.design import Design, Edge
 from fifofit.errors import DesignError
@@ -87,8 +89,10 @@ class DepthChoices:
         return self._built[depth]
 
     def timing(self, depth: int) -> Timing:
-        if depth != OPEN:
-            return self.built(depth).timing
+        return self._open_timing if depth == OPEN else self.built(depth).timing
+
+    @cached_property
+    def _open_timing(self) -> Timing:
         most = self.built(self.roomy).timing.capacity_words
         return self.profile.unbounded(min(self.room_words, most))
 
@@ -112,6 +116,12 @@ class DepthChoices:
             if depth > low:
                 return high if depth > high else max(self.profile.round_down(depth - 1), low)
         return None
+
+    def deepest_for(self, cost: float, low: int, high: int) -> int:
+        """Return the deepest choice in part of a span that costs no more, or one below `low`."""
+        depths = range(low, min(high, self.spans[-1][1]) + 1)
+        fitting = bisect.bisect_right(depths, cost, key=lambda d: self.cost(self.at_least(d)))
+        return low + fitting - 1
 
     def span_of(self, depth: int) -> tuple[int, int]:
         return next(span for span in self.spans if depth <= span[1])

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from fifofit.runs import Limits, Run
 from fifofit.sizing.bound import close_gap
-from fifofit.sizing.choices import OPEN, DepthChoices, Depths, is_untouchable
+from fifofit.sizing.choices import DepthChoices, Depths, is_untouchable
 from fifofit.sizing.counts import WATCH_CYCLES
 from fifofit.sizing.known_outcomes import KnownOutcomes
 from fifofit.sizing.ports import limited
@@ -18,6 +18,7 @@ from fifofit.sizing.settings import Values
 from fifofit.sizing.survey import Survey
 from fifofit.sizing.testbench import Outcome, Target, Testbench
 from fifofit.sizing.trials import Timings, Trials
+from fifofit.sizing.windows import by_windows, without_excess
 
 EFFORT_WORK = 4 * 10**7  # for trading, and again for the bound, at effort 1; about half a second
 # If depths that trials passed fail their full run, the search is made again with longer trials,
@@ -116,7 +117,7 @@ def cheapest(
     while attempts:
         trials = attempts.pop(0)
         search = Search(trials, choices)
-        found = _search(search, start, int(EFFORT_WORK * effort))
+        found = _search(search, tuple(start) if start else None, int(EFFORT_WORK * effort))
         trials.drop_unasked()
         if found is None:
             return sizing
@@ -147,23 +148,14 @@ def cheapest(
     return sizing
 
 
-def _search(search: Search, start: Sequence[int] | None, work: int) -> tuple[Depths, int] | None:
+def _search(search: Search, start: Depths | None, work: int) -> tuple[Depths, int] | None:
     search.find_lows()
-    depths = search.lows
-    if not search.passes(depths):
-        starts = [search.open]
-        if start:
-            starts.insert(
-                0, tuple(map(DepthChoices.at_least, search.choices, map(max, start, search.lows)))
-            )
-        tightened = (
-            search.tighten(each, search.order, is_told=True)
-            for each in starts
-            if search.passes(each)
-        )
-        if (found := next((each for each in tightened if OPEN not in each), None)) is None:
+    if windowed := by_windows(search, start, work):
+        if (depths := search.lowered(start, windowed)) is None:
             return None
-        depths = found
+        return close_gap(search, without_excess(search, depths, work), work)
+    if (depths := search.lowered(start)) is None:
+        return None
     depths = search.polish(depths)
     traded, bound = close_gap(search, search.trade(depths, work), work)
     return traded if traded == depths else search.polish(traded), bound

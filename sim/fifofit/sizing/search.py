@@ -1,19 +1,23 @@
 """Tightens depths until no single one can fall, and trades depth between edges."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 
-from fifofit.progress import Step
+from fifofit.progress import Monitor, Step
 from fifofit.sizing.choices import OPEN, DepthChoices, Depths, with_depths
+from fifofit.sizing.parts import part_round
 from fifofit.sizing.trials import Inquiry, Question, Timings, Trials, middle
 
 _LENDERS = 32
 
 
 class Search:
+    """Edges are known by their place among those of the trials."""
+
     def __init__(self, trials: Trials, choices: Sequence[DepthChoices]) -> None:
         self.trials, self.choices = trials, choices
-        self.words = trials.bench.counts.words
+        self.words = [trials.bench.counts.words[edge] for edge in trials.edges]
         self.free = [edge for edge, own in enumerate(choices) if not own.is_fixed]
         self.open = tuple(own.open for own in choices)
         self.lows = tuple(own.floor for own in choices)  # below which an edge is sure to fail
@@ -30,28 +34,35 @@ class Search:
     def cost(self, depths: Depths) -> int:
         return sum(map(DepthChoices.cost, self.choices, depths))
 
+    def excess(self, edge: int, depths: Depths) -> int:
+        """Return what an edge costs above its bound."""
+        return self.choices[edge].cost(depths[edge]) - self.choices[edge].cost(self.lows[edge])
+
     def _rank(self, edge: int, depth: int) -> tuple[int, int]:
         return self.choices[edge].cost(depth), depth
 
     def step(self, title: str, total: int) -> Step:
-        return Step(self.trials.bench.meter.monitor, "search", title, total)
+        monitor = self.trials.bench.meter.monitor
+        if self.trials.scope:  # which is counted as a whole
+            monitor = Monitor(cancel=monitor.cancel)
+        return Step(monitor, "search", title, total)
 
     def find_lows(self) -> None:
         """Bound each edge from below by the nodes round it alone, which costs little of a trial."""
         edges = [edge for edge in self.free if self.words[edge]]
-        roomy = self.timings(self.open)
+        roomy = tuple(own.at_best(own.floor, own.open) for own in self.choices)
         step = self.step("bounding each edge", len(edges))
         lows = self.trials.side_by_side([self._low(edge, roomy) for edge in edges], step)
         self.lows = with_depths(self.lows, dict(zip(edges, lows, strict=True)))
 
     def _low(self, edge: int, roomy: Timings) -> Inquiry[int]:
         own = self.choices[edge]
-        if not self.trials.bench.layout.part(edge):
+        if not (part := part_round(self.trials.bench, edge)).nodes:
             return own.floor
+        others = [roomy[other] for other in part.edges[1:]]
 
         def question(depth: int) -> Question:
-            timing = own.at_best(own.floor, own.at_least(depth))
-            return Question((*roomy[:edge], timing, *roomy[edge + 1 :]), part=edge)
+            return Question((own.at_best(own.floor, own.at_least(depth)), *others), part)
 
         low, high = own.floor, own.roomy
         if (yield question(low)).passes:
@@ -62,17 +73,43 @@ class Search:
         # A part that no depth helps does not behave alone as it does in the design.
         return own.at_least(high) if (yield question(high)).passes else own.floor
 
-    def tighten(self, depths: Depths, order: Iterable[int], *, is_told: bool = False) -> Depths:
+    def lowered(self, start: Depths | None, lows: Depths | None = None) -> Depths | None:
+        """Return depths that pass, from the lows up, or None. `start` is a guess at such."""
+        lows = lows or self.lows
+        if self.passes(lows):
+            return lows
+        starts = [self.open]
+        if start:
+            starts.insert(0, tuple(map(DepthChoices.at_least, self.choices, map(max, start, lows))))
+        tightened = (
+            self.tighten(each, self.order, lows=lows, is_told=True)
+            for each in starts
+            if self.passes(each)
+        )
+        return next((each for each in tightened if OPEN not in each), None)
+
+    def tighten(
+        self,
+        depths: Depths,
+        order: Iterable[int],
+        *,
+        lows: Depths | None = None,
+        below_cost: float = math.inf,
+        is_worth: Callable[[int], bool] = lambda _: True,
+        is_told: bool = False,
+    ) -> Depths:
         """Lower each edge in turn as far as the target allows. `depths` must pass.
 
         Most edges fall to their lower bound, so they are tried there many at a time.
-        An edge stays OPEN if no depth that can be built passes.
+        An edge stays OPEN if no depth that can be built passes. Once it is clear that the result
+        will not be `below_cost`, or the most that is left to save is not worth it, the other edges
+        stay as they are.
         """
-        lows = self.lows
+        lows = lows or self.lows
         waiting = [e for e in order if self._rank(e, lows[e]) < self._rank(e, depths[e])]
         group = total = len(waiting)
         step = self.step("lowering depths", total) if is_told else None
-        while waiting:
+        while waiting and is_worth(sum(self.excess(edge, depths) for edge in waiting)):
             if step:
                 step.reach(total - len(waiting))
             edges, waiting = waiting[:group], waiting[group:]
@@ -88,12 +125,20 @@ class Search:
                 0, len(edges), lambda n: Question(self.timings(keeping(n)))
             )
             depths, (edge, *waiting) = keeping(kept), edges[-kept:] + waiting
-            depths = with_depths(depths, {edge: self._least(depths, edge, lows[edge] + 1)})
+            at_best = with_depths(depths, {e: lows[e] for e in (edge, *waiting)})
+            most_cost = below_cost - 1 - self.cost(at_best) + self.choices[edge].cost(lows[edge])
+            least = self._least(depths, edge, lows[edge] + 1, most_cost)
+            if self.choices[edge].cost(least) > most_cost:
+                break
+            depths = with_depths(depths, {edge: least})
             group = 2 * (len(edges) - kept + 1)  # the next such edge may be about as far on
         return depths
 
-    def _least(self, depths: Depths, edge: int, low: int) -> int:
-        """Return an edge's cheapest depth from `low` up, with the others as they are."""
+    def _least(self, depths: Depths, edge: int, low: int, most_cost: float) -> int:
+        """Return an edge's cheapest depth from `low` up, with the others as they are.
+
+        Depths above `most_cost` are not tried.
+        """
         own, best = self.choices[edge], depths[edge]
         timings = self.timings(depths)
 
@@ -104,6 +149,8 @@ class Search:
         for first, last in own.spans:  # latency differs between spans, so each is bisected apart
             first, last = max(first, own.at_least(low)), min(last, max(own.roomy, first))
             last = best if first <= best <= own.span_of(first)[1] else last
+            if own.cost(last) > most_cost:
+                last = own.deepest_for(most_cost, first, last)
             if first > last or self._rank(edge, first) >= self._rank(edge, best):
                 continue
             if last == depths[edge] or self.trials.ask(question(last)).passes:
@@ -114,12 +161,12 @@ class Search:
     def polish(self, depths: Depths) -> Depths:
         """Make sure, whatever the bounds say, that no edge can go one step or one span down."""
         while True:
-            steps = [
-                with_depths(depths, {edge: depth})
-                for edge in self.order
-                for depth in self._steps_down(edge, depths[edge])
+            steps = [(e, depth) for e in self.order for depth in self._steps_down(e, depths[e])]
+            timings = self.timings(depths)
+            questions = [
+                Question((*timings[:e], self.choices[e].timing(depth), *timings[e + 1 :]))
+                for e, depth in steps
             ]
-            questions = [Question(self.timings(step)) for step in steps]
             told = self.step("trying one step less", len(questions))
             for index, question in enumerate(questions):
                 if self.trials.ask(question, questions[index + 1 :], by_run=True).passes:
@@ -127,11 +174,11 @@ class Search:
                 told.reach(index + 1)
             else:
                 return depths
-            edge = next(e for e in self.order if steps[index][e] != depths[e])
-            if steps[index][edge] < self.lows[edge]:
+            edge, depth = steps[index]
+            if depth < self.lows[edge]:
                 self.lows = with_depths(self.lows, {edge: self.choices[edge].floor})
                 self.bounds_hold = False
-            depths = self.tighten(steps[index], [edge])
+            depths = self.tighten(with_depths(depths, {edge: depth}), [edge])
 
     def _steps_down(self, edge: int, depth: int) -> list[int]:
         own = self.choices[edge]
@@ -150,9 +197,7 @@ class Search:
         told = self.step("trading depth between edges", 100)
         while improved:
             improved = False
-            excess = {
-                e: self._rank(e, depths[e])[0] - self._rank(e, self.lows[e])[0] for e in self.free
-            }
+            excess = {edge: self.excess(edge, depths) for edge in self.free}
             for edge in sorted((e for e in self.order if excess[e] > 0), key=lambda e: -excess[e]):
                 for lenders in self._lenders(edge):
                     if (began := bench.meter.work) >= until_work:
@@ -162,7 +207,7 @@ class Search:
                     step = self.choices[edge].below(depths[edge])
                     if step is None or not self.passes(lent := with_depths(lent, {edge: step})):
                         continue
-                    traded = self.tighten(lent, [edge, *lenders])
+                    traded = self.tighten(lent, [edge, *lenders], below_cost=self.cost(depths))
                     if self.cost(traded) < 0.99 * self.cost(depths):
                         until_work += bench.meter.work - began
                     if self.cost(traded) < self.cost(depths):
@@ -171,7 +216,9 @@ class Search:
 
     def _lenders(self, edge: int) -> list[list[int]]:
         """Return the edges nearby that buffer more cheaply than this one, and then all nearby."""
-        near = set(itertools.islice(self.trials.bench.layout.edges_from(edge), _LENDERS))
+        edges = self.trials.edges
+        nearest = set(itertools.islice(self.trials.bench.layout.edges_from(edges[edge]), _LENDERS))
+        near = {index for index, each in enumerate(edges) if each in nearest}
         place = self.order.index(edge)
         dearer = [e for e in self.order[:place] if e in near]
         cheaper = [e for e in self.order[place + 1 :] if e in near]

@@ -30,6 +30,9 @@ def minimise(
     solver.setOptionValue("threads", 1)
     solver.setOptionValue("mip_max_nodes", _MOST_NODES)
     solver.setOptionValue("mip_rel_gap", 0.0)
+    solver.setOptionValue("mip_heuristic_effort", 0.0)  # these programmes are small
+    for heuristic in ("feasibility_jump", "rins", "rens", "root_reduced_cost"):
+        solver.setOptionValue(f"mip_heuristic_run_{heuristic}", False)
     for column, cost in enumerate(costs):
         solver.addCol(cost, 0, 1 if binary else highspy.kHighsInf, 0, [], [])
         if binary:

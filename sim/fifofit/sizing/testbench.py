@@ -24,6 +24,7 @@ _UNPROVABLE_CYCLES = 10**5
 _PATIENCE_WORK = 300_000
 _REPLAY_STEPS = 2 * 10**7
 _OVERHEAD_WORK = 1500  # of a run, per edge
+MOST_EDGE_WORK = 100_000  # that a run counts for, so that longer frames buy no fewer trials
 
 
 @dataclass(frozen=True)
@@ -145,11 +146,15 @@ class Testbench:
     def _may_loop(self) -> bool:
         return bool(self._find_loop(range(len(self.design.edges))))
 
-    def combinational_loop(self, timings: Sequence[Timing]) -> list[int]:
-        """Return the edges of a loop that wires close through nodes' logic, if there is one."""
+    def combinational_loop(self, timings: Sequence[Timing], edges: Sequence[int] = ()) -> list[int]:
+        """Return the edges of a loop that wires close through nodes' logic, if there is one.
+
+        The timings are of `edges`, or else of all.
+        """
         if not self._may_loop:
             return []
-        wires = frozenset(index for index, timing in enumerate(timings) if timing == WIRE)
+        timed = zip(edges or range(len(timings)), timings, strict=True)
+        wires = frozenset(index for index, timing in timed if timing == WIRE)
         if wires not in self._loops:
             self._loops[wires] = self._find_loop(wires)
         return self._loops[wires]
@@ -219,27 +224,10 @@ class Testbench:
         )
         return replace(run, limits=limits)
 
-    def part_run(self, whole: Run, edge: int) -> Run:
-        """Cut a run down to the nodes round one edge, which nothing else then holds up."""
-        groups = (self.simulator.facts[node].group for node in self.layout.part(edge))
-        nodes, edges = dict.fromkeys(node for group in groups for node in group), self.design.edges
-        timings = {
-            i: whole.timings[i]
-            if i == edge or (edges[i].source.node in nodes and edges[i].target.node in nodes)
-            else WIRE
-            for node in nodes
-            for i in self.layout.edges_at[node]
-        }
-        limits = replace(whole.limits, anchor=edge, outputs=[edge], latency_cycles=None)
-        ends = (edges[edge].source, edges[edge].target)
-        boundaries = {
-            end: b for end, b in whole.boundaries.items() if end in ends or b.limit_words == 0
-        }
-        return replace(whole, nodes=nodes, timings=timings, limits=limits, boundaries=boundaries)
-
     def collect(self, ticket: int) -> Result:
         result = self.simulator.result(ticket)
-        self.meter.work += result.work + _OVERHEAD_WORK * (len(result.edges) + 8)
+        work = min(result.work, MOST_EDGE_WORK * len(result.edges))
+        self.meter.work += work + _OVERHEAD_WORK * (len(result.edges) + 8)
         self.meter.stats.trials += 1
         self.meter.stats.trial_cycles += result.cycles
         self.meter.stats.trial_cpu_seconds += result.cpu_seconds

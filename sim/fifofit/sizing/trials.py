@@ -4,22 +4,25 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from fifofit.profiles import Timing
 from fifofit.progress import Step
 from fifofit.runs import Run
 from fifofit.sizing.known_outcomes import KnownOutcomes
-from fifofit.sizing.testbench import Outcome, Target, Testbench
+from fifofit.sizing.parts import Part
+from fifofit.sizing.testbench import MOST_EDGE_WORK, Outcome, Target, Testbench
 
 Timings = tuple[Timing, ...]
 T = TypeVar("T")
+_TRIAL_FRAMES = 3
 
 
 class Question(NamedTuple):
     timings: Timings
-    part: int | None = None  # an edge, if only the nodes round it are to run
+    part: Part | None = None  # that the timings are of, if not of the trials' own edges
 
 
 class Answer(NamedTuple):
@@ -38,8 +41,45 @@ class Trials:
     settle_laps: int | None = 1  # see Testbench.trial_run
     also: Callable[[Timings], bool] | None = None  # a further test for FIFOs that meet the target
     known: KnownOutcomes | None = None  # with which a question may be answered without a run
+    scope: Part | None = None  # that is run in place of the design
     _answers: dict[Question, Answer] = field(default_factory=dict)
     _started: dict[Question, tuple[Run, int]] = field(default_factory=dict)
+
+    @cached_property
+    def edges(self) -> Sequence[int]:
+        """The design's edges that a question's timings are of. An answer counts them from 0."""
+        return self.scope.edges if self.scope else range(len(self.bench.design.edges))
+
+    @cached_property
+    def _run(self) -> Run:
+        return self.bench.trial_run([], self.target, self.settle_laps)
+
+    @property
+    def work_of_one(self) -> int:
+        """About what a trial of the whole design counts for."""
+        words = self.bench.counts.words
+        return min(
+            _TRIAL_FRAMES * (self.bench.pace_cycles + sum(words)), MOST_EDGE_WORK * len(words)
+        )
+
+    def within(self, part: Part, target: Target) -> "Trials":
+        known = self.known and KnownOutcomes(len(part.edges))
+        within = Trials(self.bench, target, self.settle_laps, None, known, part)
+        within._run = self._run
+        return within
+
+    def outcome(self, timings: Timings) -> Outcome:
+        return self.bench.run(self._run_for(Question(timings)))
+
+    def _run_for(self, question: Question) -> Run:
+        if part := question.part or self.scope:
+            latency = None if question.part else self.target.latency_cycles
+            return part.run(self.bench, self._run, question.timings, latency)
+        return replace(self._run, timings=dict(enumerate(question.timings)))
+
+    def loop(self, timings: Timings) -> list[int]:
+        """Return the edges of a loop that wires close, if there is one."""
+        return list(map(self.edges.index, self.bench.combinational_loop(timings, self.edges)))
 
     def passes(self, timings: Timings) -> bool:
         return self.ask(Question(timings)).passes
@@ -63,7 +103,7 @@ class Trials:
     def _known(self, question: Question, *, by_run: bool) -> Answer | None:
         if question in self._answers or by_run or not self.known or question.part is not None:
             return self._answers.get(question)
-        if self.bench.combinational_loop(question.timings):
+        if self.loop(question.timings):
             return None
         foretold = self.known.foretell(question.timings)
         return foretold and Answer(*foretold)
@@ -122,12 +162,10 @@ class Trials:
         if question in self._answers or question in self._started:
             return
         bench = self.bench
-        if question.part is None and bench.combinational_loop(question.timings):
+        if question.part is None and self.loop(question.timings):
             self._answers[question] = Answer(False, frozenset(range(len(question.timings))))
             return
-        run = bench.trial_run(question.timings, self.target, self.settle_laps)
-        if question.part is not None:
-            run = bench.part_run(run, question.part)
+        run = self._run_for(question)
         self._started[question] = (run, bench.simulator.start(run))
 
     def _finish(self, question: Question) -> Answer:
@@ -143,10 +181,12 @@ class Trials:
                     self.known.add(question.timings, result, passes=passes)
             else:
                 passes = outcome.meets(Target(self.target.interval_cycles))
-            sizes = (
-                (i, e.used_words, run.timings[i].capacity_words) for i, e in result.edges.items()
+            used = zip(result.edges.values(), question.timings, strict=False)
+            filled = frozenset(
+                index
+                for index, (edge, timing) in enumerate(used)
+                if edge.used_words == timing.capacity_words
             )
-            filled = frozenset(index for index, used, capacity in sizes if used == capacity)
             self._answers[question] = Answer(passes, filled)
             self.bench.meter.monitor.check()
         return self._answers[question]

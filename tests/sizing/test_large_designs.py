@@ -1,0 +1,53 @@
+"""Sizing a window at a time, and bounding edges that trade depth."""
+
+import fifofit
+from fifofit.sizing import windows
+from support.graphs import Graph
+
+
+def blocks(count, words):
+    graph = Graph()
+    end = graph.input(words)
+    for block in range(count):
+        long, short = graph.add("fork2", end)
+        long = graph.add("window", long, LAG=(9, 5)[block % 2], FRAME=words)
+        end = graph.add("join2", graph.add("burst", long, IDLE=1 + (block == 3)), short)
+    return graph.output(end)
+
+
+def test_windows_find_depths_as_cheap_as_the_whole_search_and_icarus_agrees(tmp_path, monkeypatch):
+    graph = blocks(7, words=40)
+    design = graph.write(tmp_path)
+    whole, details = fifofit.size(design, min_depth=2, effort=0.2), set()
+    for name, nodes in (("LARGE_NODES", 20), ("_SMALL_NODES", 9), ("_WIDE_NODES", 13)):
+        monkeypatch.setattr(windows, name, nodes)
+
+    report = fifofit.size(
+        design, min_depth=2, effort=0.21, on_progress=lambda told: details.add(told.detail)
+    )
+
+    assert "sizing a window at a time" in details
+    assert report.verdict == "proven"
+    assert report.cost_lower_bound <= whole.cost
+    assert report.cost <= 1.05 * whole.cost
+    assert graph.measure(tmp_path, report) == (report.interval_cycles, report.latency_cycles)
+
+
+def test_the_bound_comes_close_where_either_of_two_edges_can_hold_the_words(tmp_path):
+    graph = Graph()
+    long, short = graph.add("fork2", graph.input(600))
+    long = graph.add("window", long, LAG=400, FRAME=600)
+    graph.output(graph.add("join2", long, graph.add("pipe", short)))
+
+    report = fifofit.size(graph.write(tmp_path), min_depth=2)
+
+    assert report.total_bits > 400 * 8
+    assert 0 <= report.cost_gap <= 0.1
+
+
+def test_a_longer_frame_is_no_dearer(tmp_path):
+    costs = [
+        fifofit.size(blocks(2, words).write(tmp_path / str(words)), effort=0.5).cost
+        for words in (40_000, 160_000)
+    ]
+    assert costs[0] == costs[1]
