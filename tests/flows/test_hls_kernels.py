@@ -146,10 +146,12 @@ def test_data_that_steers_a_kernel_comes_from_a_file(tmp_path):
         ({"gmem7": {}}, "no AXI master of that name"),
         ({"gmem": {"contents": "../half.hex"}}, "no such file"),
         ({"gmem": {"contents": "fifos.v"}}, "not a number in hex"),
+        ({"gmem": {"contents": "wide.hex"}}, "'1_0000' does not fit in a beat of 16 bits"),
     ],
 )
 def test_bad_memories(tmp_path, given, mention):
     write(tmp_path, {"half.hex": "0"})
+    write(tmp_path / "design", {"wide.hex": "0ffff\n1_0000"})
 
     assert mention in str(refusal(write(tmp_path / "design", hls.load_store()), memory=given))
 

@@ -222,9 +222,9 @@ class Sources:
             text = around_top(self.definitions[top][0].syntax, of_ports)
             self._compilation.addSyntaxTree(SyntaxTree.fromText(text, self.manager))
 
-    def outline(self, top: str) -> Any:
+    def outline(self, top: str, parameters: Mapping[str, str | int] | None = None) -> Any:
         """Return the top's instance unchecked: only what is then asked of it is elaborated."""
-        self._compile(top, {})
+        self._compile(top, parameters or {})
         return self._compilation.getRoot().topInstances[0]
 
     def elaborate(self, top: str, parameters: Mapping[str, str | int]) -> Any:

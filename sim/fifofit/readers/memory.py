@@ -69,11 +69,11 @@ def attach(
         if (memory := given[0] if given else default) is None:
             continue
         attached[master.name] = memory
-        nets = nets or Nets(rewiring.sources.outline(module))
+        nets = nets or Nets(rewiring.sources.outline(module, options.parameters))
         rewiring.use(MODEL)
-        _instantiate(
-            rewiring, module, master, memory, controls_of(module, nets, options, master.name)
-        )
+        controls = controls_of(module, nets, options, master.name)
+        widths = {port.pin.name: port.pin.width_bits for port in nets.ports}
+        _instantiate(rewiring, module, master, memory, controls, widths)
     return attached
 
 
@@ -96,7 +96,12 @@ def controls_of(module: str, nets: Nets, options: Options, port: str) -> str:
 
 
 def _instantiate(
-    rewiring: Rewiring, module: str, master: Master, memory: Memory, controls: str
+    rewiring: Rewiring,
+    module: str,
+    master: Master,
+    memory: Memory,
+    controls: str,
+    widths: Mapping[str, int],
 ) -> None:
     pins = master.pins
     values: dict[str, object] = {
@@ -112,7 +117,7 @@ def _instantiate(
         rewiring.take_over(module, pins[role])
     if (data := pins.get("rdata")) and memory.contents:
         rewiring.take_over(module, data)
-        rows = _rows(rewiring.sources.root, memory.contents, master.name)
+        rows = _rows(rewiring.sources.root, memory.contents, master.name, widths[data])
         values |= {"DATA_BITS": f"$bits({data})", "ROWS": rows, "CONTENTS": f'"{memory.contents}"'}
         wires["arsize"] = pins.get("arsize", f"3'($clog2($bits({data}) / 8))")
     elif data:
@@ -127,7 +132,7 @@ def _instantiate(
     rewiring.append(module, f"fifofit_axi_memory #({listed(values)}) {instance};")
 
 
-def _rows(root: Path, name: str, port: str) -> int:
+def _rows(root: Path, name: str, port: str, beat_bits: int) -> int:
     """Return the rows of the least memory that holds a file's words."""
     path = (root / name).resolve()
     cause = "The design's folder has no such file."
@@ -135,6 +140,8 @@ def _rows(root: Path, name: str, port: str) -> int:
         words = re.sub(r"//.*", "", read_text(path)).split()
         if bad := [word for word in words if not _ROW.fullmatch(word)]:
             cause = f"{bad[0][:20]!r} is not a number in hex."
+        elif wide := [word for word in words if int(word.replace("_", ""), 16) >> beat_bits]:
+            cause = f"{wide[0][:20]!r} does not fit in a beat of {beat_bits} bits."
         elif 0 < len(words) <= MAX_ROWS:
             return max(2, 1 << (len(words) - 1).bit_length())
         else:
