@@ -1,5 +1,7 @@
 """Dataflow designs from Vitis HLS and Vivado HLS."""
 
+import re
+
 import pytest
 
 import fifofit
@@ -120,6 +122,17 @@ def test_an_argument_s_flag_is_set_and_an_array_is_told_of(tmp_path):
 
     assert report.verdict == "proven"
     assert "outer takes the array taps over AXI-Lite" in report.warnings[0]
+
+
+def test_video_gives_its_size_to_the_arguments_that_are_named_for_it(tmp_path):
+    files = {name: re.sub(r"\bn\b", "rows", text) for name, text in hls.wrapped().items()}
+    options = {"top": "outer", "video": {"in_image": "8x3"}}
+
+    report = fifofit.size(write(tmp_path, files), **options)
+
+    assert [edge.words_per_frame for edge in report.edges if edge.target == "ap_sync_end"] == [1]
+    assert (report.verdict, "held: rows=3." in report.warnings[0]) == ("proven", True)
+    assert "held" not in str(read(tmp_path, tie={"rows": 1}, **options).warnings)
 
 
 def test_an_argument_that_does_not_fit_is_refused(tmp_path):

@@ -38,7 +38,7 @@ def default_ties(drives: Mapping[str, str]) -> dict[str, str]:
     return {name: level for name in untied if (level := default_level(name))}
 
 
-def ties_warning(ties: Mapping[str, str]) -> list[str]:
+def ties_warning(ties: Mapping[str, object]) -> list[str]:
     held = ", ".join(f"{name}={level}" for name, level in ties.items())
     return [f"Going by their names, these inputs are held: {held}. --tie changes that."] * bool(
         ties

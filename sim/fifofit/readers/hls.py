@@ -9,11 +9,13 @@ from fifofit.design import Design, Edge
 from fifofit.errors import DesignError
 from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.sources import Sources
+from fifofit.netlist.ties import ties_warning
 from fifofit.options import Options
 from fifofit.readers import hls_host, memory
 from fifofit.readers.frontend import Frontend
 from fifofit.readers.hls_channels import is_plumbing
 from fifofit.readers.hls_regions import Regions
+from fifofit.readers.traffic import video_size
 
 MAKE_VERILOG = (
     "Synthesise it first, with `vitis_hls -f run.tcl` (csynth_design), `v++ -c --mode hls`, "
@@ -88,9 +90,22 @@ def _video_advice(design: Design, options: Options) -> str:
     return f"It waits for `tuser`, and for `tlast` on each line: give {' '.join(flags)}. "
 
 
+def _size_arguments(rewiring: Rewiring, top: str, options: Options) -> dict[str, int]:
+    """Return the untied arguments that are named for the size of a frame of `video`."""
+    if len(sizes := set(map(video_size, options.video.values()))) != 1:
+        return {}
+    ((width, height),) = sizes
+    values = {"rows": height, "height": height, "cols": width, "width": width}
+    tied = {name.removesuffix("_r").removesuffix("_V") for name in options.tie}
+    free = hls_host.scalars_of(rewiring, top) - tied
+    return {name: value for name, value in values.items() if name in free}
+
+
 def prepare(rewiring: Rewiring, top: str, options: Options, *, with_calls: bool) -> Frontend:
     """Without calls, the start is held high, and frames are what `words` makes them."""
     with_calls &= "ap_start" not in options.tie
+    sizes = _size_arguments(rewiring, top, options)
+    options = options.model_copy(update={"tie": sizes | options.tie})
     options, unset = set_kernels_up(rewiring, options, [top])
     with_calls = with_calls and hls_host.add_calls(rewiring, top)
     if not with_calls:
@@ -107,7 +122,8 @@ def prepare(rewiring: Rewiring, top: str, options: Options, *, with_calls: bool)
     def annotate(design: Design) -> Design:
         edges = [_as_directives_allow(edge, options, regions) for edge in design.edges]
         design = with_calls_as_control(replace(design, edges=tuple(edges), profile=profile), calls)
-        design = replace(design, warnings=(*design.warnings, *_unsized(design, regions, options)))
+        warnings = (*design.warnings, *ties_warning(sizes), *_unsized(design, regions, options))
+        design = replace(design, warnings=warnings)
         design = replace(design, advice=_video_advice(design, options))
         return memory.described(with_unset_arguments(design, unset), memories)
 

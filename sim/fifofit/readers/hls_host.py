@@ -43,6 +43,14 @@ def _registers(rewiring: Rewiring, kernel: str) -> Iterator[tuple[str, Any, bool
                     yield pin, wire, directions.get(pin) == "output"
 
 
+def scalars_of(rewiring: Rewiring, kernel: str) -> set[str]:
+    """Return the names that `tie` may give a kernel's inputs and AXI-Lite arguments."""
+    ports = directions_of(rewiring.module(kernel))
+    registers = (pin for pin, _, is_output in _registers(rewiring, kernel) if is_output)
+    names = {pin.removesuffix(suffix) for pin in registers for suffix in _SUFFIXES}
+    return names | {pin for pin, direction in ports.items() if direction == "input"}
+
+
 def set_arguments(
     rewiring: Rewiring, kernel: str, tie: Mapping[str, int], *, is_alone: bool
 ) -> Arguments:

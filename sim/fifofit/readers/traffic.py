@@ -178,15 +178,21 @@ def _paced(traffic: PortTraffic, pace: Pace | None, frame_words: int) -> PortTra
     )
 
 
+def video_size(video: Video) -> tuple[int, int]:
+    """Return the pixels of a line, and the lines. Both are 0 for a mode that there is not."""
+    mode = VIDEO_MODES.get((video.mode or "").lower())
+    return mode[:2] if mode else (video.width or 0, video.height or 0)
+
+
 def _video(port: str, video: Video, traffic: PortTraffic) -> PortTraffic:
     mode = VIDEO_MODES.get((video.mode or "").lower())
     if video.mode and not mode:
         remedy = f"Choose from {', '.join(VIDEO_MODES)}, or give width and height."
         raise _contradiction(f"video.{port}", f"There is no mode {video.mode}.", remedy)
-    width, height = video.width or 0, video.height or 0
+    width, height = video_size(video)
     blank_pixels, blank_lines, mhz = video.blank_pixels, video.blank_lines, None
     if mode:
-        width, height, total_pixels, total_lines, mhz = mode
+        total_pixels, total_lines, mhz = mode[2:]
         blank_pixels, blank_lines = total_pixels - width, total_lines - height
     if width % video.pixels_per_word:
         cause = f"A line of {width} pixels is no whole number of words of {video.pixels_per_word}."

@@ -52,7 +52,7 @@ def words_per_call(design: Design, simulator: Simulator, max_cycles: int | None)
             code="uneven-frames",
             place=f"words.{port}",
             cause=f"A call takes {learned[port]} words here, not {given[port]}.",
-            remedy="Leave `words` out, or give it for every input.",
+            remedy="Leave `words` out, or give one call's.",
         )
     return learned
 
