@@ -1,11 +1,15 @@
 """Leaping over a steady stretch gives just what stepping through it does."""
 
 import contextlib
+import functools
 import random
 from dataclasses import replace
 
+import pytest
+
 import fifofit
 from fifofit.design import End
+from fifofit.engine.simulator import TABLE_BYTES, open_engine
 from fifofit.job import start_job
 from fifofit.options import parse_options
 from fifofit.profiles import Timing
@@ -40,6 +44,41 @@ endmodule
 """
 
 
+# Takes lines, and gives each LATE lines later. It rests after each, and longer after line SLOW.
+# `bank` goes round as line buffers do. With BY_LAST, `tlast` ends a line, and is passed on.
+LINES = """
+module lines #(parameter S0 = 8, M0 = 8, WIDTH = 50, ROWS = 400, REST = 0, LATE = 0, BANKS = 1,
+  SLOW = -1, BY_LAST = 0, HALF = 0) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+  reg [9:0] row, column, rest;
+  reg [1:0] bank;
+  reg odd;
+  wire takes = row < ROWS, gives = row >= LATE, goes = !rest && !(HALF && odd);
+  wire ends = BY_LAST && takes ? s0_tdata[0] : column == WIDTH - 1;
+  wire steps = goes && (s0_tvalid || !takes) && (m0_tready || !gives);
+  assign s0_tready = goes && takes && (m0_tready || !gives), m0_tdata = ends;
+  assign m0_tvalid = goes && gives && (s0_tvalid || !takes);
+  always @(posedge clk) if (rst) {row, column, rest, bank, odd} <= 0; else begin
+    odd <= steps;
+    if (rest) rest <= rest - 1;
+    if (steps) column <= ends ? 0 : column + 1;
+    if (steps && ends) begin
+      rest <= row == SLOW ? 700 : REST + (bank == 2);
+      bank <= bank == BANKS - 1 ? 0 : bank + 1;
+      row <= row == ROWS + LATE - 1 ? 0 : row + 1;
+    end
+  end
+endmodule
+"""
+
+
+@pytest.fixture(params=[TABLE_BYTES, 0], ids=["tables", "no tables"])
+def tables(request, monkeypatch):
+    """Without tables, each node also foresees its own steps."""
+    monkeypatch.setattr(
+        "fifofit.job.open_engine", functools.partial(open_engine, table_bytes=request.param)
+    )
+
+
 @contextlib.contextmanager
 def simulator(folder):
     launcher = Launcher()
@@ -56,7 +95,7 @@ def leapt_cycles(made, run):
     return leapt.leapt_cycles
 
 
-def test_counters_are_followed_only_as_far_as_they_keep_their_course(tmp_path):
+def test_counters_are_followed_only_as_far_as_they_keep_their_course(tmp_path, tables):
     extra = "".join(GATE.format(name, *parts) for name, parts in GATES.items())
     graph = chain(WORDS, *((name, {"name": f"the_{name}"}) for name in GATES))
     with simulator(graph.write(tmp_path, extra)) as (_, made):
@@ -113,6 +152,49 @@ def test_fifos_that_fill_and_drain_and_ends_that_rest_end_as_if_stepped(tmp_path
             )
             leapt.append(leapt_cycles(made, run))
     assert sum(cycles > 100_000 for cycles in leapt) > 15
+
+
+def line_pipeline(rng):
+    graph = Graph()
+
+    def add(end, **more):
+        choices = {"REST": [0, 1, 3, 8, 40], "LATE": [0, 1, 2], "BANKS": [1, 1, 3]}
+        choices |= {"SLOW": [-1, -1, 217], "HALF": [0, 0, 0, 1]}
+        return graph.add("lines", end, **{k: rng.choice(v) for k, v in choices.items()}, **more)
+
+    long, short = graph.add("fork2", add(add(graph.input(WORDS)), BY_LAST=rng.randrange(2)))
+    return graph.output(add(graph.add("join2", add(long), short)))
+
+
+def line_run(rng, design):
+    def timing():
+        capacity = rng.choice([2, 120, 500, 1 << 20, 1 << 20])
+        return Timing(capacity, rng.choice([0, 1, 1, 1, 1, 5]), rng.choice([1, 1, 3]))
+
+    def boundary():
+        blanking = rng.choice([4, 13, 70])
+        bursts = (Burst(50, blanking, 399), Burst(50, 900))
+        return Boundary(bursts=rng.choice([(), bursts]), limit_words=rng.choice([None, 33_000]))
+
+    edges = range(len(design.edges))
+    skips = [i for i in edges if design.edges[i].source.stream == "m1"]
+    return Run(
+        timings={i: timing() for i in edges} | dict.fromkeys(skips, Timing(9000, 1, 1)),
+        limits=Limits(anchor=rng.choice([None, edges[-1]]), max_cycles=70_000, watch_cycles=4096),
+        boundaries={End(None, port.name): boundary() for port in design.ports},
+        words=[WORDS] * len(edges),
+        curves=rng.random() < 0.3,
+        traced=rng.random() < 0.2,
+        payloads=rng.random() < 0.2,
+    )
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_lines_are_leapt_over_though_each_node_keeps_its_own_pace(tmp_path, tables, seed):
+    rng = random.Random(seed)
+    with simulator(line_pipeline(rng).write(tmp_path, LINES)) as (design, made):
+        leapt = [leapt_cycles(made, line_run(rng, design)) for _ in range(20)]
+    assert sum(cycles > 10_000 for cycles in leapt) >= 5
 
 
 def test_a_long_frame_is_proven_at_the_interval_that_icarus_sees(tmp_path):

@@ -91,7 +91,10 @@ def survey(
         seed=rules.seed,
         meter=meter,
     )
-    is_sure = all(each.in_step for each in characters.values()) and not bench.is_sampled
+    is_sure = not bench.is_sampled and (
+        characters[slowest_node].in_step
+        or all(c.interval_cycles < paces[limit] for c in characters.values())
+    )
     choices, best = _find_best(bench, choices, paces[limit] if is_sure else None)
     if bench.strict_pace and best and (best.interval_cycles or 0) > bench.strict_pace[1]:
         best = None  # the FIFOs only put the moment off

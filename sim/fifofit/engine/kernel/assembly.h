@@ -75,6 +75,7 @@ class Assembly {
       const ModelSpec& spec = node.model->spec;
       node.more_inputs.resize(std::max<size_t>(whole_words(spec.input_bits), 1) - 1);
       node.more_outputs.resize(std::max<size_t>(whole_words(spec.output_bits), 1) - 1);
+      node.may_foresee = request_.spec.limits.may_leap;
       if (request_.spec.traced) node.activity = std::make_unique<ActivityProbe>();
       node.watched = node.activity || spec.stop_bit >= 0 || !node.model->logic;
     } else if (is_plain_end(index)) {
@@ -131,10 +132,8 @@ class Assembly {
       node.rows = node.held.get();
       node.mask = low_bits(model.row_bits);
       node.stepper.reset();
-    } else if (!node.stepper) {
-      auto machine = std::make_unique<Machine>(*model.logic);
-      machine->load(state.data());
-      node.stepper = std::move(machine);
+    } else {
+      node.leave_table(state);
     }
   }
 
@@ -174,7 +173,7 @@ class Assembly {
       for (const Wire& wire : edge.payload) connect(wire, from);
     }
     edge.counter = edge.reader ? edge.reader : edge.writer;
-    if (spec.frame_words) edge.counter->until_mark = edge.next_mark = spec.frame_words;
+    if (spec.frame_words) edge.counter->until_mark = edge.counter->next_mark = spec.frame_words;
     const bool carries = !edge.payload.empty() && (spec.capacity || !spec.tape.empty());
     for (Port* port : {edge.writer, edge.reader})
       if (port) {

@@ -68,7 +68,8 @@ EdgeReply reply_for(Edge& edge) {
   };
   EdgeReply reply;
   reply.moved_words = edge.moved();
-  if (edge.spec->capacity) reply.used_words = edge.spec->capacity - edge.writer->fewest_tokens;
+  if (const Port* writer = edge.writer; edge.spec->capacity)
+    reply.used_words = edge.spec->capacity - std::min(writer->fewest_tokens, writer->fewest_before);
   if (edge.lap_count > 1) {
     reply.timed_laps = edge.lap_count - edge.midway[0];
     reply.timed_cycles = edge.laps.back() - edge.midway[1];

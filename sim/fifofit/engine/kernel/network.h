@@ -9,17 +9,18 @@
 #pragma once
 
 #include "assembly.h"
-#include "moves.h"
 
 class Network : public Assembly {
  public:
   explicit Network(const Request& request)
       : Assembly(request),
-        traced_(request.spec.traced),
+        traced(request.spec.traced),
+        moves(nodes.size()),
         groups_(whole_words(nodes.size())),
         due_nodes_(kHorizon * groups_),
         due_tokens_(kHorizon * (ports.size() + 1)),
-        wired_nodes_(groups_) {
+        wired_nodes_(groups_),
+        awake_nodes_(groups_, ~uint64_t{0}) {
     for (int slot = 0; slot < kHorizon; ++slot) tokens_end_[slot] = tokens_begin(slot);
     for (Edge& edge : edges)
       if (const int slot = edge.spec->capacity ? edge.spec->start_cycles : 0) {
@@ -28,7 +29,6 @@ class Network : public Assembly {
         wake(*edge.writer->node, slot);
       }
     for (Node& node : nodes) {
-      node.salt = 0x9e3779b97f4a7c15 * (2 * node.index * node.index + 1);
       if (node.model || !node.ports || node.ports->edge) wake(node, 0);
       if (node.wired) wired_nodes_[node.index / 64] |= uint64_t{1} << node.index % 64;
       wire_count_ += node.wires.size() + node.queues.size();
@@ -44,9 +44,7 @@ class Network : public Assembly {
         now = std::min(end, now + idle);
         continue;
       }
-      sign_ = 0;
       cycle(slot);
-      if (logs_moves && last_move == now) moves.add(now, sign_);
       ++now;
     }
   }
@@ -62,21 +60,55 @@ class Network : public Assembly {
       }
   }
 
-  // Moves the clock on, with the tokens that are on their way. No node may be coasting.
-  void pass(int64_t cycles) {
-    std::vector<std::pair<Port*, int>> underway;
-    for (int slot = 0; slot < kHorizon; ++slot)
-      while (tokens_end_[slot] != tokens_begin(slot))
-        underway.emplace_back(*--tokens_end_[slot], (slot + cycles) % kHorizon);
+  // Tokens that are on their way, each with the cycles until it arrives, in an order of their own.
+  using Underway = std::vector<std::pair<Port*, int>>;
+  static constexpr int kEveryIsland = -1;
+
+  Underway underway() const {
+    Underway tokens;
+    for (uint64_t left = busy_slots_; left; left &= left - 1) {
+      const int slot = __builtin_ctzll(left);
+      for (Port* const* port = tokens_begin(slot); port != tokens_end_[slot]; ++port)
+        tokens.emplace_back(*port, (slot - now) & (kHorizon - 1));
+    }
+    std::sort(tokens.begin(), tokens.end());
+    return tokens;
+  }
+
+  // Puts every node to sleep, so that `now` may be changed.
+  Underway suspend() {
+    catch_up();
+    const Underway tokens = underway();
+    for (int slot = 0; slot < kHorizon; ++slot) tokens_end_[slot] = tokens_begin(slot);
     std::fill(due_nodes_.begin(), due_nodes_.end(), 0);
     busy_slots_ = 0;
-    now += cycles;
-    for (auto each = underway.rbegin(); each != underway.rend(); ++each) {
-      *tokens_end_[each->second]++ = each->first;
-      busy_slots_ |= uint64_t{1} << each->second;
+    return tokens;
+  }
+
+  void resume(const Underway& tokens, int island) {
+    for (const auto& [port, ahead] : tokens) {
+      const int slot = (now + ahead) % kHorizon;
+      *tokens_end_[slot]++ = port;
+      busy_slots_ |= uint64_t{1} << slot;
     }
+    std::fill(awake_nodes_.begin(), awake_nodes_.end(), 0);
     for (const Node& node : nodes)
-      if (node.model || !node.ports || node.ports->edge) wake(node, now);
+      if (island == kEveryIsland || node.island == island) {
+        awake_nodes_[node.index / 64] |= uint64_t{1} << node.index % 64;
+        if (node.model || !node.ports || node.ports->edge) wake(node, now);
+      }
+  }
+
+  // Starts anew to note what moves, what changes and what runs out.
+  void forget() {
+    for (Port& port : ports) {
+      port.fewest_before =
+          std::min(port.fewest_before, std::exchange(port.fewest_tokens, port.tokens));
+      port.moved_before = port.moved();
+    }
+    for (Node& node : nodes)
+      for (Wire& wire : node.wires) wire.has_changed = false;
+    for (MoveLog& log : moves) log.clear();
   }
 
   // Starts to record a node's inputs and outputs.
@@ -91,22 +123,15 @@ class Network : public Assembly {
   void append_fifos(Words& to) const {
     for (const Port& port : ports)
       if (port.peer) to.push_back(port.tokens);
-    append_underway(to);
-  }
-
-  // Appends the part of that which is not a count of tokens.
-  void append_underway(Words& to) const {
-    for (int ahead = 0; ahead < kHorizon; ++ahead) {
-      const int slot = (now + ahead) % kHorizon;
-      for (Port* const* port = tokens_begin(slot); port != tokens_end_[slot]; ++port)
-        to.push_back((*port - ports.data()) * kHorizon + ahead);
-    }
+    for (const auto& [port, ahead] : underway())
+      to.push_back((port - ports.data()) * kHorizon + ahead);
     for (const Edge& edge : edges) to.insert(to.end(), edge.queued.begin(), edge.queued.end());
   }
 
+  const bool traced;
+  std::vector<MoveLog> moves;  // by node, while `logs_moves`
   int64_t now = 0, last_move = -1;
   bool may_coast = true, logs_moves = false;
-  MoveLog moves;
   const Edge* anchor = nullptr;  // each of its laps sets `interrupt`
   bool interrupt = false;
   const Node* stopped = nullptr;  // whose RTL has ended the run, which also interrupts it
@@ -157,7 +182,8 @@ class Network : public Assembly {
     for (size_t group = 0; group < groups; ++group) {
       Node* const base = &nodes[group * 64];
       out.nodes = 0;
-      for (uint64_t left = std::exchange(due[group], 0); left; left &= left - 1)
+      for (uint64_t left = std::exchange(due[group], 0) & awake_nodes_[group]; left;
+           left &= left - 1)
         step(base[__builtin_ctzll(left)], left & -left, out);
       due_next[group] |= out.nodes;
       any |= out.nodes;
@@ -211,8 +237,11 @@ class Network : public Assembly {
         if (answer != node.answer || before_ != node.more_outputs)
           for (Node* reader : node.bypassed) push(*reader);
       }
-      for (const Wire& wire : node.wires)
-        if (wire.put(wire.value())) push(*wire.target);
+      for (Wire& wire : node.wires)
+        if (wire.put(wire.value())) {
+          wire.has_changed = true;
+          push(*wire.target);
+        }
     }
     unsettled_.clear();
   }
@@ -252,7 +281,7 @@ class Network : public Assembly {
     const uint32_t stride = node.next_row - node.row;
     node.row = node.next_row;
     if (const uint64_t moved = node.offer & node.answer & node.port_mask) {
-      sign_ += (node.offer + (moved << 32)) * node.salt;
+      if (__builtin_expect(logs_moves, 0)) moves[node.index].add(now, node.offer, moved);
       if (node.simple) {
         move_simply(node, node.ports[0], moved & 1, out);
         move_simply(node, node.ports[1], moved >> 1, out);
@@ -316,14 +345,14 @@ class Network : public Assembly {
   [[gnu::noinline]] void probe(Port& port) {
     Edge& edge = *port.edge;
     edge.last_cycle = now;
-    if (traced_ && port.peer) edge.occupancy.change(now, port.writes ? 1 : -1);
+    if (traced && port.peer) edge.occupancy.change(now, port.writes ? 1 : -1);
     if (&port == edge.counter && edge.moved() < edge.spec->curve_words) edge.curve.add(now);
     if (!edge.payload.empty()) edge.carry_payload(port);
   }
 
   [[gnu::noinline]] void mark(Edge& edge) {
-    const int64_t moved = edge.next_mark, lap_words = edge.spec->lap_words;
-    moves.clear();  // as no period that holds a mark is leapt over
+    const int64_t moved = edge.counter->next_mark, lap_words = edge.spec->lap_words;
+    moves[edge.counter->node->index].clear();  // as no period that holds a mark is leapt over
     if (moved == edge.spec->frame_words) edge.first_cycle = now;
     if (moved % lap_words == 0) {
       if (edge.laps.size() == 3) edge.laps.erase(edge.laps.begin());
@@ -333,18 +362,16 @@ class Network : public Assembly {
       interrupt |= &edge == anchor;
     }
     edge.counter->until_mark = lap_words - moved % lap_words;
-    edge.next_mark += edge.counter->until_mark;
+    edge.counter->next_mark += edge.counter->until_mark;
   }
 
-  const bool traced_;
   const size_t groups_;  // words in a set of nodes
   // Both are rings over the next kHorizon cycles, and `busy_slots_` tells which hold anything.
   std::vector<uint64_t> due_nodes_;
   std::vector<Port*> due_tokens_;
   Port** tokens_end_[kHorizon];
   uint64_t busy_slots_ = 0;
-  uint64_t sign_ = 0;  // a hash of this cycle's moves
-  std::vector<uint64_t> wired_nodes_;
+  std::vector<uint64_t> wired_nodes_, awake_nodes_;  // the second are those of the resumed island
   size_t wire_count_ = 0;
   std::vector<Node*> unsettled_;
   Words before_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 
+#include "forecast.h"
 #include "probes.h"
 #include "steppers.h"
 
@@ -11,15 +12,21 @@ struct Edge;
 struct Node;
 
 struct Port {
-  int64_t tokens = kNever, fewest_tokens = kNever;
-  int64_t until_mark = kNever;  // words until the edge's next frame or lap ends
-  Port* peer = nullptr;         // the other end of a FIFO
+  int64_t tokens = kNever, fewest_tokens = kNever;  // the second since the network last forgot
+  int64_t until_mark = kNever;                      // words until the edge's next frame or lap ends
+  Port* peer = nullptr;                             // the other end of a FIFO
   Node* node = nullptr;
   uint64_t bit = 0;       // its own, in the node's offer and answer
   uint64_t node_bit = 0;  // the node's, in word `node_group` of a set of nodes
   int node_group = 0, delay = 0;
   bool probed = false, writes = false;
   Edge* edge = nullptr;
+  int64_t next_mark = kNever;
+  int64_t fewest_before = kNever, moved_before = 0;  // in what was forgotten
+
+  int64_t moved() const { return next_mark - until_mark; }
+  int64_t moved_lately() const { return moved() - moved_before; }
+  bool has_moved() const { return moved_lately(); }
 };
 
 // Carries adjacent bits from a word of one node's outputs to a word of another's inputs.
@@ -29,6 +36,7 @@ struct Wire {
   uint64_t mask;
   int from_shift, to_shift;
   Node* target;
+  bool has_changed = false;  // since the network last forgot
 
   uint64_t value() const { return *from >> from_shift & mask; }
   // Returns whether the inputs changed.
@@ -43,13 +51,14 @@ struct Node {
   const Entry* rows = nullptr;  // null while a stepper stands in
   uint32_t row = 0, next_row = 0, mask = 0, index = 0;
   uint64_t offer = 0, answer = 0;  // the first words of its inputs and outputs
-  uint64_t port_mask = 0, salt = 0;
+  uint64_t port_mask = 0;
   int64_t coasting_since = 0;  // zero when not coasting
   Port* ports = nullptr;
   bool simple = false;  // it has two ports, both on unprobed FIFOs of one cycle's delay
   bool wired = false;   // it is evaluated before any node steps, as others wait on it or it on them
   bool watched = false;  // one of the last three members is in use, or its RTL may stop the run
-  bool unsettled = false;
+  bool unsettled = false, may_foresee = false;
+  int island = 0;
   Model* model = nullptr;
   Rows held;
   std::unique_ptr<Stepper> stepper;
@@ -83,7 +92,7 @@ struct Node {
 
   void load(const Words& state) {
     if (stepper)
-      std::copy(state.begin(), state.end(), stepper->state);
+      stepper->load(state);
     else if ((row = model->row_of(state.data(), held)))
       rows = held.get();
     else
@@ -92,9 +101,13 @@ struct Node {
 
   // For when the table has no room.
   void leave_table(const Words& state) {
-    auto machine = std::make_unique<Machine>(*model->logic);
-    machine->load(state.data());
-    stepper = std::move(machine);
+    const Logic& logic = *model->logic;
+    if (logic.double_clock || !may_foresee) {
+      stepper = std::make_unique<Machine>(logic);
+      stepper->load(state);
+    } else {
+      stepper = std::make_unique<Forecast>(logic, state, 1 + more_inputs.size());
+    }
     rows = nullptr;
   }
 };
@@ -103,7 +116,7 @@ struct Edge {
   const EdgeSpec* spec = nullptr;
   Port *writer = nullptr, *reader = nullptr;  // null where a plain end was left out
   Port* counter = nullptr;                    // the port whose words are counted
-  int64_t next_mark = kNever, first_cycle = -1, last_cycle = -1;
+  int64_t first_cycle = -1, last_cycle = -1;
   std::vector<int64_t> laps;  // the cycles in which the last few ended
   int64_t lap_count = 0;
   std::array<int64_t, 2> midway{0, 0}, next_midway{0, 0};  // a lap's count and its last cycle
@@ -114,7 +127,7 @@ struct Edge {
   OccupancyProbe occupancy;
   Words tape;  // like `queued`
 
-  int64_t moved() const { return next_mark - counter->until_mark; }
+  int64_t moved() const { return counter->moved(); }
 
   // Shows the reader the FIFO's oldest word, or the one that is falling through.
   void present() const {

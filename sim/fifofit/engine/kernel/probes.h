@@ -186,7 +186,7 @@ class ActivityProbe {
 class PinTrace {
  public:
   PinTrace(size_t input_words, size_t output_words)
-      : inputs_(input_words), width_(input_words + output_words) {}
+      : input_words(input_words), width_(input_words + output_words) {}
 
   void add(int64_t cycle, uint64_t offer, const Words& more_inputs, uint64_t answer,
            const Words& more_outputs) {
@@ -205,15 +205,19 @@ class PinTrace {
   int64_t cycles(size_t change, int64_t end_cycle) const {
     return (change + 1 < size() ? starts_[change + 1] : end_cycle) - starts_[change];
   }
-  void put_inputs(size_t change, uint64_t* to) const {
-    std::copy_n(&pins_[change * width_], inputs_, to);
-  }
-  bool has_outputs(size_t change, const Words& outputs) const {
-    return std::equal(outputs.begin(), outputs.end(), &pins_[change * width_ + inputs_]);
+  const uint64_t* inputs(size_t change) const { return &pins_[change * width_]; }
+  const uint64_t* outputs(size_t change) const { return inputs(change) + input_words; }
+  // Returns the last cycle in which a word moved on one of `ports`, or -1.
+  int64_t last_move(uint64_t ports, int64_t end_cycle) const {
+    for (size_t i = size(); i--;)
+      if (*inputs(i) & *outputs(i) & ports) return starts_[i] + cycles(i, end_cycle) - 1;
+    return -1;
   }
 
+  const size_t input_words;
+
  private:
-  const size_t inputs_, width_;  // in words
+  const size_t width_;  // in words
   std::vector<int64_t> starts_;
   Words pins_;
 };

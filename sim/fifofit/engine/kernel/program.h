@@ -22,10 +22,19 @@ struct Stepper {
   virtual int64_t periods_alike(const Words& before, int64_t cycles, int64_t words) const {
     return 0;
   }
+  // Brings `state` up to date.
+  virtual void catch_up() {}
+  virtual void load(const Words& other) { std::copy(other.begin(), other.end(), state); }
   virtual ~Stepper() = default;
 
-  bool is_in(const Words& other) const { return std::equal(other.begin(), other.end(), state); }
-  Words saved() const { return Words(state, state + state_words); }
+  bool is_in(const Words& other) {
+    catch_up();
+    return std::equal(other.begin(), other.end(), state);
+  }
+  Words saved() {
+    catch_up();
+    return Words(state, state + state_words);
+  }
 
   uint64_t* in = nullptr;
   Words out;

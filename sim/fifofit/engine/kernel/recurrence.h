@@ -109,11 +109,11 @@ class RecurrenceByParts {
     machine.load(earlier.data());
     for (int64_t periods = 1; steps_left_ > 0; ++periods) {
       for (size_t i = 0; i < trace.size(); ++i) {
-        trace.put_inputs(i, machine.in);
+        std::copy_n(trace.inputs(i), trace.input_words, machine.in);
         for (int64_t left = trace.cycles(i, end_cycle); left--;) {
           --steps_left_;
           machine.eval();
-          if (!trace.has_outputs(i, machine.out)) return false;
+          if (!std::equal(machine.out.begin(), machine.out.end(), trace.outputs(i))) return false;
           if (!machine.commit(0)) break;
         }
       }

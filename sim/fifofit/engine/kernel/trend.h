@@ -6,44 +6,73 @@
 // a comparison until it flips. Nothing is assumed, so what follows from it is as sure as stepping.
 #pragma once
 
-#include "probes.h"
 #include "program.h"
 
 class Trend {
  public:
   Trend(const Logic& logic, const Words& from, const Words& to, int64_t most)
-      : logic_(logic),
+      : until(most),
+        logic_(logic),
         from_(from),
         to_(to),
         machine_(logic),
         courses_(logic.program.slots.size()),
         slopes_(logic.program.register_slots),
-        due_(whole_words(logic.ops())),
-        until_(most) {
+        due_(whole_words(logic.ops())) {
     machine_.load(from.data());
     for (size_t i = 0; i < slopes_.size(); ++i) slopes_[i] = to[i] - from[i];
+    const size_t memories = slopes_.size();
+    if (logic.double_clock ||
+        !std::equal(from.begin() + memories, from.end(), to.begin() + memories))
+      until = 0;
   }
 
-  // The period is `pins` until `end_cycle`. Returns how many more repeat its outputs and its
-  // change of state, given the same inputs; or less than `wanted`, as soon as that is clear.
-  int64_t periods(const PinTrace& pins, int64_t end_cycle, int64_t wanted) {
-    const size_t registers = slopes_.size();
-    if (logic_.double_clock ||
-        !std::equal(from_.begin() + registers, from_.end(), to_.begin() + registers))
-      return 0;
-    for (size_t i = 0; i < pins.size(); ++i) {
-      pins.put_inputs(i, machine_.in);
-      for (int64_t left = pins.cycles(i, end_cycle); left--;) {
-        const bool has_changed = step();
-        if (until_ < wanted) return 0;
-        if (!has_changed) break;
+  // These two are for each cycle of the period. The machine works out the values, and this their
+  // slopes.
+  void eval(const uint64_t* inputs, size_t words) {
+    ++steps;
+    for (size_t slot : set_) courses_[slot] = {};
+    set_.clear();
+    std::copy_n(inputs, words, machine_.in);
+    machine_.eval();
+    machine_.settle();
+    for (size_t i = 0; i < slopes_.size(); ++i)
+      if (slopes_[i]) set_course(i, {0, slopes_[i]});
+    for (size_t word = 0; word < due_.size(); ++word)
+      while (const uint64_t due = due_[word]) {
+        const Logic::Step& step = logic_.step(64 * word + __builtin_ctzll(due));
+        due_[word] &= due - 1;
+        set_course(step.target, line_of(step));
       }
-    }
-    for (size_t i = 0; i < registers; ++i)
-      if (machine_.state[i] != to_[i] || slopes_[i] != to_[i] - from_[i]) return 0;
-    return until_;
+    for (int64_t slot : logic_.program.outputs) limit(line(slot).level_until());
   }
 
+  // Returns whether the state changes, in this period or a later one.
+  bool commit() {
+    const Program& program = logic_.program;
+    for (const Write& write : program.writes) {
+      limit(line(write.enables).level_until());
+      if (line(write.enables).value)
+        limit(std::min(line(write.address).level_until(), line(write.data).level_until()));
+    }
+    bool has_turned = false;
+    for (size_t i = 0; i < slopes_.size(); ++i) {
+      const Course& next = courses_[program.next_registers[i]];
+      limit(next.until);
+      has_turned |= std::exchange(slopes_[i], next.slope) != next.slope;
+    }
+    return machine_.latch() || has_turned;
+  }
+
+  // At the period's end, returns how many more repeat its outputs and its change of state, given
+  // the same inputs.
+  int64_t periods() const {
+    for (size_t i = 0; i < slopes_.size(); ++i)
+      if (machine_.state[i] != to_[i] || slopes_[i] != to_[i] - from_[i]) return 0;
+    return until;
+  }
+
+  int64_t until;  // the most that `periods` can still return
   int64_t steps = 0;
 
  private:
@@ -69,44 +98,13 @@ class Trend {
 
   // Most values are level for as long as matters, and so is all that is made of them alone.
   void set_course(size_t slot, const Line& line) {
-    if (!line.slope && line.until >= until_) return;
+    if (!line.slope && line.until >= until) return;
     courses_[slot] = {line.slope, line.until};
     set_.push_back(slot);
     for (uint32_t reader : logic_.readers[slot]) due_[reader / 64] |= uint64_t{1} << reader % 64;
   }
 
-  // Runs a cycle. The machine works out the values, and this their slopes.
-  bool step() {
-    const Program& program = logic_.program;
-    ++steps;
-    machine_.eval();
-    machine_.settle();
-    for (size_t i = 0; i < slopes_.size(); ++i)
-      if (slopes_[i]) set_course(i, {0, slopes_[i]});
-    for (size_t word = 0; word < due_.size(); ++word)
-      while (const uint64_t due = due_[word]) {
-        const Logic::Step& step = logic_.step(64 * word + __builtin_ctzll(due));
-        due_[word] &= due - 1;
-        set_course(step.target, line_of(step));
-      }
-    for (int64_t slot : program.outputs) limit(line(slot).level_until());
-    for (const Write& write : program.writes) {
-      limit(line(write.enables).level_until());
-      if (line(write.enables).value)
-        limit(std::min(line(write.address).level_until(), line(write.data).level_until()));
-    }
-    bool has_turned = false;
-    for (size_t i = 0; i < slopes_.size(); ++i) {
-      const Course& next = courses_[program.next_registers[i]];
-      limit(next.until);
-      has_turned |= std::exchange(slopes_[i], next.slope) != next.slope;
-    }
-    for (size_t slot : set_) courses_[slot] = {};
-    set_.clear();
-    return machine_.latch() || has_turned;
-  }
-
-  void limit(int64_t until) { until_ = std::min(until_, until); }
+  void limit(int64_t last) { until = std::min(until, last); }
 
   // Returns the last k at which value + k * slope is still from `low` to `high`, as it is at 0.
   static int64_t stays(Wide value, Wide slope, Wide low, Wide high) {
@@ -197,5 +195,4 @@ class Trend {
   std::vector<Course> courses_;  // by slot
   std::vector<size_t> set_;      // the slots whose course is not level for ever
   Words slopes_, due_;           // by register, and a set of steps
-  int64_t until_;
 };

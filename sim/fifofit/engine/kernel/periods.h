@@ -1,0 +1,71 @@
+// Finds the period with which a run, or one node, has been repeating itself.
+#pragma once
+
+#include "program.h"
+
+// Returns the period of the longest stretch that repeats at the end of `keys`, or zero.
+// A key is a hash of what happened. One that collides costs only time.
+inline size_t last_period(const Words& keys) {
+  const auto back = keys.rbegin();
+  std::vector<uint32_t> borders(keys.size());  // of each suffix: the longest that also starts it
+  size_t period = 0;
+  for (size_t i = 1, border = 0; i + 1 < keys.size(); ++i) {
+    while (border && back[border] != back[i]) border = borders[border - 1];
+    borders[i] = border += back[border] == back[i];
+    if (2 * border > i) period = i + 1 - border;
+  }
+  return period;
+}
+
+constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
+
+// The cycles in which a node moved words.
+class MoveLog {
+ public:
+  [[gnu::noinline]] void add(int64_t cycle, uint64_t offer, uint64_t moved) {
+    keys_.push_back((offer * kMixer + moved) * kMixer +
+                    (cycles_.empty() ? 0 : cycle - cycles_.back()));
+    cycles_.push_back(cycle);
+  }
+  void clear() {
+    keys_.clear();
+    cycles_.clear();
+  }
+
+  // In cycles, or zero. Silence has a period of one.
+  int64_t period(int64_t now, int64_t since) const {
+    if (cycles_.empty() || 2 * (now - cycles_.back()) > now - since) return 1;
+    return cycles_.back() - cycles_.end()[-1 - last_period(keys_)];
+  }
+
+ private:
+  Words keys_;
+  std::vector<int64_t> cycles_;
+};
+
+// Says how many steps to take before the next look for a period.
+//
+// A miss lengthens the wait, so looking takes an ever smaller share of a run. Finds that spare
+// little may be hiding a longer period, so now and then it waits as long as they took together.
+class Patience {
+ public:
+  static constexpr int64_t kFirstWait = 128;
+  static constexpr int64_t kWidestWindow = 1 << 17;  // the steps before a look that are logged
+
+  // After a look that found `period`, took `spent` steps more, and spared so many.
+  int64_t next_wait(int64_t period, int64_t spent, int64_t spared) {
+    const int64_t gain = spared / (wait + spent);
+    wait = gain < kLeastGain ? wait * 3 / 2 : std::max(kFirstWait, 5 * period / 2);
+    if (gain >= kAmpleGain) waited_ = long_wait_ = std::max(wait, 4 * kFirstWait);
+    if (gain < kLeastGain || gain >= kAmpleGain || long_wait_ > kWidestWindow) return wait;
+    if ((waited_ += wait) < long_wait_) return wait;
+    return std::max(wait, std::exchange(long_wait_, 2 * long_wait_));
+  }
+
+  int64_t wait = kFirstWait;
+
+ private:
+  static constexpr int64_t kLeastGain = 2, kAmpleGain = 32;
+
+  int64_t waited_ = 0, long_wait_ = 4 * kFirstWait;
+};
