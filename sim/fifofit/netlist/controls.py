@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pyslang.ast import EdgeKind, ExpressionKind, StatementKind, TimingControlKind
 
 from fifofit.design import DOMAIN_CLOCKS, Drive, Pin
 from fifofit.errors import DesignError
+from fifofit.netlist.conventions import Conventions
 from fifofit.netlist.nets import Driver, Nets, Source
 from fifofit.netlist.ports import symbols_in
 from fifofit.netlist.rewiring import OPEN_PORT, UNKNOWN_CONTENTS
@@ -19,7 +20,6 @@ _CLOCK = re.compile(r"(clk|clock)(?!_?en|e$)", re.I)
 _RESET = re.compile(r"(?<!bu)(?<!fi)(?<!wo)rst|reset", re.I)
 _ACTIVE_LOW = re.compile(r"(rst|reset)_?[nbl]i?(?![a-z])|(?<![a-z])n_?(rst|reset)|_ni?$", re.I)
 _EDGES = (EdgeKind.PosEdge, EdgeKind.NegEdge, EdgeKind.BothEdges)
-HLS_RUN = ("ap_start", "ap_continue", "ap_ce")
 
 
 def is_clock_name(name: str) -> bool:
@@ -38,7 +38,9 @@ def flipped(drive: Drive) -> Drive:
     return dict(pairs + [(b, a) for a, b in pairs]).get(drive, Drive.OTHER)
 
 
-def top_drives(top: str, nets: Nets, in_streams: set[str], options: Options) -> dict[str, str]:
+def top_drives(
+    top: str, nets: Nets, in_streams: set[str], options: Options, conventions: Conventions
+) -> dict[str, str]:
     """Return the drive of each top-level input that is no part of a stream."""
     pins = {
         p.pin.name: p.pin for p in nets.ports if p.pin.is_input and p.pin.name not in in_streams
@@ -60,10 +62,13 @@ def top_drives(top: str, nets: Nets, in_streams: set[str], options: Options) -> 
     idle = memory_mapped_pins(nets.ports) | {name for name in pins if name.startswith(OPEN_PORT)}
     free = [n for n, p in pins.items() if p.width_bits == 1 and n not in idle | options.tie.keys()]
     drives = _clocks_and_resets(top, nets, free, options)
-    return {name: drives.get(name) or _constant(pin, idle, options) for name, pin in pins.items()}
+    return {
+        name: drives.get(name) or _constant(pin, idle, options, conventions.run_pins)
+        for name, pin in pins.items()
+    }
 
 
-def _constant(pin: Pin, idle: set[str], options: Options) -> str:
+def _constant(pin: Pin, idle: set[str], options: Options, high: Sequence[str]) -> str:
     if pin.name in options.tie:
         value = options.tie[pin.name]
         if value >> pin.width_bits:
@@ -74,7 +79,7 @@ def _constant(pin: Pin, idle: set[str], options: Options) -> str:
                 remedy="Give a smaller value.",
             )
         return f"{value:0{pin.width_bits}b}"[::-1]
-    drive = Drive.ZERO if pin.name in idle else Drive.ONE if pin.name in HLS_RUN else Drive.OTHER
+    drive = Drive.ZERO if pin.name in idle else Drive.ONE if pin.name in high else Drive.OTHER
     return drive * pin.width_bits
 
 

@@ -3,58 +3,50 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyslang import LiteralBase
 from pyslang.ast import EvalContext, ExpressionKind, SymbolKind
 
 from fifofit.design import Edge
 from fifofit.errors import DesignError
+from fifofit.netlist.conventions import Conventions, FifoCore, Parameters
 from fifofit.netlist.ports import members, symbols_in
 from fifofit.options import FifoModule, StreamPins
 from fifofit.profiles import BUILT_IN
 
-_Parameters = Callable[[str], int | None]
+
+def _plain(profile: str, parameter: str) -> Callable[[Parameters], FifoCore | None]:
+    return lambda value: FifoCore(profile, n, parameter) if (n := value(parameter)) else None
 
 
-class _Core(NamedTuple):
-    profile: str
-    depth: int
-    parameter: str | None = None  # that holds the depth
-    scale: int = 1  # of that parameter, per word
-
-
-def _plain(profile: str, parameter: str) -> Callable[[_Parameters], _Core | None]:
-    return lambda value: _Core(profile, n, parameter) if (n := value(parameter)) else None
-
-
-def _axis_data_fifo(value: _Parameters) -> _Core | None:
+def _axis_data_fifo(value: Parameters) -> FifoCore | None:
     plain = value("C_FIFO_MODE") in (None, 1) and not value("C_IS_ACLK_ASYNC")  # 2 holds packets
     return _plain("axis-data-fifo", "C_FIFO_DEPTH")(value) if plain else None
 
 
-def _xpm_fifo_axis(value: _Parameters) -> _Core | None:
+def _xpm_fifo_axis(value: Parameters) -> FifoCore | None:
     return _plain("axis-data-fifo", "FIFO_DEPTH")(value) if value("IS_PLAIN") else None
 
 
-def _fifo_sv(value: _Parameters) -> _Core | None:
+def _fifo_sv(value: Parameters) -> FifoCore | None:
     """Tell FINN's fifo.sv by the storage that it chose, which RAM_STYLE can force."""
     style = (value("RAM_STYLE_EFF") or 0).to_bytes(16).lstrip(b"\0")
     memory = {b"shift": "lut", b"distributed": "lut", b"block": "bram", b"ultra": "uram"}.get(style)
     depth = value("DEPTH") or 0
     for name in ("finn-sv", f"finn-sv-{memory}") if memory else ():
         if 2 <= depth <= BUILT_IN[name].max_depth and BUILT_IN[name].memory(depth) == memory:
-            return _Core(name, depth, "DEPTH")
+            return FifoCore(name, depth, "DEPTH")
     return None
 
 
-def _verilog_axis(value: _Parameters) -> _Core | None:
+def _verilog_axis(value: Parameters) -> FifoCore | None:
     extras = ("FRAME_FIFO", "OUTPUT_FIFO_ENABLE", "PAUSE_ENABLE", "MARK_WHEN_FULL")
     bits = value("ADDR_WIDTH")
     if value("RAM_PIPELINE") != 1 or not bits or any(map(value, extras)):
         return None
     scale = value("KEEP_WIDTH") if value("KEEP_ENABLE") else 1  # DEPTH then counts bytes
-    return _Core("verilog-axis", 1 << bits, "DEPTH", scale or 1)
+    return FifoCore("verilog-axis", 1 << bits, "DEPTH", scale or 1)
 
 
 # By a pattern for the module's name, and a pin that tells it from a stranger of that name.
@@ -73,10 +65,6 @@ _STREAMS = {
         "in": StreamPins(valid="i_v", ready="i_r", data=["i_d"]),
         "out": StreamPins(valid="o_v", ready="o_r", data=["o_d"]),
     },
-    "if_full_n": {
-        "in": StreamPins(valid="if_write", ready="if_full_n", data=["if_din"]),
-        "out": StreamPins(valid="if_empty_n", ready="if_read", data=["if_dout"]),
-    },
 }
 
 
@@ -93,15 +81,18 @@ class Recognised:
         return self.core_parameter if len(self.chain) == 1 else None
 
 
-def stream_pins(fifo: Any) -> Mapping[str, StreamPins]:
-    return next((streams for pin, streams in _STREAMS.items() if fifo.body.findPort(pin)), {})
+def stream_pins(fifo: Any, conventions: Conventions) -> Mapping[str, StreamPins]:
+    known = {**_STREAMS, **conventions.fifo_streams}
+    return next((streams for pin, streams in known.items() if fifo.body.findPort(pin)), {})
 
 
-def recognise(instance: Any, own: Mapping[str, FifoModule], place: str) -> Recognised | None:
+def recognise(
+    instance: Any, own: Mapping[str, FifoModule], place: str, conventions: Conventions
+) -> Recognised | None:
     """Return what kind of FIFO an instance is, or None for a node."""
     chain = [instance]
     while chain[-1] is not None:
-        if core := _core(chain[-1], own, place):
+        if core := _core(chain[-1], own, place, conventions):
             return Recognised(
                 profile=core.profile,
                 depth=core.depth,
@@ -113,14 +104,14 @@ def recognise(instance: Any, own: Mapping[str, FifoModule], place: str) -> Recog
     return None
 
 
-def suggested_profile(edges: Sequence[Edge]) -> str:
+def suggested_profile(edges: Sequence[Edge], conventions: Conventions) -> str:
     """Return the family that a design's FIFOs are from."""
     found = [fifo for edge in edges for fifo in edge.fifos]
     used = sorted(fifo.profile for fifo in found)
     if sv := [name for name in used if name.startswith("finn-sv")]:
         return sv[-1]  # a forced storage, if there is one
-    if any("hls" in name for name in used):
-        return "hls"
+    if generated := [name for name in used if name in conventions.families]:
+        return conventions.families[generated[0]]
     if any(re.search(r"StreamingFIFO_\d", fifo.name) for fifo in found):
         return "finn-0.9"
     if any("StreamingFIFO_rtl_" in fifo.name for fifo in found):
@@ -155,14 +146,16 @@ def _passes_handshakes(instance: Any) -> bool:
     return not any(symbols_in(gate) for gate in gates)
 
 
-def _core(instance: Any, own: Mapping[str, FifoModule], place: str) -> _Core | None:
+def _core(
+    instance: Any, own: Mapping[str, FifoModule], place: str, conventions: Conventions
+) -> FifoCore | None:
     """Recognise a FIFO module itself."""
     defined = instance.kind == SymbolKind.Instance
     module = instance.definition.name if defined else instance.definitionName
     if module in own:
         depth, profile = own[module].depth, own[module].profile
         if isinstance(depth, int):
-            return _Core(profile, depth)
+            return FifoCore(profile, depth)
         if (value := _parameter(instance, depth)) is None:
             raise DesignError(
                 code="bad-option",
@@ -170,27 +163,16 @@ def _core(instance: Any, own: Mapping[str, FifoModule], place: str) -> _Core | N
                 cause=f"The instance at {place} has no whole-number parameter {depth}.",
                 remedy="Give the name of the parameter that holds the depth, or the depth itself.",
             )
-        return _Core(profile, value, depth)
+        return FifoCore(profile, value, depth)
     pins = [port.name for port in instance.body.portList] if defined else instance.portNames
-    if defined and "if_write_ce" in pins and "if_full_n" in pins:
-        return _hls_fifo(instance)
+    if defined and (
+        core := conventions.read_fifo(instance, lambda name: _parameter(instance, name))
+    ):
+        return core
     for (pattern, pin), read in _KNOWN.items():
         if pin in pins and re.fullmatch(pattern, module):
             return read(lambda name: _parameter(instance, name))
     return None
-
-
-def _hls_fifo(instance: Any) -> _Core | None:
-    """An output register adds a word to DEPTH. Newer versions count it in the depth they name."""
-    depth = _parameter(instance, "DEPTH")
-    if not depth:
-        return None
-    if not any(instance.body.find(name) is not None for name in ("dout_vld", "dout_valid")):
-        return _Core("hls-srl", depth)
-    if _parameter(instance, "MEM_DEPTH") == depth - 1:
-        return _Core("hls-ram", depth)
-    counted = f"_d{depth + 1}_" in instance.definition.name
-    return _Core("hls-ram", depth + 1) if counted else _Core("vivado-hls-ram", depth)
 
 
 def _parameter(instance: Any, name: str) -> int | None:

@@ -19,7 +19,7 @@ from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.ports import ports_of
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import find_setting, outermost, path_of, reach_of
-from fifofit.netlist.streams import CONTROL_STREAMS, find_streams, without_status
+from fifofit.netlist.streams import find_streams, without_status
 from fifofit.netlist.ties import default_ties, ties_warning
 from fifofit.netlist.unready import unready_streams
 from fifofit.netlist.wired_streams import with_wired_streams
@@ -44,6 +44,7 @@ class Reader:
     ) -> None:
         self._regroup = regroup
         self.sources, self.options = elaborator.sources, elaborator.options
+        self._conventions = self.sources.conventions
         self.top, self.pieces = elaborator.top, elaborator.pieces
         self.variant = variant or Variant()
         self.instance = elaborator.elaborate(self.variant.values)
@@ -53,7 +54,11 @@ class Reader:
         self.fifos = {
             name: found
             for name, each in instances.items()
-            if (found := fifos.recognise(each, self.options.fifo_modules, self.places[name]))
+            if (
+                found := fifos.recognise(
+                    each, self.options.fifo_modules, self.places[name], self._conventions
+                )
+            )
         }
         self._black_boxes: set[str] = set()
         self._models: set[str] = set()
@@ -96,8 +101,12 @@ class Reader:
             for n, p in self.options.streams.get(self.top, {}).items()
             if p.ready and not p.is_gated
         }
-        own = find_streams(self.top, self.nets.ports, named, self.options.tie)
-        own = [without_status(stream) for stream in own if stream.name not in CONTROL_STREAMS]
+        own = find_streams(self.top, self.nets.ports, named, self._conventions, self.options.tie)
+        own = [
+            without_status(stream)
+            for stream in own
+            if stream.name not in self._conventions.control_streams
+        ]
         streams: dict[str | None, list[Stream]] = {None: own}
         for name, instance in self.nets.instances.items():
             streams[name] = self._streams(instance, self.nets.instance_ports[name], name)
@@ -105,16 +114,18 @@ class Reader:
         streams, self._guesses = with_wired_streams(wiring, streams, self.options.tie)
         streams[None] += unready_streams(self.top, self.nets.ports, streams[None], self.options)
         used = {pin for stream in streams[None] for pin in stream.pins}
-        drives = top_drives(self.top, self.nets, used, self.options)
-        self._ties = default_ties(drives)
+        drives = top_drives(self.top, self.nets, used, self.options, self._conventions)
+        self._ties = default_ties(drives, self._conventions)
         self.scope = Scope(self.sources, self.instance, self.nets, "", drives | self._ties)
         # A stream between instances may cross clocks, so then all of them are signals.
         return Links(self.scope, streams, pairs=len(self.options.clocks) < 2)
 
     def _streams(self, instance: Any, ports: Any, name: str) -> list[Stream]:
         module = instance.definition.name
-        known = fifos.stream_pins(instance) if name in self.fifos else {}
-        return find_streams(module, ports, self.options.streams.get(module, known))
+        known = fifos.stream_pins(instance, self._conventions) if name in self.fifos else {}
+        return find_streams(
+            module, ports, self.options.streams.get(module, known), self._conventions
+        )
 
     def design(self) -> Design:
         settings = [find_setting(self.instance, path) for path in self.variant.values]
@@ -149,7 +160,7 @@ class Reader:
             ports=tuple(ports_streams),
             nodes=tuple(nodes),
             edges=tuple(edges),
-            profile=fifos.suggested_profile(edges),
+            profile=fifos.suggested_profile(edges, self._conventions),
             top_file=str(self.pieces.definition(self.top).path),
             warnings=tuple(dict.fromkeys(self._warnings(maker))),
             parts=tuple(node for name, node in maker.nodes.items() if name not in rank),

@@ -6,7 +6,6 @@ from dataclasses import replace
 from fifofit.design import Drive, End, Field, Stream
 from fifofit.netlist.nets import Driver
 from fifofit.netlist.scopes import Scope
-from fifofit.netlist.streams import CONTROL_STREAMS
 
 
 class Links:
@@ -67,7 +66,7 @@ class Links:
         """Where names tell no data pins, take the spare pins that run alongside the handshake."""
         if all(any(f.kind == "data" for f in self.streams[e].fields) for e in (writer, reader)):
             return
-        if writer.node is None and reader.stream in CONTROL_STREAMS:
+        if writer.node is None and reader.stream in self._scope.conventions.control_streams:
             return  # the arguments of a call are the top's pins, for `tie` to set
         used = {
             (end.node, pin)

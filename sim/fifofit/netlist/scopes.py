@@ -18,7 +18,7 @@ class Scope:
     def __init__(
         self, sources: Sources, instance: Any, nets: Nets, path: str, drives: Mapping[str, str]
     ) -> None:
-        self._sources = sources
+        self._sources, self.conventions = sources, sources.conventions
         self.instance, self.nets, self.path = instance, nets, path
         self.drives = drives  # of its own inputs
         self.origins: dict[str, str] = {}  # of those that an untied input of the top drives

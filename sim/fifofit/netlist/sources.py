@@ -14,6 +14,7 @@ from pyslang.syntax import CommentHandler, SyntaxKind, SyntaxTree
 
 from fifofit.errors import DesignError
 from fifofit.netlist import budget, dialect, hierarchy
+from fifofit.netlist.conventions import Conventions
 from fifofit.netlist.interface_ports import AROUND_TOP, around_top, port_parameters
 from fifofit.netlist.macros import shared_macros
 from fifofit.netlist.vhdl.modules import VhdlModules
@@ -68,6 +69,7 @@ class SourceSet:
     defines: dict[str, str] = field(default_factory=dict)
     fallbacks: dict[str, Fallback] = field(default_factory=dict)  # for modules that no file defines
     vhdl_files: list[Path] = field(default_factory=list)
+    conventions: Conventions = field(default_factory=Conventions)
     top: str | None = None  # as the user named it
 
 
@@ -106,7 +108,7 @@ class Sources:
     """Parsed files. A file that the design does not use may hold errors."""
 
     def __init__(self, source_set: SourceSet) -> None:
-        self.root = source_set.root
+        self.root, self.conventions = source_set.root, source_set.conventions
         self._set = source_set
         paths = (*source_set.files, *source_set.vhdl_files)
         if sum(path.stat().st_size for path in paths) > MAX_SOURCE_BYTES:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from fifofit.design import Design, Drive, End, Fifo, Stream
 from fifofit.errors import DesignError
-from fifofit.netlist.controls import HLS_RUN, is_clock_name, reset_by_name
+from fifofit.netlist.controls import is_clock_name, reset_by_name
 from fifofit.netlist.missing import missing_modules
 from fifofit.netlist.ports import Port, members, ports_of
 from fifofit.netlist.sources import Sources
-from fifofit.netlist.streams import CONTROL_STREAMS, find_streams, memory_mapped_pins
+from fifofit.netlist.streams import find_streams, memory_mapped_pins
 from fifofit.options import Options
 
 _ROLE = re.compile(r"t?(last|keep|strb|user|dest)|(?<![a-z])t?(id)$")
@@ -73,13 +73,17 @@ class Stitcher:
             raise missing_modules(sources, {part.module: [part.name] for part in missing}, top)
 
     def streams(self, options: Options) -> dict[End, Stream]:
+        conventions = self._sources.conventions
         return {
             End(part.name, stream.name): stream
             for part in self._parts
             for stream in find_streams(
-                part.module, self.ports[part.name], options.streams.get(part.module, {})
+                part.module,
+                self.ports[part.name],
+                options.streams.get(part.module, {}),
+                conventions,
             )
-            if stream.name not in CONTROL_STREAMS
+            if stream.name not in conventions.control_streams
         }
 
     def stitch(self, joins: Sequence[Join], options: Options) -> None:
@@ -133,7 +137,11 @@ class Stitcher:
             idle = memory_mapped_pins(self.ports[part.name])
             pins_of = [port.pin for port in self.ports[part.name]]
             for each in (p for p in pins_of if p.is_input and (part.name, p.name) not in driven):
-                value = "'0" if each.name in idle else _control(each.name, each.width_bits)
+                value = (
+                    "'0"
+                    if each.name in idle
+                    else _control(each.name, each.width_bits, self._sources.conventions.run_pins)
+                )
                 if value is None:  # not known, unless the user ties it
                     value = f"{part.name}_{each.name}"
                     header.append(f"input [{each.width_bits - 1}:0] \\{value} ")
@@ -144,14 +152,14 @@ class Stitcher:
         self._sources.change({self._path: "\n".join(lines)})
 
 
-def _control(pin: str, width_bits: int) -> str | None:
+def _control(pin: str, width_bits: int, high: Sequence[str]) -> str | None:
     if width_bits != 1:
         return None
     if reset := reset_by_name(pin):
         return _RESETS[reset]
     if is_clock_name(pin):
         return "clk2x" if "2x" in pin.lower() else "clk"
-    return "1'b1" if pin in HLS_RUN else None
+    return "1'b1" if pin in high else None
 
 
 def _roles(stream: Stream, wires: Mapping[str, str]) -> dict[str, tuple[str, int]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from fifofit.design import Design, Edge, Field, FieldKind, Pin, Stream
 from fifofit.errors import DesignError
+from fifofit.netlist.conventions import Conventions
 from fifofit.netlist.ports import Port
 from fifofit.netlist.structs import members_of, taken_apart
 from fifofit.options import StreamPins
@@ -34,14 +35,6 @@ _AMARANTH = {
 _SURELY = 1000  # the score of a pin whose name tells both its stream and its role
 _DIRECTIONS = {"i", "o", "in", "out"}
 _HALVES = {"m2s", "s2m", "mosi", "miso"}  # the two records of a stream, taken apart
-# What HLS adds to a port's name for its valid, ready and data, by whether it is an input.
-_HLS = (
-    (True, "_empty_n", "_read", "_dout"),
-    (False, "_write", "_full_n", "_din"),
-    *((is_input, "_ap_vld", "_ap_ack", "") for is_input in (True, False)),
-)
-# The start and the end of a call of an HLS process are handshakes too: valid, and ready.
-CONTROL_STREAMS = {"ap_start": "ap_ready", "ap_done": "ap_continue"}
 _ADDRESS_MEMBER = re.compile(r"\.a[wr]_?(valid|ready)$")
 _MEMORY_MAPPED = re.compile(
     r"(aw|ar|w|r|b)_?(valid|ready|addr|prot|data|strb|resp|id|len|size|burst|last|lock|cache|qos"
@@ -175,25 +168,31 @@ def _with_framing(port: Port) -> list[Port]:
     return members if any(each.pin.width_bits == 1 for each in ends) else [port]
 
 
-def _hls_streams(ports: Mapping[str, Port], tied: Collection[str]) -> dict[str, StreamPins]:
+def _generated_streams(
+    ports: Mapping[str, Port], tied: Collection[str], conventions: Conventions
+) -> dict[str, StreamPins]:
     found = {}
     for name in ports:
-        for is_input, valid, ready, data in _HLS:
+        for is_input, valid, ready, data in conventions.streams:
             stem = name.removesuffix(valid)
             if not data and (name in tied or stem + ready in tied):
                 continue  # a scalar, which is always at hand
             if stem != name and stem + ready in ports and ports[name].pin.is_input == is_input:
                 payload = [stem + data] if stem + data in ports else []
                 found[stem] = StreamPins(valid=name, ready=stem + ready, data=payload)
-    if found or "ap_continue" in ports:  # a process of a dataflow region
-        for valid, ready in CONTROL_STREAMS.items():
+    if found or conventions.process_pin in ports:
+        for valid, ready in conventions.control_streams.items():
             if {valid, ready} <= ports.keys():
                 found[valid] = StreamPins(valid=valid, ready=ready)
     return found
 
 
 def find_streams(
-    module: str, ports: Sequence[Port], named: Mapping[str, StreamPins], tied: Collection[str] = ()
+    module: str,
+    ports: Sequence[Port],
+    named: Mapping[str, StreamPins],
+    conventions: Conventions,
+    tied: Collection[str] = (),
 ) -> list[Stream]:
     """Return a module's streams: the `named` ones, and those that the other pins' names tell."""
     by_name = {port.pin.name: port for port in ports}
@@ -201,7 +200,7 @@ def find_streams(
     streams: list[Stream] = []
     if not named and all({p.valid, p.ready, *p.data} <= by_name.keys() for p in _AMARANTH.values()):
         named = _AMARANTH
-    for name, pins in (named or _hls_streams(by_name, tied)).items():
+    for name, pins in (named or _generated_streams(by_name, tied, conventions)).items():
         wanted = [pins.valid, pins.ready, *pins.data]
         if unknown := [pin for pin in wanted if pin not in by_name]:
             raise DesignError(
@@ -259,12 +258,15 @@ def _shared_words(port: Port, stem: Sequence[str], valid: Port) -> int:
 
 
 def unmatched_handshakes(
-    ports: Sequence[Port], streams: Sequence[Stream], tied: Collection[str]
+    ports: Sequence[Port],
+    streams: Sequence[Stream],
+    conventions: Conventions,
+    tied: Collection[str],
 ) -> list[Stream]:
     """Return each way to make a stream of a valid and a ready that are in none."""
     taken = {*tied, *memory_mapped_pins(ports), *(pin for each in streams for pin in each.pins)}
     rest = [
-        p for p in ports if p.pin.name not in taken and not re.search(r"\bap_|_ap_", p.pin.name)
+        p for p in ports if p.pin.name not in taken and not conventions.is_protocol_pin(p.pin.name)
     ]
     valids, readies = (
         [(stem, p) for p in rest if p.pin.width_bits == 1 and (stem := _stem(p.pin.name, role))]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from fifofit.design import Drive
 from fifofit.netlist.controls import flipped
+from fifofit.netlist.conventions import Conventions
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _SAY_NOTHING = {"i", "in", "io", "cfg", "ctrl", "req", "sync", "s", "m", "axis", "tx", "rx"}
@@ -23,8 +24,6 @@ def words_of(name: str) -> list[str]:
 
 def default_level(name: str) -> Drive | None:
     """The whole name must be known: `pause_enable` and `wr_en` have no default."""
-    if name.endswith("_ap_vld"):  # HLS's flag for a scalar argument that is at hand
-        return Drive.ONE
     words = [word.rstrip("0123456789") for word in words_of(name)]
     is_low = bool(words) and words[-1] in _ACTIVE_LOW
     rest = " ".join(word for word in words[: len(words) - is_low] if word not in _SAY_NOTHING)
@@ -32,10 +31,13 @@ def default_level(name: str) -> Drive | None:
     return flipped(level) if level and is_low else level
 
 
-def default_ties(drives: Mapping[str, str]) -> dict[str, str]:
+def default_ties(drives: Mapping[str, str], conventions: Conventions) -> dict[str, str]:
     """Return levels for the inputs of one bit that have no drive."""
     untied = (name for name, drive in drives.items() if drive == Drive.OTHER)
-    return {name: level for name in untied if (level := default_level(name))}
+    levels = {
+        n: Drive.ONE if conventions.is_high_by_default(n) else default_level(n) for n in untied
+    }
+    return {name: level for name, level in levels.items() if level}
 
 
 def ties_warning(ties: Mapping[str, object]) -> list[str]:

@@ -12,9 +12,8 @@ from fifofit.netlist.hierarchy import endless_recursion
 from fifofit.netlist.names import unescaped
 from fifofit.netlist.sources import MODELS, Sources, find_nodes
 
-_HANDSHAKE = re.compile(
-    r"full|empty|yumi|valid|vld|empty_n|\.\s*\w+\s+\w", re.I
-)  # the last: an interface port
+# The last is an interface port.
+_HANDSHAKE = re.compile(r"valid|vld|full|empty|yumi|\.\s*\w+\s+\w", re.I)
 
 
 def _children(syntax: Any) -> list[str]:
@@ -58,10 +57,8 @@ def _only_root(sources: Sources, modules: dict[str, Any]) -> str:
     children = {name: _children(syntax) for name, syntax in modules.items() if _has_ports(syntax)}
     used = {child for name, each in children.items() for child in each if child != name}
     roots = sorted(name for name, each in children.items() if each and name not in used)
-    if len(roots) > 1:  # HLS marks its top, and leaves unused modules of its library beside it
-        marked = [
-            n for n in roots if any("HLS_INPUT_TYPE" in str(a) for a in modules[n].attributes)
-        ]
+    if len(roots) > 1 and (mark := sources.conventions.top_attribute):
+        marked = [n for n in roots if any(mark in str(a) for a in modules[n].attributes)]
         roots = marked or roots
     if len(roots) > 1:
         roots = [name for name in roots if _HANDSHAKE.search(str(modules[name].header))] or roots

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fifofit.design import NO_READY, Pin, Stream
+from fifofit.netlist.conventions import Conventions
 from fifofit.netlist.ports import Port
 from fifofit.netlist.streams import find_streams
 from fifofit.options import Options
@@ -45,7 +46,9 @@ def unready_streams(
     lone = [
         replace(stream, ready=NO_READY)
         for stream in (
-            find_streams(top, [*rest.values(), *made], named, options.tie) if made or named else ()
+            find_streams(top, [*rest.values(), *made], named, Conventions(), options.tie)
+            if made or named
+            else ()
         )
         if stream.ready.pin in own
     ]

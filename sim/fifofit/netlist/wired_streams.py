@@ -20,7 +20,9 @@ def with_wired_streams(
     That is a guess, and comes with a warning.
     """
     spare = {
-        part: unmatched_handshakes(list(scope.ports[part].values()), own, () if part else tied)
+        part: unmatched_handshakes(
+            list(scope.ports[part].values()), own, scope.conventions, () if part else tied
+        )
         for part, own in streams.items()
     }
     if not any(spare.values()):

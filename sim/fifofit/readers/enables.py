@@ -50,7 +50,7 @@ def with_enables_gated(rewiring: Rewiring, top: str, options: Options) -> tuple[
         return options, []
     ports = rewiring.ports(top, options.parameters)
     plain = {name: pins for name, pins in named.items() if pins.ready and name not in gated}
-    streams = find_streams(top, ports, plain, options.tie)
+    streams = find_streams(top, ports, plain, rewiring.sources.conventions, options.tie)
     taken = {*options.tie, *memory_mapped_pins(ports), *(p for s in streams for p in s.pins)}
     taken |= {pin.lstrip("!") for s in named.values() for pin in (s.valid, s.ready, *s.data)}
     pins = {port.pin.name: port.pin for port in ports}

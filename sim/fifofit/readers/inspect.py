@@ -24,11 +24,12 @@ from fifofit.netlist.ports import ports_of
 from fifofit.netlist.rewiring import OPEN_PORT, UNKNOWN_CONTENTS
 from fifofit.netlist.settings import find_setting
 from fifofit.netlist.stores import clocks_and_resets, find_stores
-from fifofit.netlist.streams import CONTROL_STREAMS, find_streams, memory_mapped_pins
+from fifofit.netlist.streams import find_streams, memory_mapped_pins
 from fifofit.netlist.ties import default_ties
 from fifofit.netlist.tops import root_modules
 from fifofit.options import Options
 from fifofit.readers.child import answer
+from fifofit.readers.hls_names import CONVENTIONS
 from fifofit.readers.parse import Parser, parsed, plain_sources
 
 _RESETS: dict[str, Any] = {Drive.RESET_HIGH: "reset-high", Drive.RESET_LOW: "reset-low"}
@@ -95,8 +96,8 @@ def _streams(elaborator: Elaborator, top: Any) -> list[Stream]:
     options = elaborator.options
     with contextlib.suppress(DesignError):  # which is then an obstacle already
         named = options.streams.get(elaborator.top, {})
-        found = find_streams(elaborator.top, ports_of(top), named, options.tie)
-        return [each for each in found if each.name not in CONTROL_STREAMS]
+        found = find_streams(elaborator.top, ports_of(top), named, CONVENTIONS, options.tie)
+        return [each for each in found if each.name not in CONVENTIONS.control_streams]
     return []
 
 
@@ -111,7 +112,9 @@ def _inputs(
         drives = {pin.name: pin.drive for pin in design.pins}
     else:
         drives = {pin.name: Drive.OTHER * pin.width_bits for pin in pins}
-        drives |= default_ties(drives) | {name: f"{n:b}"[::-1] for name, n in options.tie.items()}
+        drives |= default_ties(drives, CONVENTIONS) | {
+            name: f"{n:b}"[::-1] for name, n in options.tie.items()
+        }
         drives |= {n: d for n, d in clocks_and_resets(top).items() if n not in options.tie}
     for pin in pins:
         drive, value = drives.get(pin.name) or Drive.OTHER, None

@@ -36,6 +36,7 @@ from fifofit.readers.child import converse
 from fifofit.readers.frontend import Frontend
 from fifofit.readers.hls_channels import as_hls_channels
 from fifofit.readers.hls_host import START
+from fifofit.readers.hls_names import CONVENTIONS
 from fifofit.readers.opening import find_checkpoint
 from fifofit.readers.traffic import with_traffic
 from fifofit.toolchain.cache import key_of
@@ -240,7 +241,7 @@ def parsed(found: SourceSet, options: Options) -> Sources:
     plain.sought.update(found.include_dirs)
     found.defines |= {name: str(value) for name, value in options.defines.items()}
     found.fallbacks = vendor.fallbacks()
-    found.top = options.top
+    found.top, found.conventions = options.top, CONVENTIONS
     return Sources(found)
 
 

@@ -21,7 +21,10 @@ def attach(rewiring: Rewiring, top: str, options: Options) -> tuple[Options, lis
         return options, []
     nets = Nets(rewiring.sources.elaborate(top, options.parameters))
     named, wanted = options.streams.get(top, {}), {a.to: 1 for a in options.answers.values()}
-    found = find_streams(top, nets.ports, {n: p for n, p in named.items() if p.ready}, options.tie)
+    conventions = rewiring.sources.conventions
+    found = find_streams(
+        top, nets.ports, {n: p for n, p in named.items() if p.ready}, conventions, options.tie
+    )
     asking = options.model_copy(update={"words": wanted | dict.fromkeys(options.answers, 1)})
     streams = {s.name: s for s in (*found, *unready_streams(top, nets.ports, found, asking))}
     widths = {port.pin.name: port.pin.width_bits for port in nets.ports if not port.in_interface}
