@@ -67,6 +67,8 @@ class Search:
         low, high = own.floor, own.roomy
         if (yield question(low)).passes:
             return low
+        if low == 1 < high and (yield question(2)).passes:  # one word seldom keeps a full rate
+            return own.at_least(2)
         while high - low > 1:
             probe = middle(low, high, own.floor)
             low, high = (low, probe) if (yield question(probe)).passes else (probe, high)

@@ -52,8 +52,6 @@ class Model {
 
   ~Model() { table_bytes_left += table_bytes_; }
 
-  bool has_table() const { return bool(states_); }
-
   // Returns a state's row, and brings `rows` up to date. Returns zero if there is no room for it.
   uint32_t row_of(const uint64_t* state, Rows& rows) {
     std::lock_guard guard(lock_);

@@ -106,8 +106,10 @@ class Network : public Assembly {
           std::min(port.fewest_before, std::exchange(port.fewest_tokens, port.tokens));
       port.moved_before = port.moved();
     }
-    for (Node& node : nodes)
+    for (Node& node : nodes) {
+      node.untabled_steps = 0;
       for (Wire& wire : node.wires) wire.has_changed = false;
+    }
     for (MoveLog& log : moves) log.clear();
   }
 
@@ -204,6 +206,7 @@ class Network : public Assembly {
   }
 
   [[gnu::noinline]] void look_slowly(Node& node) {
+    ++node.untabled_steps;
     if (node.rows) {
       if (node.model->fill(node.row | node.offer, node.held)) {
         node.rows = node.held.get();

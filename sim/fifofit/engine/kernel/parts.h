@@ -59,6 +59,7 @@ struct Node {
   bool watched = false;  // one of the last three members is in use, or its RTL may stop the run
   bool unsettled = false, may_foresee = false;
   int island = 0;
+  int64_t untabled_steps = 0;  // since the network last forgot
   Model* model = nullptr;
   Rows held;
   std::unique_ptr<Stepper> stepper;

@@ -67,11 +67,11 @@ class Stretch {
 
   // These two estimate the cost of a cycle, in operations of a slice.
   int64_t stepping_ops() const {
-    int64_t ops = kCycleOps, moved = 0;
-    for (size_t i = 0; i < edges_.size(); ++i) moved += words(i);
-    for (size_t i = 0; i < nodes_.size(); ++i)
-      if (trend_ops(i) && !nodes_[i]->model->has_table()) ops += nodes_[i]->model->logic->ops();
-    return ops + kCycleOps * moved / period;
+    int64_t ops = 0;
+    for (size_t i = 0; i < edges_.size(); ++i) ops += kCycleOps * words(i);
+    for (const Node* node : nodes_)
+      if (node->model) ops += node->untabled_steps * node->model->logic->ops();
+    return kCycleOps + ops / period;
   }
   int64_t trend_ops() const {
     int64_t ops = 0;
