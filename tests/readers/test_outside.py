@@ -4,7 +4,7 @@ import pytest
 
 import fifofit
 from support.plain_bench import Pace, Port, measure
-from support.reading import read, refusal, write
+from support.reading import STAGE, read, refusal, stage, top, write
 from support.reports import values
 from support.written import CASES
 
@@ -140,3 +140,9 @@ def test_handshakes_that_only_pass_through_are_streams_and_status_is_no_payload(
     design = read(write(tmp_path, {"top.v": text}), words={"s": 4})
 
     assert {port.name: port.kinds[8:] for port in design.ports} == {"s": ["side"], "m": []}
+
+
+def test_a_wrapper_that_sets_a_parameter_stays_the_top(tmp_path):
+    text = STAGE + top(stage("a", "in", "out", "stage #(8)"), name="stage_wrapper")
+
+    assert read(write(tmp_path, {"top.v": text}), words={"in": 4}).top == "stage_wrapper"

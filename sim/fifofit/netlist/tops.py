@@ -14,6 +14,13 @@ from fifofit.netlist.sources import MODELS, Sources, find_nodes
 
 # The last is an interface port.
 _HANDSHAKE = re.compile(r"valid|vld|full|empty|yumi|\.\s*\w+\s+\w", re.I)
+_OWN_WORK = (  # which a module that only wraps another has none of
+    SyntaxKind.ParameterDeclaration,
+    SyntaxKind.ParameterValueAssignment,
+    SyntaxKind.AlwaysBlock,
+    SyntaxKind.AlwaysFFBlock,
+    SyntaxKind.AlwaysCombBlock,
+)
 
 
 def _children(syntax: Any) -> list[str]:
@@ -41,7 +48,8 @@ def choose_top(sources: Sources, given: str | None) -> str:
         )
     top = given or _only_root(sources, modules)
     inner = top.removesuffix("_wrapper")
-    return inner if inner in modules and _children(modules[top]) == [inner] else top
+    is_wrapper = inner in modules and _children(modules[top]) == [inner]
+    return inner if is_wrapper and not any(find_nodes(modules[top], k) for k in _OWN_WORK) else top
 
 
 def root_modules(sources: Sources) -> list[str]:
