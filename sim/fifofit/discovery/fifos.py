@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fifofit.design import Candidate, Node, Storage, Store
+from fifofit.design import Array, Candidate, Node, Storage, Store
 from fifofit.discovery.behaviour import NoFifo, Roles, conduct, find_roles, free_inputs
 from fifofit.discovery.followers import Followed, Specimens
 from fifofit.errors import DesignError
@@ -91,8 +91,8 @@ class Finder:
         self.sources, self._engine = Followed(sources), engine
         self._kinds: dict[str, Roles | NoFifo] = {}
         self._specimens: dict[tuple[str, int], Node] = {}
+        self._built: dict[tuple[object, ...], tuple[str, Storage]] = {}  # each with its instance
         self._works: dict[tuple[str, int], bool] = {}
-        self._rows = functools.cache(self._count_rows)
 
     def discover(self, stores: Sequence[Store], refused: Mapping[str, str]) -> Discovery:
         """`refused` are settings that the whole design has spoken against, each with why."""
@@ -142,9 +142,33 @@ class Finder:
         for name, candidate in found.fifos.items():
             fifo = FoundFifo(candidate.instance, functools.partial(self._specimen, candidate))
             works = functools.partial(self._keeps_words, candidate)
-            settings.append(each := Setting(name, Span(), self.sources.storage, fifo, works))
+            probe = functools.partial(self._storage, candidate)
+            settings.append(each := Setting(name, Span(), probe, fifo, works))
             each.floor = each.holding(least_words, each.floor) if least_words else each.floor
         return settings
+
+    def _storage(
+        self, candidate: Candidate, paths: Sequence[str], values: Mapping[str, int]
+    ) -> Storage:
+        """A setting that was found sets only its FIFO, so FIFOs of a kind build the same."""
+        key = (candidate.kind, *values.values()) if values else (*paths,)
+        if key not in self._built:
+            self._built[key] = candidate.instance, self.sources.storage(paths, values)
+        first, storage = self._built[key]
+
+        def moved(table: Mapping[str, Array]) -> dict[str, Array]:
+            own = ((path, each) for path, each in table.items() if _is_within(path, first))
+            return {
+                f"{candidate.instance}.{path[len(first) :].lstrip('.')}".lstrip("."): each
+                for path, each in own
+            }
+
+        return replace(
+            storage,
+            values=dict(values) or storage.values,
+            arrays=moved(storage.arrays),
+            registers=moved(storage.registers),
+        )
 
     def credit_setting(self, found: Discovery, parameter: str) -> Setting | None:
         """Return a shared parameter as a setting, if all that it sizes are FIFOs.
@@ -246,13 +270,13 @@ class Finder:
             low, high = (scale * each for each in _DEPTHS)
             pairs = [(low, high), (value, 2 * value), (value // 2, value)]
         for pair in dict.fromkeys(pairs):
-            counts = (self._rows(candidate.parameter, each) if each > 0 else None for each in pair)
+            counts = (self._rows(candidate, each) if each > 0 else None for each in pair)
             if all(each is not None and each <= _MOST_ROWS for each in counts):
                 yield pair
 
-    def _count_rows(self, parameter: str, value: int) -> int | None:
+    def _rows(self, candidate: Candidate, value: int) -> int | None:
         """Return about how many words a value builds, or None if it is not legal."""
-        storage = self.sources.storage([parameter], {parameter: value})
+        storage = self._storage(candidate, [candidate.parameter], {candidate.parameter: value})
         return None if storage.refusal else _longest(storage) or max(value, _DEPTHS[1])
 
     def _specimen(self, candidate: Candidate, value: int) -> Node:
@@ -264,7 +288,7 @@ class Finder:
         return self._specimens[key]
 
     def _alone(self, candidate: Candidate, value: int) -> tuple[Node, PinModel, int]:
-        rows = self._rows(candidate.parameter, value) or value
+        rows = self._rows(candidate, value) or value
         try:
             node = self._specimen(candidate, value)
         except DesignError as error:
@@ -279,7 +303,7 @@ class Finder:
         Many work only at powers of two, and garble words at other depths with no other sign.
         """
         if (key := (candidate.kind, value)) not in self._works:
-            rows, roles = self._rows(candidate.parameter, value) or 0, self._kinds[candidate.kind]
+            rows, roles = self._rows(candidate, value) or 0, self._kinds[candidate.kind]
             self._works[key] = rows > _TRUSTED_ROWS and rows.bit_count() == 1
             if not self._works[key] and rows <= _MOST_ROWS and isinstance(roles, Roles):
                 with contextlib.suppress(NoFifo):

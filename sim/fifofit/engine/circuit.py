@@ -1,9 +1,8 @@
 """Puts the runs that sizing asks of one design to the kernel."""
 
-import functools
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from fifofit.design import Design, Edge, End, PinBit
@@ -23,7 +22,7 @@ from fifofit.engine.process import Kernel
 from fifofit.engine.stalls import explore_stalls
 from fifofit.engine.tapes import Tapes
 from fifofit.runs import WIRE, Boundary, EdgeResult, Limits, Result, Run, StallFinding
-from fifofit.slices.facts import combinational_paths, groups_of, node_facts
+from fifofit.slices.facts import groups_of, node_facts
 from fifofit.slices.plan import Plan, links_of
 from fifofit.slices.program import WORD_BITS
 from fifofit.toolchain.cores import cores
@@ -42,11 +41,13 @@ class Circuit:
         tapes: Tapes,
         port_clocks: Mapping[str, str],
         kernel: Kernel,
+        paths: Mapping[End, Sequence[End]],
     ) -> None:
         self._design, self._plan, self._models = design, plan, models
         self._tapes, self._kernel = tapes, kernel
         self._groups = groups_of(design, plan)
         self.facts = node_facts(design, plan, self._groups)
+        self.combinational_paths = paths
         self.threads = cores()
         self._clocking = (
             Clocking(design.clocks, port_clocks[design.counted_port]) if port_clocks else None
@@ -91,14 +92,6 @@ class Circuit:
             for end, each in pairs.items()
         }
         self.carries_payloads = any(e.source.node and e.target in pairs for e in design.edges)
-
-    @functools.cached_property
-    def combinational_paths(self) -> dict[End, list[End]]:
-        return combinational_paths(self._design, self._plan)
-
-    def require_no_loop(self) -> None:
-        """Raise DesignError for a combinational loop, which a run would only fail to settle."""
-        _ = self.combinational_paths
 
     def _output_bit(self, node: str | None, bit: PinBit) -> int:
         if node is not None:

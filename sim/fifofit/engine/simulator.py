@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fifofit.design import Design, Drive, Node, PinBit
+from fifofit.design import Design, Drive, End, Node, PinBit
 from fifofit.engine.circuit import Circuit
 from fifofit.engine.messages import CounterQuery, CounterReply, ModelSpec
 from fifofit.engine.process import Kernel, start_kernel
@@ -17,6 +17,7 @@ from fifofit.profiles import Timing
 from fifofit.report import Stats
 from fifofit.runs import CounterFinding
 from fifofit.slices.domains import port_clocks
+from fifofit.slices.facts import combinational_paths
 from fifofit.slices.machine import Machine
 from fifofit.slices.plan import NodePlan, Plan, make_plan
 from fifofit.slices.slice import Slice
@@ -26,6 +27,7 @@ from fifofit.toolchain.launch import Launcher
 
 TABLE_BYTES = 512 << 20
 _MOST_COUNTER_STATES = 1 << 20
+_Paths = dict[End, list[End]]
 
 
 class Engine:
@@ -43,28 +45,31 @@ class Engine:
         self._launcher, self._slicer, self._kernel = launcher, slicer, kernel
         self._folder, self._samples, self._stats = folder, samples, stats
         self._tapes = TapeWriter(samples, folder)
-        self._open: dict[object, tuple[Design, Plan]] = {}  # of the simulators in use
+        self._open: dict[object, tuple[Design, Plan, _Paths]] = {}  # of the simulators in use
         self.heeds_stops = True  # else a slice runs on past its `$finish`
 
     @contextlib.contextmanager
     def simulator(self, design: Design, *, unsliced: bool = False) -> Iterator[Circuit]:
         """`unsliced` has Verilator run every node, to check the slices."""
-        plans = (swapped_plan(design, *each, self._slicer) for each in self._open.values())
-        swapped = None if unsliced else next(filter(None, plans), None)
-        plan = swapped or make_plan(design, self._slicer, unsliced=unsliced)
+        plan, paths = self._planned(design, unsliced=unsliced)
         tapes = self._tapes.tapes(design, plan.port_bits)
         clocks = port_clocks(design, plan, self._samples.port_clocks) if design.has_domains else {}
         with contextlib.ExitStack() as stack:
-            self._open[key := object()] = design, plan
+            self._open[key := object()] = design, plan, paths
             stack.callback(self._open.pop, key)
             models = {
                 name: stack.enter_context(self._kernel.model(self._spec(each), each.slice.program))
                 for name, each in plan.nodes.items()
             }
-            circuit = Circuit(design, plan, models, tapes, clocks, self._kernel)
-            if not swapped:
-                circuit.require_no_loop()
-            yield circuit
+            yield Circuit(design, plan, models, tapes, clocks, self._kernel, paths)
+
+    def _planned(self, design: Design, *, unsliced: bool) -> tuple[Plan, _Paths]:
+        for like, plan, paths in () if unsliced else self._open.values():
+            if swapped := swapped_plan(design, like, plan, self._slicer):
+                was, now = ([n.slice.follows for n in p.nodes.values()] for p in (plan, swapped))
+                return swapped, paths if was == now else combinational_paths(design, swapped)
+        plan = make_plan(design, self._slicer, unsliced=unsliced)
+        return plan, combinational_paths(design, plan)
 
     def _spec(self, plan: NodePlan) -> ModelSpec:
         if plan.is_sliced:
