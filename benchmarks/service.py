@@ -134,11 +134,19 @@ def rate(folder: Path, flags: list[str], env: dict[str, str], _: int) -> Figures
             ids = [service.client.submit(DESIGN, **OPTIONS, seed=seed).id for seed in seeds]
             return [service.client.wait(id).state for id in ids]
 
+        def cpu_seconds() -> float:
+            family = (service.process, *service.process.children(recursive=True))
+            return sum(sum(each.cpu_times()[:4]) for each in family)
+
         run(range(4))
-        begun = time.monotonic()
+        begun, used = time.monotonic(), cpu_seconds()
         states = run(range(4, 34))
-        seconds = time.monotonic() - begun
-    return {"jobs_per_second": round(len(states) / seconds, 2), "met": set(states) == {"succeeded"}}
+        seconds, used = time.monotonic() - begun, cpu_seconds() - used
+    return {
+        "jobs_per_second": round(len(states) / seconds, 2),
+        "cpu_seconds_per_job": round(used / len(states), 3),
+        "met": set(states) == {"succeeded"},
+    }
 
 
 def stopping(folder: Path, flags: list[str], env: dict[str, str], _: int) -> Figures:

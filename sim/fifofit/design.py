@@ -94,7 +94,7 @@ class Stream:
     def has_ready(self) -> bool:
         return self.ready != NO_READY
 
-    @property
+    @cached_property
     def payload(self) -> list[PinBit]:
         return [PinBit(f.pin, f.lsb + i) for f in self.fields for i in range(f.width_bits)]
 

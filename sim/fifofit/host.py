@@ -18,6 +18,7 @@ from fifofit.readers.contents import code_digest, stamps
 from fifofit.readers.depths import Depths, read_depths
 from fifofit.readers.fingerprint import fingerprint, source_paths
 from fifofit.readers.opening import design_reader, locate
+from fifofit.slices.slicer import slicer_identity
 from fifofit.toolchain.cache import Cache, Remote
 from fifofit.toolchain.cores import cores
 from fifofit.toolchain.launch import Command, Host, Launcher, python_module
@@ -60,8 +61,16 @@ __all__ = [
 
 def warm_up() -> None:
     """Do what a process's first job would, so that the process's forks need not."""
-    for stage in ("fifofit.job", "fifofit.reasons", "fifofit.cosim.session"):
-        importlib.import_module(stage)
+    for module in (
+        "fifofit.job",
+        "fifofit.reasons",
+        "fifofit.cosim.session",
+        "highspy",
+        "numpy.ma",
+    ):
+        importlib.import_module(module)
+    code_digest()
+    slicer_identity()
     present_toolchain()
     design_reader()
     installed_folders()

@@ -11,6 +11,7 @@ from fifofit.design import DOMAIN_CLOCKS, Drive, Pin
 from fifofit.errors import DesignError
 from fifofit.netlist.conventions import Conventions
 from fifofit.netlist.nets import Driver, Nets, Source
+from fifofit.netlist.parameters import overridden_parameters
 from fifofit.netlist.ports import symbols_in
 from fifofit.netlist.rewiring import OPEN_PORT, UNKNOWN_CONTENTS
 from fifofit.netlist.streams import memory_mapped_pins
@@ -136,8 +137,11 @@ def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) 
     return dict.fromkeys(doubles, Drive.DOUBLE_CLOCK) | resets | {clocks[0]: Drive.CLOCK}
 
 
-def control_uses(nets: Nets) -> Iterator[tuple[str, Drive]]:
+def control_uses(
+    nets: Nets, known: dict[str, set[tuple[str, Drive]]] | None = None
+) -> Iterator[tuple[str, Drive]]:
     """Yield each input pin that clocks or resets a register in this module or below."""
+    known = {} if known is None else known  # by module and parameters
 
     def own(source: Source, drive: Drive) -> Iterator[tuple[str, Drive]]:
         if isinstance(source, Driver) and source.instance is None:
@@ -149,7 +153,9 @@ def control_uses(nets: Nets) -> Iterator[tuple[str, Drive]]:
                 yield from own(source, drive)
     for name, instance in nets.instances.items():
         ports = {port.pin.name: port for port in nets.instance_ports[name]}
-        for pin, drive in set(control_uses(Nets(instance))):
+        if (kind := f"{instance.definition.name}{overridden_parameters(instance)}") not in known:
+            known[kind] = set(control_uses(Nets(instance), known))
+        for pin, drive in known[kind]:
             yield from own(nets.feeding(name, ports[pin])[0], drive)
 
 

@@ -6,7 +6,13 @@ slang elaborates a scope only when it is first looked into, so the walk can stop
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pyslang.ast import SymbolKind
+from pyslang.ast import (
+    GenerateBlockArraySymbol,
+    GenerateBlockSymbol,
+    InstanceArraySymbol,
+    InstanceSymbol,
+    SymbolKind,
+)
 
 from fifofit.errors import DesignError
 from fifofit.netlist import budget
@@ -14,7 +20,8 @@ from fifofit.netlist import budget
 MAX_LEVELS = 128
 MAX_ITEMS = 1_000_000  # and one more for each byte of source
 MAX_ITERATIONS = 250_000  # of a generate loop, with the loops inside it
-_SCOPES = {SymbolKind.GenerateBlock, SymbolKind.GenerateBlockArray, SymbolKind.InstanceArray}
+# Asking a symbol for its class takes far less time than asking for its kind.
+_SCOPES = {InstanceSymbol, GenerateBlockSymbol, GenerateBlockArraySymbol, InstanceArraySymbol}
 
 
 def check_extent(top: Any, source_bytes: int, place: Callable[[Any], str]) -> set[str]:
@@ -34,7 +41,7 @@ def check_extent(top: Any, source_bytes: int, place: Callable[[Any], str]) -> se
             continue
         for member in scope:
             items += 1
-            if (kind := member.kind) == SymbolKind.Instance or kind in _SCOPES:
+            if type(member) in _SCOPES:
                 todo.append((member, nest))
         if items > limit:
             raise budget.exceeded(

@@ -7,7 +7,7 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
 from fifofit.design import MemoryLoad
@@ -48,6 +48,7 @@ class Finder:
 
     def __init__(self, root: Path) -> None:
         self._root = root
+        self.find = cache(self._find)  # FINN's many instances of a module ask for the same
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
@@ -57,7 +58,7 @@ class Finder:
                 index[name].append(folder)
         return index
 
-    def find(self, requested: str, source: Path) -> Path | None:
+    def _find(self, requested: str, source: Path) -> Path | None:
         """Return the one file that fits best, or None where there is none or no telling."""
         wanted = PurePosixPath(requested.replace("\\", "/"))
         paths = (Path(folder, wanted.name) for folder in sorted(self._folders.get(wanted.name, ())))

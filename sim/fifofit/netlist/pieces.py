@@ -55,6 +55,7 @@ class Pieces:
         self._sites: dict[tuple[str, str], int] = {}  # by module and memory
         self._written: dict[object, list[str]] = {}
         self.sized: set[tuple[str, str]] = set()  # the arrays that settings size, by module
+        self.surveyed: dict[tuple[Any, bool], Contents] = {}  # of the present elaboration
         self._packages = {
             name
             for name, (first, *_) in sources.definitions.items()
@@ -63,6 +64,11 @@ class Pieces:
 
     def survey(self, instance: Any, *, as_glue: bool = False) -> Contents:
         """Survey every instance before asking for any files."""
+        if (instance, as_glue) not in self.surveyed:
+            self.surveyed[instance, as_glue] = self._survey(instance, as_glue=as_glue)
+        return self.surveyed[instance, as_glue]
+
+    def _survey(self, instance: Any, *, as_glue: bool) -> Contents:
         contents = Contents(is_glue=as_glue)
         boxes_in: dict[Any, dict[int, Outputs | None]] = {}
 

@@ -31,9 +31,9 @@ class Port:
 def members(scope: Any) -> Iterator[Any]:
     """Yield a module's members, those of its generate blocks and instance arrays included."""
     for member in scope:
-        if member.kind == SymbolKind.GenerateBlock:
+        if (kind := member.kind) == SymbolKind.GenerateBlock:
             yield from () if member.isUninstantiated else members(member)
-        elif member.kind in (SymbolKind.GenerateBlockArray, SymbolKind.InstanceArray):
+        elif kind in (SymbolKind.GenerateBlockArray, SymbolKind.InstanceArray):
             yield from members(member)
         else:
             yield member

@@ -222,6 +222,13 @@ def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
             found.files += [path for path in inside if path.parent.name in ("verilog", "src")]
     if hls.has_solution(found.files):  # which holds its Verilog again in VHDL
         found.vhdl_files = []
+    twins = {
+        path.parents[1] / "vhdl" / f"{path.stem}.vhd"
+        for path in found.files
+        if path.parent.name == "verilog"
+    }
+    if found.vhdl_files and twins.issuperset(found.vhdl_files):  # as does a copy of its folders
+        found.vhdl_files = []
     if all(path.suffix.lower() in HEADER_SUFFIXES for path in (*found.files, *found.vhdl_files)):
         cause = "There is no Verilog, SystemVerilog or VHDL file here."
         remedy = "Give a FINN output folder, or a folder with the stitched top and its nodes."

@@ -39,7 +39,7 @@ class Wanted(NamedTuple):
 
 
 @functools.cache
-def _slicer_identity() -> str:
+def slicer_identity() -> str:
     here = Path(__file__).parent
     files = [*sorted(here.glob("*.py")), here.parent / "netlist" / "pruning.py"]
     return cache.key_of(importlib.metadata.version("pyosys"), *map(Path.read_bytes, files))
@@ -152,7 +152,7 @@ class Slicer:
         )
         loads = [load for load in node.memories if load.site not in skipped]
         netlist_key = cache.key_of(
-            _slicer_identity(),
+            slicer_identity(),
             to_json(replace(request, files=[], streams=0, dout=[])),
             *(Path(name).read_bytes() for name in node.files),
             *loaded_contents(loads),
