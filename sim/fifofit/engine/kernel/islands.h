@@ -93,6 +93,7 @@ class Rhythm {
   int64_t keeps_token_until(const Port& port, const Rhythm& peer, int64_t now, int64_t end,
                             int64_t& fewest) const {
     const int64_t base = port.tokens - gained(port, peer, now);
+    if (end <= now) return end;  // as when another port is sure of nothing
     int64_t safe = now;
     for (int64_t first = now - (now - start_) % period_; !burst_ends_.empty(); first += period_)
       for (const int64_t offset : burst_ends_) {

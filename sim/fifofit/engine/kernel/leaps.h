@@ -123,7 +123,9 @@ class Leaps {
 
   // Returns until when, up to `end`, no FIFO between islands runs empty or full.
   int64_t crossings_last(int64_t end) const {
-    if (!rhythms_.empty()) end = std::min(end, net_.now + kLongestCrossing);
+    // A short run would spend more on looking far ahead than on all its steps.
+    const int64_t ahead = std::clamp(8 * net_.now, kShortestCrossing, kLongestCrossing);
+    if (!rhythms_.empty()) end = std::min(end, net_.now + ahead);
     int64_t fewest = 0;
     for (const auto& [port, own] : rhythms_)
       end = own.keeps_token_until(*port, rhythms_.at(port->peer), net_.now, end, fewest);
@@ -164,7 +166,7 @@ class Leaps {
   }
 
   // Each burst that crosses is looked at, so this bounds the time between looks at the limits.
-  static constexpr int64_t kLongestCrossing = 1 << 24;
+  static constexpr int64_t kShortestCrossing = 1 << 16, kLongestCrossing = 1 << 24;
 
   Network& net_;
   const Limit limit_;
