@@ -16,8 +16,6 @@ from pathlib import Path
 
 from measure import measure
 
-import fifofit
-
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.graphs import Graph
 
@@ -73,21 +71,20 @@ def main() -> None:
     parser.add_argument("what", choices=SIZES)
     what = parser.parse_args().what
     heads = ["Nodes", "Interval", "Edges above 2", "Verdict", "CPU-s", "Peak MB", "Trials"]
-    heads.append("CPU-ms a frame")
+    heads += ["Bytes", "Lower bound", "Stages"]
     print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
     for nodes, period_cycles in SIZES[what]:
         with tempfile.TemporaryDirectory() as scratch:
             graph = (dense if what == "dense" else network)(nodes, period_cycles)
             design = graph.write(Path(scratch, "design"))
             run = measure(design, {"min_depth": 2}, Path(scratch, "cache"), cores=2)
-            # The search also runs small parts, but a check runs only the whole design.
-            whole = fifofit.check(design, run.report).stats
         report, stats = run.report, run.report.stats
         deep = sum(edge.depth > 2 for edge in report.edges)
         row = [
             *(len(report.nodes), f"{report.interval_cycles:,}", f"{deep} of {len(report.edges)}"),
             *(report.verdict, f"{run.cpu_seconds:.1f}", run.peak_bytes >> 20, stats.trials),
-            f"{1000 * period_cycles * whole.trial_cpu_seconds / whole.trial_cycles:.0f}",
+            *(f"{report.total_bits // 8:,}", f"{(report.cost_lower_bound or 0) // 8:,}"),
+            ", ".join(f"{stage} {cpu:.1f}" for stage, (cpu, _) in run.stages.items()),
         ]
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 

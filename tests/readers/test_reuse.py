@@ -70,7 +70,7 @@ def test_a_design_that_reaches_out_of_its_folder_is_read_each_time(tmp_path, par
 
 
 def test_an_unchanged_design_gets_its_report_without_a_run(tmp_path, parsers):
-    design = skip(words=200_000).write(tmp_path / "design")
+    design = skip(words=800_000).write(tmp_path / "design")
     first, again = fifofit.size(design), fifofit.size(design)
     assert first.stats.trials > again.stats.trials == 0
     assert (again.model_dump(), again.curves) == (first.model_dump(), first.curves)

@@ -99,7 +99,7 @@ class TapeWriter:
                 count = min(max(4096 // max(design.words.values()), 4), 32)
                 frames = random_frames(stream, words, count, samples.seed)
             payload = frames.payload(traffic)
-            columns = [payload[:, bit // 8] >> bit % 8 & 1 for bit in bits]
+            columns = [payload[:, bit // 8] >> np.uint8(bit % 8) & np.uint8(1) for bit in bits]
             origin = "the sample frames" if path else "seeded random data"
         packed = np.zeros((len(columns[0]), 8 * whole_words(len(bits))), np.uint8)
         for place, column in enumerate(columns):
