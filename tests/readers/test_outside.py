@@ -97,6 +97,13 @@ def test_an_input_that_answers_an_output_closes_the_loop_of_credits(tmp_path):
     assert report.latency_cycles == enough.latency_cycles
 
 
+def test_a_valid_that_nothing_drives_is_told_of_answers(tmp_path):
+    write(tmp_path, {"reader.v": READER, "parts.v": PARTS})
+
+    with pytest.raises(fifofit.DesignError, match="--answers if it answers an output"):
+        fifofit.check(tmp_path, top="reader", words={"s": 20})
+
+
 def test_an_answer_waits_for_its_ready(tmp_path):
     text = """module top (input clk, rst, input s_valid, output s_ready, output ask_valid,
       input got_valid, output got_ready, output m_valid, input m_ready);

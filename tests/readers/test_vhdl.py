@@ -191,3 +191,18 @@ def test_generic_maps_are_settings_and_records_are_streams(tmp_path):
     patch = export(report, "patch", tmp_path).content.decode()
     for new in ("positive := 3);", "generic map (8, 3) port", "generic map (DEPTH => 3) port"):
         assert new in patch
+
+
+def test_a_generic_that_is_only_handed_on_is_the_setting_of_each_instance(tmp_path):
+    ends = [("a", 4, "in", "x"), ("b", 5, "x", "out")]
+    lines = [
+        f"pair #({n}) {name} (clk, rst_n, {s}_tvalid, {s}_tdata, {s}_tready,"
+        f" {m}_tvalid, {m}_tdata, {m}_tready);"
+        for name, n, s, m in ends
+    ]
+    write(tmp_path, {"pair.vhd": RECORDS, "ring.vhd": RING, "top.v": top(wires("x"), *lines)})
+
+    stores = read(tmp_path, words={"in": 4}).stores
+
+    settings = {store.path: store.chains[0][0].setting for store in stores if store.chains}
+    assert (settings["a.vhdl.one"], settings["b.vhdl.one"]) == ("a.First", "b.First")

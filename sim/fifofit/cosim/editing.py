@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
-from pyslang.ast import SymbolKind
 
 from fifofit.cosim.assembly import Assembly, Changes, Request, Splice
 from fifofit.cosim.instance_values import instance_edits
@@ -21,7 +20,7 @@ from fifofit.netlist.missing import missing_modules
 from fifofit.netlist.nodes import interfaces_of
 from fifofit.netlist.parameters import value_text, whole_number
 from fifofit.netlist.ports import interfaces_at
-from fifofit.netlist.settings import children, find_setting, path_of
+from fifofit.netlist.settings import children, dead_branches, find_setting, path_of
 from fifofit.netlist.sites import Editor
 from fifofit.netlist.sources import read_text
 from fifofit.netlist.value_edits import Edit, value_edits
@@ -118,7 +117,7 @@ class _Editing:
         """Verilator may look a path up in a dead generate branch of the same name."""
         path = self._sources.definitions[module][0].path
         editor, edits = Editor(self._sources, module), []
-        for number, span in enumerate(_dead_branches(self._elaborator.elaborate({}).body)):
+        for number, span in enumerate(dead_branches(self._elaborator.elaborate({}).body)):
             with contextlib.suppress(DesignError):  # a macro makes it
                 start, end = editor.offset(span.start), editor.offset(span.end)
                 if not _DIRECTIVE.search(editor.text, start, end):
@@ -166,22 +165,6 @@ class _Editing:
             interfaces=interfaces,
             memories=tuple(contents.loads),
         )
-
-
-def _dead_branches(body: Any) -> list[Any]:
-    """Return the source ranges of the branches that stand beside a live one, and never live."""
-    dead: dict[Any, Any] = {}
-    live, scopes = set(), [body]
-    for scope in scopes:
-        scopes += [each for each in scope if each.kind == SymbolKind.GenerateBlockArray]
-        blocks = [each for each in scope if each.kind == SymbolKind.GenerateBlock]
-        taken = [each for each in blocks if not each.isUninstantiated]
-        scopes += taken
-        live |= {each.syntax.sourceRange.start for each in taken}
-        constructs = {each.constructIndex for each in taken}
-        spans = (each.syntax.sourceRange for each in blocks if each.constructIndex in constructs)
-        dead |= {span.start: span for span in spans}
-    return [span for start, span in dead.items() if start not in live]
 
 
 def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assembly]:

@@ -74,6 +74,22 @@ def mentioned(expression: Any) -> list[Any]:
     return [name.symbol for name in names]
 
 
+def dead_branches(body: Any) -> list[Any]:
+    """Return the source ranges of the branches that stand beside a live one, and never live."""
+    dead: dict[Any, Any] = {}
+    live, scopes = set(), [body]
+    for scope in scopes:
+        scopes += [each for each in scope if each.kind == SymbolKind.GenerateBlockArray]
+        blocks = [each for each in scope if each.kind == SymbolKind.GenerateBlock]
+        taken = [each for each in blocks if not each.isUninstantiated]
+        scopes += taken
+        live |= {each.syntax.sourceRange.start for each in taken}
+        constructs = {each.constructIndex for each in taken}
+        spans = (each.syntax.sourceRange for each in blocks if each.constructIndex in constructs)
+        dead |= {span.start: span for span in spans}
+    return [span for start, span in dead.items() if start not in live]
+
+
 def outermost(parameter: Any, *, or_local: bool = False) -> Any:
     """Follow a parameter outwards, as far as one that is passed to it and used for nothing else."""
     given = parameter.initializer
@@ -89,8 +105,14 @@ def outermost(parameter: Any, *, or_local: bool = False) -> Any:
     users = [each for each in children(owner_of(outer)) if each.location == instance.location]
     tokens: list[Any] = []
     owner_of(outer).definition.syntax.visit(tokens.append)
+    named = (t for t in tokens if hasattr(t, "identifier") and str(t).strip() == outer.name)
+    dead = dead_branches(owner_of(outer).body)
     uses = [
-        each for each in tokens if hasattr(each, "identifier") and str(each).strip() == outer.name
+        at
+        for at in (each.sourceRange.start for each in named)
+        if not any(
+            s.start.buffer == at.buffer and s.start.offset <= at.offset < s.end.offset for s in dead
+        )
     ]
     return outermost(outer, or_local=or_local) if len(users) == len(uses) == 1 else parameter
 

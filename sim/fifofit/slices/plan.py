@@ -219,6 +219,8 @@ def _untied(readers: Mapping[str, tuple[Node, str]], advice: Mapping[str, str]) 
             f"Give {ties}, or `tie` in fifofit.toml. "
             "If one is a stream's data, name it under `streams`."
         )
+    if any(re.search("valid|vld", name, re.I) for name in names if name not in advice):
+        remedies.append("A valid needs its stream's --words, or --answers if it answers an output.")
     return DesignError(
         code="timing-input",
         place=f"{node.name}.{pin} ({node.place})",
