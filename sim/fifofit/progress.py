@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fifofit.errors import Cancelled
 
@@ -34,6 +34,7 @@ class Monitor:
     on_progress: Callable[[Progress], None] | None = None
     cancel: threading.Event = field(default_factory=threading.Event)
     _last: list[Progress] = field(default_factory=lambda: [Progress(stage="read")], repr=False)
+    _expected: list[tuple[Progress, int, float]] = field(default_factory=list, repr=False)
 
     def check(self) -> None:
         """Raise Cancelled once the caller has asked to stop."""
@@ -46,10 +47,26 @@ class Monitor:
         if self.on_progress:
             self.on_progress(self._last[0])
 
-    def remind(self, detail: str) -> None:
-        """Say how a step that takes long is going."""
-        last = self._last[0]
-        self.tell(last.stage, last.done, last.total, detail)
+    def expect_run(self, cycles: int) -> None:
+        """Say about how long the runs are that start now, until the next `tell`."""
+        self._expected[:] = [(self._last[0], cycles, time.monotonic())]
+
+    def tell_run(self, cycles: int) -> None:
+        """Say how far a run is that takes long."""
+        self.check()
+        last, detail = self._last[0], f"{cycles:,} cycles into a long run"
+        for told, total, begun_at in self._expected:
+            if told is last and cycles < total:
+                detail = f"{cycles:,} of about {total:,} cycles{_left(cycles, total, begun_at)}"
+        if self.on_progress:
+            self.on_progress(replace(last, detail=detail))
+
+
+def _left(done: int, total: int, begun_at: float) -> str:
+    seconds = time.monotonic() - begun_at
+    if not 0 < done < total or seconds <= _LEAST_TIMED_SECONDS:
+        return ""
+    return f", about {math.ceil(seconds * (total - done) / done)} s left"
 
 
 class Step:
@@ -60,9 +77,7 @@ class Step:
         self._begun_at = time.monotonic()
         self.reach(0)
 
-    def reach(self, done: int) -> None:
-        done, detail = min(done, self._total), self._title
-        seconds = time.monotonic() - self._begun_at
-        if 0 < done < self._total and seconds > _LEAST_TIMED_SECONDS:
-            detail += f", about {math.ceil(seconds * (self._total - done) / done)} s left"
+    def reach(self, done: int, title: str = "") -> None:
+        done = min(done, self._total)
+        detail = (title or self._title) + _left(done, self._total, self._begun_at)
         self._monitor.tell(self._stage, done, self._total or None, detail)

@@ -108,6 +108,14 @@ def test_the_step_for_unprobed_nodes_moves_words_in_the_same_cycles(tmp_path):
     assert fast == counts(unsliced=True)
 
 
+def test_pruned_nodes_shake_hands_in_the_same_cycles(tmp_path, monkeypatch):
+    modules = ["ring", "mixer", "pipe", "shifter", "burst"]
+    chain(12, *((module, {}) for module in modules)).write(tmp_path, TANGLED)
+    whole = handshakes(tmp_path)
+    monkeypatch.setattr("fifofit.slices.slicer._PRUNED_BYTES", 0)
+    assert handshakes(tmp_path) == whole
+
+
 def test_a_clock_of_twice_the_rate_is_sliced_too(tmp_path):
     chain(6, ("pipe", {})).write(tmp_path)
     (tmp_path / "top.sv").write_text(TANGLED + PUMPED_TOP)

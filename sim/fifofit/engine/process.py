@@ -54,7 +54,7 @@ class Kernel:
             reply = REPLIES[name.decode()](*json.loads(fields))
             if isinstance(reply, Heartbeat):
                 if reply.ticket == ticket:
-                    self._monitor.remind(f"{reply.cycles:,} cycles into a long run")
+                    self._monitor.tell_run(reply.cycles)
             elif reply.ticket not in self._abandoned:
                 self._replies[reply.ticket] = reply
         return self._replies.pop(ticket)

@@ -60,7 +60,7 @@ def conclude(
     survey, variants, design = problem.survey, problem.variants, bench.design
     base, rules, values = variants.base, variants.rules, sizing.values
     fifos = check_fifos(design, built, rules, variants.engine)
-    bench.meter.monitor.tell("prove")
+    bench.tell_proof(0, None, "")
     timings = [each.timing for each in built]
     known = None if design.has_domains else sizing.outcome  # a trial sees only one phase
     outcome = known or bench.run(bench.full_run(timings))

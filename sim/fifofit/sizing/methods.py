@@ -122,11 +122,11 @@ def cheapest(
         if found is None:
             return sizing
         depths, bound = found
-        bench.meter.monitor.tell("prove", 0, 2, "one frame alone, and stalls")
+        bench.tell_proof(0, 2, "one frame alone, and stalls")
         run = bench.full_run(timings := search.timings(depths))
         ticket = bench.simulator.start(run)
         robustness = try_robustness(bench, timings) if robust else None
-        bench.meter.monitor.tell("prove", 1, 2, "running until the state recurs")
+        bench.tell_proof(1, 2, "running until the state recurs")
         outcome = bench.read(run, bench.collect(ticket))
         deepened = [
             "Some FIFOs are deeper than the target needs, or a single frame or a stall would hang."

@@ -22,6 +22,7 @@ _PROOF_CYCLES, _PROOF_LAPS, _PROOF_WORK, _LEAST_LAPS = 10**7, 2000, 2 * 10**9, 1
 _UNPROVABLE_CYCLES = 10**5
 # A trial that has shown no recurrence by then may be judged by its laps.
 _PATIENCE_WORK = 300_000
+_USUAL_LAPS = 3
 _REPLAY_STEPS = 2 * 10**7
 _OVERHEAD_WORK = 1500  # of a run, per edge
 MOST_EDGE_WORK = 100_000  # that a run counts for, so that longer frames buy no fewer trials
@@ -174,6 +175,12 @@ class Testbench:
         except graphlib.CycleError as error:
             return sorted({across[end][1] for end in error.args[1]})
         return []
+
+    def tell_proof(self, done: int, total: int | None, detail: str) -> None:
+        """Say that runs begin which fill the design, and then go on for a few laps."""
+        self.meter.monitor.tell("prove", done, total, detail)
+        laps_cycles = _USUAL_LAPS * self.pace_cycles * self.lap_frames
+        self.meter.monitor.expect_run(self.counts.frame_cycles + laps_cycles)
 
     def full_run(self, timings: Sequence[Timing]) -> Run:
         """Return a run that goes on until its state recurs, or the budget is spent."""

@@ -19,6 +19,7 @@ from fifofit.design import MemoryLoad, Node, PinBit
 from fifofit.errors import DesignError, ToolError
 from fifofit.netlist import memories
 from fifofit.netlist.shell import other_bits, write_shell
+from fifofit.progress import Step
 from fifofit.report import Stats
 from fifofit.slices.slice import NETLIST, SHELL, Slice, SliceRequest, to_json
 from fifofit.toolchain import cache
@@ -28,6 +29,7 @@ from fifofit.toolchain.lines import Lines
 
 _SLICE = TypeAdapter(Slice)
 _NARROW_BITS = 16
+_PRUNED_BYTES = 25_000  # less text is lowered sooner than it is pruned
 
 
 class Wanted(NamedTuple):
@@ -106,12 +108,15 @@ class Slicer:
 
     def slice_all(self, jobs: Sequence[Wanted]) -> list[Slice]:
         """Return a slice for each job, or one that says why the node is unreadable."""
+        if not jobs:
+            return []
+        step = Step(self._launcher.monitor, "slice", "", len(jobs))
         pool = ThreadPoolExecutor(cores())
         try:
             futures = {pool.submit(self._slice, job): job.node.name for job in jobs}
             for done, future in enumerate(as_completed(futures), 1):
                 future.result()
-                self._launcher.monitor.tell("slice", done, len(jobs), futures[future])
+                step.reach(done, futures[future])
             return [future.result() for future in futures]
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)
@@ -142,19 +147,22 @@ class Slicer:
         node = wanted.node
         exposed = _exposed(node, wanted.bits)
         places = {bit: index for index, bit in enumerate(exposed)}
+        texts = [Path(name).read_bytes() for name in node.files]
         request = SliceRequest(
             files=list(node.files),
             shell=write_shell(node, SHELL, exposed),
             skipped_sites=sorted(skipped),
             streams=len(node.streams) * wanted.handshakes,
             dout=[places[bit] for bit in wanted.bits],
-            may_prune=not node.complaint and not node.is_glue,  # a fault must not go unseen
+            # A fault must not go unseen, and all of glue's pins are read.
+            may_prune=sum(map(len, texts)) >= _PRUNED_BYTES
+            and not (node.complaint or node.is_glue),
         )
         loads = [load for load in node.memories if load.site not in skipped]
         netlist_key = cache.key_of(
             slicer_identity(),
             to_json(replace(request, files=[], streams=0, dout=[])),
-            *(Path(name).read_bytes() for name in node.files),
+            *texts,
             *loaded_contents(loads),
         )
         key = cache.key_of(netlist_key, str((request.streams, request.dout)))

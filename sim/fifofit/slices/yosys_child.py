@@ -10,6 +10,7 @@ import re
 import resource
 import sys
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,6 @@ from pyosys import libyosys
 
 from fifofit.netlist.marks import SLICING_MACRO, STOP, UNKNOWN
 from fifofit.netlist.memories import MARK, skip_macro
-from fifofit.netlist.pruning import pruned
 from fifofit.slices.cone import MEMORY, Bit, Cone, Netlist
 from fifofit.slices.lower import lower
 from fifofit.slices.order import is_feed_forward
@@ -50,13 +50,19 @@ _PASSES = (
 )
 
 
+def _pruner() -> Callable[[bytes, str], bytes]:
+    from fifofit.netlist.pruning import pruned  # which loads a parser, and makes each fork slower
+
+    return pruned
+
+
 def _synthesise(request: SliceRequest) -> None:
     sources = [Path(name).read_text(encoding="utf-8") for name in request.files]
     macros = [
         f"`define {name}" for name in (SLICING_MACRO, *map(skip_macro, request.skipped_sites))
     ]
     whole = "\n".join([*macros, *sources, request.shell]).encode()
-    text = pruned(whole, SHELL) if request.may_prune else whole
+    text = _pruner()(whole, SHELL) if request.may_prune else whole
     Path("node.sv").write_bytes(text)
     design = libyosys.Design()
     for command in (f"{_READ} node.sv", *_PASSES):
@@ -168,6 +174,8 @@ def main() -> None:
     for line in sys.stdin:
         folder = Path(line.strip())
         request = SliceRequest(**json.loads((folder / "request.json").read_bytes()))
+        if request.may_prune:
+            _pruner()  # once, and not in each fork
         errors = _attempt(folder, request)
         if errors and request.may_prune:  # the error may be of our making
             errors = _attempt(folder, replace(request, may_prune=False))
