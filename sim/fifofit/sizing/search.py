@@ -5,9 +5,10 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from fifofit.progress import Monitor, Step
+from fifofit.sizing.bracket import Bracket
 from fifofit.sizing.choices import OPEN, DepthChoices, Depths, with_depths
 from fifofit.sizing.parts import part_round
-from fifofit.sizing.trials import Inquiry, Question, Timings, Trials, middle
+from fifofit.sizing.trials import Inquiry, Question, Timings, Trials
 
 _LENDERS = 32
 
@@ -69,11 +70,11 @@ class Search:
             return low
         if low == 1 < high and (yield question(2)).passes:  # one word seldom keeps a full rate
             return own.at_least(2)
-        while high - low > 1:
-            probe = middle(low, high, own.floor)
-            low, high = (low, probe) if (yield question(probe)).passes else (probe, high)
+        bracket = Bracket(low, high, low)
+        while bracket.is_open:
+            bracket = (yield question(bracket.probe)).narrowed(bracket)
         # A part that no depth helps does not behave alone as it does in the design.
-        return own.at_least(high) if (yield question(high)).passes else own.floor
+        return own.at_least(bracket.high) if (yield question(bracket.high)).passes else own.floor
 
     def lowered(self, start: Depths | None, lows: Depths | None = None) -> Depths | None:
         """Return depths that pass, from the lows up, or None. `start` is a guess at such."""

@@ -1,16 +1,17 @@
 """Answers whether FIFOs meet a target: once for each question, and on all cores."""
 
 import itertools
-import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from fifofit.profiles import Timing
 from fifofit.progress import Step
 from fifofit.runs import Run
+from fifofit.sizing.bracket import Bracket
 from fifofit.sizing.known_outcomes import KnownOutcomes
 from fifofit.sizing.parts import Part
 from fifofit.sizing.testbench import MOST_EDGE_WORK, Outcome, Target, Testbench
@@ -28,6 +29,10 @@ class Question(NamedTuple):
 class Answer(NamedTuple):
     passes: bool
     filled: frozenset[int]  # the edges that were ever full; more room elsewhere changes nothing
+    late_cycles: Fraction | None = None  # by which a frame missed the target, where that was seen
+
+    def narrowed(self, bracket: Bracket) -> Bracket:
+        return bracket.after_pass() if self.passes else bracket.after_miss(self.late_cycles)
 
 
 # A piece of search: it yields a question, is sent the answer, and returns its finding.
@@ -141,22 +146,19 @@ class Trials:
         self, low: int, high: int, question: Callable[[int], Question], *, near_low: bool = False
     ) -> int:
         """Bisect for the least number above `low` that passes, given that `high` does."""
-        origin = low if near_low else None
+        bracket = Bracket(low, high, low if near_low else None)
 
-        def next_probes(low: int, high: int) -> Iterator[Question]:
-            spans = deque([(low, high)])
-            while spans:
-                low, high = spans.popleft()
-                if high - low > 1:
-                    probe = middle(low, high, origin)
-                    yield question(probe)
-                    spans += [(probe, high), (low, probe)]
+        def next_probes(first: Bracket) -> Iterator[Question]:
+            brackets = deque([first])
+            while brackets:
+                if (each := brackets.popleft()).is_open:
+                    yield question(each.probe)
+                    brackets += sorted([each.after_miss(), each.after_pass()], key=_is_unguessed)
 
-        while high - low > 1:
-            probe = middle(low, high, origin)
-            ahead = itertools.islice(next_probes(low, high), 1, 4 * self.bench.simulator.threads)
-            low, high = (low, probe) if self.ask(question(probe), ahead).passes else (probe, high)
-        return high
+        while bracket.is_open:
+            ahead = itertools.islice(next_probes(bracket), 1, 4 * self.bench.simulator.threads)
+            bracket = self.ask(question(bracket.probe), ahead).narrowed(bracket)
+        return bracket.high
 
     def _start(self, question: Question) -> None:
         if question in self._answers or question in self._started:
@@ -187,13 +189,17 @@ class Trials:
                 for index, (edge, timing) in enumerate(used)
                 if edge.used_words == timing.capacity_words
             )
-            self._answers[question] = Answer(passes, filled)
+            self._answers[question] = Answer(passes, filled, self._late_cycles(outcome))
             self.bench.meter.monitor.check()
         return self._answers[question]
 
+    def _late_cycles(self, outcome: Outcome) -> Fraction | None:
+        edges = outcome.result.edges.values() if outcome.result and not outcome.is_exact else ()
+        laps = [Fraction(edge.timed_cycles, edge.timed_laps) for edge in edges if edge.timed_laps]
+        interval = outcome.interval_cycles or max(laps, default=Fraction(0)) / self.bench.lap_frames
+        target = self.target.interval_cycles
+        return interval - target if target and interval > target else None
 
-def middle(low: int, high: int, origin: int | None) -> int:
-    """Return a probe between two bounds. With an origin, answers near it are the likeliest."""
-    if origin is not None and high - origin > 4 * (low - origin + 1):
-        return origin + math.isqrt((low - origin + 1) * (high - origin))
-    return (low + high) // 2
+
+def _is_unguessed(bracket: Bracket) -> bool:
+    return not bracket.is_guessed
