@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from fifofit.curves import Curve, Curves
 from fifofit.design import Design, End
+from fifofit.profiles import Timing
 from fifofit.runs import Boundary, Simulator
 from fifofit.sizing.characterise import Character, characterise, edge_curves
 from fifofit.sizing.choices import DepthChoices, is_untouchable
@@ -21,6 +22,7 @@ _CHANCE_FACTOR = Fraction(102, 100)  # by which a design that draws random numbe
 _ROOM_FRAMES = (2, 32, 512)  # what a roomy FIFO holds, tried in turn
 _ROOM_WORDS = 256  # and this much more, for frames that are shorter than a pipeline
 _LONGEST_LAP = 12
+_LONG_FRAME_CYCLES, _SETTLING_LAPS = 200_000, 16
 _SUSPICIOUS_REPEAT = 8
 
 # Records every port's curve by other means, given the words per frame of each edge.
@@ -204,7 +206,7 @@ def _find_best(
             if outcome.meets(Target(own_cycles)):
                 interval = outcome.interval_cycles if outcome.is_exact else own_cycles
                 return roomy, Target(interval, outcome.latency_cycles)
-        outcome = bench.run(bench.full_run(timings))
+        outcome = _settled(bench, timings)
         if (
             found
             and (outcome.interval_cycles or math.inf)
@@ -220,6 +222,21 @@ def _find_best(
     if outcome.interval_cycles is None:
         return found[0][0], None
     return roomy, Target(outcome.interval_cycles, outcome.latency_cycles)
+
+
+def _settled(bench: Testbench, timings: Sequence[Timing]) -> Outcome:
+    """The best needs no proof, and that of long frames is dear where ring buffers must come round.
+
+    So their first laps are enough, if they give a whole number of cycles.
+    """
+    run = bench.full_run(timings)
+    if bench.pace_cycles >= _LONG_FRAME_CYCLES and not (bench.max_cycles or bench.strict_pace):
+        limits = replace(run.limits, max_laps=_SETTLING_LAPS, replay_steps=0)
+        outcome = bench.run(replace(run, limits=limits))
+        interval = outcome.interval_cycles
+        if outcome.is_exact or (interval and interval.denominator == 1):
+            return outcome
+    return bench.run(run)
 
 
 def _target(aim: Aim, best: Target | None, *, is_random: bool) -> Target:

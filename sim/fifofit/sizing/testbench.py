@@ -23,7 +23,7 @@ _UNPROVABLE_CYCLES = 10**5
 # A trial that has shown no recurrence by then may be judged by its laps.
 _PATIENCE_WORK = 300_000
 _USUAL_LAPS = 3
-_REPLAY_STEPS = 2 * 10**7
+_REPLAY_STEPS = 10**8
 _OVERHEAD_WORK = 1500  # of a run, per edge
 MOST_EDGE_WORK = 100_000  # that a run counts for, so that longer frames buy no fewer trials
 
@@ -226,7 +226,7 @@ class Testbench:
             lap_cycles=float(lap_cycles),
             patience_cycles=patience // (10 if self.has_hidden_state else 1) if guesses else None,
             settle_laps=settle_laps or 1,
-            replay_steps=run.limits.replay_steps // (100 if guesses else 1),
+            replay_steps=run.limits.replay_steps // (500 if guesses else 1),
             quiet_cycles=4 * pause + 2 * math.ceil(lap_cycles) + WATCH_CYCLES,
         )
         return replace(run, limits=limits)
