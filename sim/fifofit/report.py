@@ -167,13 +167,15 @@ class Violation(_Value):
 
 
 class Headroom(_Value):
-    """How much one port can be upset, once, before a strict port notices. One field is set."""
+    """How much one port can be upset, once, before a strict port notices. One amount is set."""
 
     port: str
     burst_words: int | None = None
     """By how much a burst may be longer; tried up to a frame's words."""
     stall_cycles: int | None = None
     """For how long the port may stall; tried up to an interval."""
+    or_more: bool = False
+    """That was the most that was tried."""
 
 
 class FrontierPoint(_Value):

@@ -108,7 +108,8 @@ def _traffic(report: Report) -> Iterator[tuple[str, str]]:
     for spare in report.headroom:
         burst = f"a burst may be {counted(spare.burst_words, 'word')} longer"
         stall = f"a stall may last {counted(spare.stall_cycles, 'cycle')}"
-        yield "Headroom", f"{spare.port}: {stall if spare.burst_words is None else burst}"
+        amount = stall if spare.burst_words is None else burst
+        yield "Headroom", f"{spare.port}: {amount}{', or more' * spare.or_more}"
 
 
 def _missed(report: Report) -> Iterator[str]:

@@ -273,7 +273,7 @@ def _run_warnings(
         warnings.append(
             f"The latency, {outcome.latency_cycles} cycles, is above the {limit} allowed."
         )
-    if not outcome.is_exact and not bench.is_sampled and not bench.has_hidden_state:
+    if not (outcome.is_exact or bench.is_sampled or bench.has_hidden_state or bench.is_mix):
         warnings.append(
             f"The state did not recur within {outcome.result.cycles} cycles, so nothing is proven. "
             "A free-running counter has that effect; otherwise a higher `max_cycles` may help."

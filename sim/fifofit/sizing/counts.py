@@ -19,6 +19,7 @@ from fifofit.sizing.ports import flat_out, limited, unhurried, unready_inputs
 _QUIET_CYCLES = (1 << 18, 1 << 24)
 _FIRST_FRAMES = (1, 4, 16, 64, 256, 1024)
 _MOST_WORK = 5 * 10**7
+_MOST_IDLE_WORK = 5 * 10**5  # of waiting for one output while another gives words
 _UNSLICED_QUIET_CYCLES = 1 << 22
 _UNFED_CYCLES = 1 << 20
 _SEARCH_CYCLES, _SEARCH_SIZES = 1 << 24, 32  # spent on finding a frame size that works
@@ -219,7 +220,8 @@ def _attempts(design: Design, simulator: Simulator, quiet_cycles: int) -> list[_
         # The first goes alone: runs that fill the same tables only wait for each other.
         attempts.append(last := _Attempt(design, first, run(first) + run(first + 1, first + 2)))
         varies = simulator.sample_frames > 1 and any(last.outputs)
-        if last.is_done or varies or not last.takes_inputs or last.results[2].work > _MOST_WORK:
+        most_work = _MOST_IDLE_WORK if first > 1 and any(last.outputs) else _MOST_WORK
+        if last.is_done or varies or not last.takes_inputs or last.results[2].work > most_work:
             break
     return attempts
 

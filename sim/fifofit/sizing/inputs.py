@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Self
 
 from fifofit.errors import DesignError
-from fifofit.options import DepthClass, Options
+from fifofit.options import DepthClass, Options, PacketRange
 from fifofit.profiles import Profile, find_profile
 
 _DEFAULT_LATENCY_SLACK = 1
@@ -40,10 +40,13 @@ class RunRules:
 
     seed: int
     max_cycles: int | None
+    is_mix: bool  # of packets from a range, so that no run can prove the result
 
     @classmethod
     def of(cls, options: Options) -> Self:
-        return cls(seed=options.seed, max_cycles=options.max_cycles)
+        spans = (each for each in options.packets.values() if isinstance(each, PacketRange))
+        is_mix = any(span.min < span.max for span in spans)
+        return cls(seed=options.seed, max_cycles=options.max_cycles, is_mix=is_mix)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -124,6 +124,8 @@ def cheapest(
         depths, bound = found
         bench.tell_proof(0, 2, "one frame alone, and stalls")
         run = bench.full_run(timings := search.timings(depths))
+        if bench.design.values:  # which are still to fall, so the full run comes after that
+            run = bench.trial_run(timings, target, trials.settle_laps and _SETTLE_LAPS[1])
         ticket = bench.simulator.start(run)
         robustness = try_robustness(bench, timings) if robust else None
         bench.tell_proof(1, 2, "running until the state recurs")

@@ -124,8 +124,14 @@ def headroom(bench: Testbench, timings: Sequence[Timing]) -> list[Headroom]:
             port, is_input = bench.boundaries[end], design.is_input(end.stream)
             if port.is_strict and port.bursts:
                 extra = spare(end, words[index], words[index], longer_burst=True)
-                found.append(Headroom(port=end.stream, burst_words=extra))
+                found.append(
+                    Headroom(port=end.stream, burst_words=extra, or_more=extra == words[index])
+                )
             elif not port.is_strict and (is_input or design.stream(end).has_ready):
                 stall = spare(end, words[index], bench.pace_cycles, longer_burst=False)
-                found.append(Headroom(port=end.stream, stall_cycles=stall))
+                found.append(
+                    Headroom(
+                        port=end.stream, stall_cycles=stall, or_more=stall == bench.pace_cycles
+                    )
+                )
     return found

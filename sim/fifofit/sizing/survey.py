@@ -91,6 +91,7 @@ def survey(
         pace_cycles=math.ceil(paces[limit]),
         max_cycles=rules.max_cycles,
         seed=rules.seed,
+        is_mix=rules.is_mix,
         meter=meter,
     )
     is_sure = not bench.is_sampled and (

@@ -19,7 +19,7 @@ from fifofit.sizing.ports import port_intervals
 
 # The default budget of a run that is to prove something: see docs/method.md.
 _PROOF_CYCLES, _PROOF_LAPS, _PROOF_WORK, _LEAST_LAPS = 10**7, 2000, 2 * 10**9, 16
-_UNPROVABLE_CYCLES = 10**5
+_UNPROVABLE_CYCLES, _MIX_CYCLES = 10**5, 3 * 10**5
 # A trial that has shown no recurrence by then may be judged by its laps.
 _PATIENCE_WORK = 300_000
 _USUAL_LAPS = 3
@@ -78,6 +78,7 @@ class Testbench:
     pace_cycles: int  # about the best interval, to scale budgets by
     max_cycles: int | None
     seed: int
+    is_mix: bool  # see RunRules
     meter: Meter
     _loops: dict[frozenset[int], list[int]] = field(default_factory=dict, init=False)
 
@@ -188,6 +189,8 @@ class Testbench:
         lap_work = lap_cycles + sum(self.counts.words) * self.lap_frames
         if self.is_sampled or self.has_hidden_state:
             laps = 0 if self.is_sampled and not self.is_random else _UNPROVABLE_CYCLES // lap_work
+        elif self.is_mix:
+            laps = _MIX_CYCLES // lap_cycles
         else:
             laps = min(max(_PROOF_CYCLES // lap_cycles, _PROOF_LAPS), _PROOF_WORK // lap_work)
         pause = 2 * (self.counts.frame_cycles * self.lap_frames + lap_cycles) + self.longest_rest
@@ -199,7 +202,7 @@ class Testbench:
             max_cycles=self.max_cycles,
             max_laps=None if self.max_cycles else max(laps, _LEAST_LAPS),
             quiet_cycles=None if self.max_cycles else silence,
-            replay_steps=self.max_cycles or _REPLAY_STEPS,
+            replay_steps=self.max_cycles or (_MIX_CYCLES if self.is_mix else _REPLAY_STEPS),
         )
         return Run(
             timings=dict(enumerate(timings)),

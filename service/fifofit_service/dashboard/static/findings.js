@@ -60,8 +60,8 @@ function lowerBound({ objective, cost_lower_bound: bound, cost_gap: gap, unsized
 
 const unproven = ({ obstacles }) => ["Unknown.", ...obstacles.map(({ nodes, text }) => (nodes.length ? `${nodes.join(", ")}: ${text}` : text))].join(" ");
 
-const spare = ({ port, burst_words, stall_cycles }) =>
-  html`<p>${port}: ${burst_words == null ? `a stall of ${count(stall_cycles, "cycle")}` : `${count(burst_words, "word")} more in a burst`}</p>`;
+const spare = ({ port, burst_words, stall_cycles, or_more }) =>
+  html`<p>${port}: ${burst_words == null ? `a stall of ${count(stall_cycles, "cycle")}` : `${count(burst_words, "word")} more in a burst`}${or_more ? ", or more" : ""}</p>`;
 
 function mix([port, lengths]) {
   const run = (words) => `${number(lengths.filter((each) => each === words).length)} of ${count(words, "word")}`;
