@@ -38,19 +38,21 @@ def size_mixes(
     """Each FIFO gets the most that any mix needs."""
     sized = [(size(mix), mix) for mix in mixes]
     report, mix = max(sized, key=lambda each: (not each[0].met, each[0].total_bits))
-    if not report.met:
+    if not sized[0][0].met:
         return _worst([(report, mix)])
+    # A mix that no values help says nothing of how large they should be.
+    met = [each for each, _ in sized if each.met]
     most = Given(
         edges=[
             GivenEdge(
                 source=edge.source,
                 target=edge.target,
-                depth=max(r.edges[i].depth for r, _ in sized),
+                depth=max(r.edges[i].depth for r in met),
             )
             for i, edge in enumerate(report.edges)
         ],
         settings=[
-            SettingValue(parameter=name, value=max(_values(r).get(name, 0) for r, _ in sized))
+            SettingValue(parameter=name, value=max(_values(r).get(name, 0) for r in met))
             for name in _values(report)
         ],
     )

@@ -1,4 +1,4 @@
-"""A source without a ready, whose words are lost even at the largest values."""
+"""Words that are lost inside a design, whatever its FIFOs."""
 
 import pytest
 
@@ -38,3 +38,31 @@ def test_a_loss_is_not_taken_for_what_the_design_is_meant_to_do(tmp_path, first,
 
     assert bool(measure(tmp_path, ports).miss) == (verdict == "overflow")
     assert fifofit.size(tmp_path).verdict == verdict
+
+
+# `hasty` overwrites a word that was not taken. Its count of words keeps the state from recurring.
+CARELESS = """module hasty (input clk, rst_n, input [7:0] s_tdata, input s_tvalid, output s_tready,
+  output reg [7:0] m_tdata, output reg m_tvalid, input m_tready);
+  reg [39:0] words;
+  assign s_tready = !(&words);
+  always @(posedge clk) begin
+    words <= rst_n ? words + s_tvalid : 0;
+    m_tvalid <= rst_n && (s_tvalid || (m_tvalid && !m_tready));
+    if (s_tvalid) m_tdata <= s_tdata;
+  end
+endmodule
+module top (input clk, rst_n, input [7:0] s_axis_tdata, input s_axis_tvalid, output s_axis_tready,
+  output [7:0] m_axis_tdata, output m_axis_tvalid, input m_axis_tready);
+  wire valid, ready;
+  wire [7:0] data;
+  hasty first (clk, rst_n, s_axis_tdata, s_axis_tvalid, s_axis_tready, data, valid, ready);
+  half_rate_queue #(8, 2) second (
+    clk, rst_n, data, valid, ready, m_axis_tdata, m_axis_tvalid, m_axis_tready);
+endmodule
+"""
+
+
+def test_a_loss_is_found_and_placed_in_a_run_that_never_recurs(tmp_path):
+    write(tmp_path, {"top.v": CARELESS, "parts.v": (HERE / "random_parts.v").read_text()})
+    report = fifofit.check(tmp_path, top="top", words={"s_axis": 40}, max_cycles=5000)
+    assert (report.verdict, report.violation.place) == ("overflow", "first")

@@ -45,9 +45,11 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
         counts.drained[1][i] < counts.words[i] for i in bench.outputs
     )
     frames, paced = results[-1]
-    inputs = (i for i in bench.ports if bench.design.edges[i].source.node is None)
-    took_all = all(paced.edges[i].moved_words == counts.after(frames)[i] for i in inputs)
-    loses = bench.strict_pace and took_all and not complete[-1] and not paced.missed_port
+    lossy = None
+    if bench.strict_pace and _missing_words(bench, paced, frames):
+        lossy = paced if complete[0] or unready_inputs(bench.design) else None
+    if not lossy and (missing := _missing_words(bench, results[0][1], 1)):
+        lossy = _ever_shorter(bench, timings, missing)
     return Robustness(
         single_frame_drains=complete[0] and not holds,
         node_holds_words=holds,
@@ -57,8 +59,27 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
             sum(each.edges[i].moved_words - counts.after(n)[i] for i in bench.outputs) > 0
             for n, each in results
         ),
-        loses_words=paced if loses and (complete[0] or unready_inputs(bench.design)) else None,
+        loses_words=lossy,
     )
+
+
+def _missing_words(bench: Testbench, result: Result, frames: int) -> int:
+    """Return the words that did not come out, if all went in."""
+    most, moved = bench.counts.after(frames), result.edges
+    inputs = (i for i in bench.ports if bench.design.edges[i].source.node is None)
+    if result.missed_port or any(moved[i].moved_words != most[i] for i in inputs):
+        return 0
+    return sum(max(most[i] - moved[i].moved_words, 0) for i in bench.outputs)
+
+
+def _ever_shorter(bench: Testbench, timings: Sequence[Timing], missing: int) -> Result | None:
+    """Return a run that shows a loss, if each further frame leaves more words missing."""
+    for frames in range(2, STALLED_FRAMES + 2):
+        result = bench.collect(bench.simulator.start(finite_run(bench, timings, frames)))
+        before, missing = missing, _missing_words(bench, result, frames)
+        if missing <= before:
+            return None
+    return result
 
 
 def is_complete(bench: Testbench, result: Result, frames: int) -> bool:

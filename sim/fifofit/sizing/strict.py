@@ -56,11 +56,18 @@ def _ports_of(bench: Testbench, edge: int) -> list[str]:
 def _loss(survey: Survey, bench: Testbench, timings: Sequence[Timing], result: Result) -> Violation:
     """Bisect for the first input word after which less comes out than with large settings."""
     edges, words = bench.design.edges, bench.counts.words
-    short = bench.short_edges(result) or bench.live_outputs
-    nodes = bench.simulator.facts[edges[short[0]].source.node or ""].group
+    fed = [index for index in bench.ports if edges[index].source.node is None]
+    most = bench.counts.after(
+        max(min((result.edges[i].moved_words // words[i] for i in fed), default=1), 1)
+    )
+    short = bench.short_edges(result) or [
+        i for i, n in enumerate(most) if result.edges[i].moved_words < n
+    ]
+    # What is lost in one node leaves words untaken before the next.
+    first = min(short or bench.live_outputs, key=lambda i: not result.edges[i].empty)
+    nodes = bench.simulator.facts[edges[first].source.node or edges[first].target.node or ""].group
     fifos = [name.rpartition(".")[0] or name for name in bench.design.values]
     place = ", ".join(fifos) if fifos and len(nodes) == len(bench.design.nodes) else nodes[0]
-    fed = [index for index in bench.ports if edges[index].source.node is None]
     if len(fed) != 1 or result.work > _MOST_LOSS_WORK:
         return Violation(place=place, cycle=None)
     source = edges[fed[0]].source

@@ -19,7 +19,7 @@ from fifofit.sizing.ports import port_intervals
 
 # The default budget of a run that is to prove something: see docs/method.md.
 _PROOF_CYCLES, _PROOF_LAPS, _PROOF_WORK, _LEAST_LAPS = 10**7, 2000, 2 * 10**9, 16
-_UNPROVABLE_CYCLES, _MIX_CYCLES = 10**5, 3 * 10**5
+_UNPROVABLE_CYCLES, _MIX_CYCLES = 10**5, 3 * 10**6
 # A trial that has shown no recurrence by then may be judged by its laps.
 _PATIENCE_WORK = 300_000
 _USUAL_LAPS = 3
@@ -202,7 +202,7 @@ class Testbench:
             max_cycles=self.max_cycles,
             max_laps=None if self.max_cycles else max(laps, _LEAST_LAPS),
             quiet_cycles=None if self.max_cycles else silence,
-            replay_steps=self.max_cycles or (_MIX_CYCLES if self.is_mix else _REPLAY_STEPS),
+            replay_steps=self.max_cycles or _REPLAY_STEPS // (100 if self.is_mix else 1),
         )
         return Run(
             timings=dict(enumerate(timings)),
