@@ -84,6 +84,11 @@ def test_so_does_one_that_reaches_it_through_another_module(others, body):
     assert "41" in left_of(body, f"{others}\n")
 
 
+def test_an_attribute_does_not_keep_a_port_alive():
+    marked = 'module m (v); (* kind = "data" *) output v; assign v = 41; endmodule\n'
+    assert "41" not in left_of("m part (.v(w)); assign o = i;", marked)
+
+
 def test_offsets_are_those_of_bytes():
     assert 'P = "größe"; ; assign o = i;' in left_of(
         'localparam P = "größe"; assign v = 41; assign o = i;'

@@ -170,8 +170,9 @@ class _Reader:
                 self.module.inputs.add(port.declarator.name.valueText)
 
     def _port_declaration(self, syntax: Any) -> None:
-        if "=" not in (text := self._text_of(syntax)):
-            self._read.append(_span(syntax))
+        start, end = _span(syntax.header)[0], _span(syntax)[1]  # after any attributes
+        if "=" not in (text := self._text[start:end]):
+            self._read.append((start, end))
         if text.split(None, 1)[0] == "input":
             self.module.inputs.update(_targets(text))
 
