@@ -153,3 +153,13 @@ def test_a_wrapper_that_sets_a_parameter_stays_the_top(tmp_path):
     text = STAGE + top(stage("a", "in", "out", "stage #(8)"), name="stage_wrapper")
 
     assert read(write(tmp_path, {"top.v": text}), words={"in": 4}).top == "stage_wrapper"
+
+
+def test_streams_that_are_named_like_the_halves_of_a_record_keep_their_names(tmp_path):
+    text = (
+        (STAGE + top(stage("a", "in", "out"))).replace("in_t", "mosi_t").replace("out_t", "miso_t")
+    )
+
+    design = read(write(tmp_path, {"top.v": text}), words={"mosi": 4})
+
+    assert {port.name for port in design.ports} == {"mosi", "miso"}

@@ -64,12 +64,12 @@ def _stem(name: str, role: re.Pattern[str]) -> tuple[str, ...] | None:
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(w for w in re.split(r"[_.]", name) if w and w.lower() not in _HALVES)
+    return tuple(word for word in re.split(r"[_.]", name) if word)
 
 
 def _key(words: Sequence[str], loose: bool = False) -> tuple[str, ...]:
     """Return words for comparing. Loosely, a word that gives a pin's direction is dropped."""
-    lowered = [word.lower() for word in words]
+    lowered = [word.lower() for word in words if not (loose and word.lower() in _HALVES)]
     for end in (-1, 0) if loose else ():
         if lowered and lowered[end] in _DIRECTIONS:
             del lowered[end]
