@@ -57,11 +57,11 @@ def _loss(survey: Survey, bench: Testbench, timings: Sequence[Timing], result: R
     """Bisect for the first input word after which less comes out than with large settings."""
     edges, words = bench.design.edges, bench.counts.words
     fed = [index for index in bench.ports if edges[index].source.node is None]
-    most = bench.counts.after(
+    due = bench.counts.after(
         max(min((result.edges[i].moved_words // words[i] for i in fed), default=1), 1)
     )
     short = bench.short_edges(result) or [
-        i for i, n in enumerate(most) if result.edges[i].moved_words < n
+        i for i, n in enumerate(due) if result.edges[i].moved_words < n
     ]
     # What is lost in one node leaves words untaken before the next.
     first = min(short or bench.live_outputs, key=lambda i: not result.edges[i].empty)
