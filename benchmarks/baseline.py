@@ -131,9 +131,12 @@ def _top(design: Design, inside: Iterable[str], words: Sequence[int]) -> Iterato
         kinds = port.kinds or ["side"]
         shape = f"{len(kinds)}, {counts[End(None, port.name)]}"
         if port.is_input:
+            traffic = design.traffic[port.name]
+            line = traffic.packets[0].words if traffic.is_video else counts[End(None, port.name)]
+            shape, start = f"{shape}, {line}", "side" if traffic.is_video else ""
             masks = (
                 f"{len(kinds)}'b{''.join(str(int(k == kind)) for k in reversed(kinds))}"
-                for kind in ("data", "keep", "last")
+                for kind in ("data", "keep", "last", start)
             )
             yield f"  baseline_source #({shape}, {', '.join(masks)}) source{index} ({pins});"
         else:

@@ -1,9 +1,10 @@
 // The least that a simulation of a whole design needs round its top. See baseline.py.
 
-// Sends frames of changing data. The masks say which payload bits are data, keep and last.
+// Sends frames of changing data. The masks say which payload bits are data, keep, last, and
+// the start of a video frame.
 module baseline_source #(
-  parameter int                    WIDTH_BITS = 1, WORDS = 1,
-  parameter logic [WIDTH_BITS-1:0] DATA = '1, KEEP = '0, LAST = '0
+  parameter int                    WIDTH_BITS = 1, WORDS = 1, LINE_WORDS = 1,
+  parameter logic [WIDTH_BITS-1:0] DATA = '1, KEEP = '0, LAST = '0, START = '0
 ) (
   input  logic                  clk, rst, ready,
   output logic                  valid,
@@ -13,7 +14,7 @@ module baseline_source #(
 
   assign valid = !rst;
   assign data  = WIDTH_BITS'({(WIDTH_BITS / 32 + 1){noise_q}}) & DATA | KEEP
-      | (word_q == WORDS - 1 ? LAST : '0);
+      | ((word_q + 1) % LINE_WORDS == 0 ? LAST : '0) | (word_q == 0 ? START : '0);
 
   always_ff @(posedge clk) begin
     if (rst) word_q <= 0;
