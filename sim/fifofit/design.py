@@ -270,6 +270,7 @@ class Design:
     unknown_words: tuple[str, ...] = ()  # inputs whose `words` are yet to be learned from a call
     default_memories: tuple[str, ...] = ()  # AXI masters with a memory that was not asked for
     untied_advice: dict[str, str] = field(default_factory=dict)  # by input that `tie` is not for
+    port_advice: str = ""  # for a port that cannot wait, and has to
     advice: str = ""  # on what may be missing, for an error that frames do not pass
     has_models: bool = False  # some node holds our stand-in for a vendor's module
     # Missing modules that a model stands for once Variant.as_written names them, and those named.

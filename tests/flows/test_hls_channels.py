@@ -33,6 +33,7 @@ def test_streams_below_a_state_machine_and_a_loop_are_sized(tmp_path):
         files = hls.nested(**depths | {name: depths[name] - 1})
         assert called(tmp_path, files, "nest", STREAMING) != timing
     assert called(tmp_path, hls.nested(), "nest", STREAMING) is None
+    assert fifofit.cosim(given, report).verdict == "passed"
     assert f"-depth {depths['skip']} net skip" in fifofit.export(report, "hls-tcl").content.decode()
 
 
@@ -70,6 +71,17 @@ def test_a_kernel_that_is_never_called_is_sized_by_its_words(tmp_path):
 
     assert (report.verdict, report.interval_cycles) == ("proven", called_report.interval_cycles)
     assert depths_of(report) == depths_of(called_report)
+
+
+def test_a_source_that_cannot_wait_gets_a_fifo_at_the_port_as_advised(tmp_path):
+    pace = {"in_image": {"burst_words": 2 * hls.WORDS, "idle_cycles": 200, "strict": True}}
+
+    bare = fifofit.size(write(tmp_path, hls.chain()), pace=pace)
+    buffered = fifofit.size(tmp_path, pace=pace, min_depth=2)
+
+    assert bare.verdict == "overflow" and "--min-depth 2 sizes one" in bare.warnings[0]
+    at_port = next(edge for edge in buffered.edges if edge.source == "in_image")
+    assert buffered.verdict == "proven" and at_port.depth >= hls.WORDS
 
 
 def test_a_call_that_never_returns_tells_how_far_words_got(tmp_path):

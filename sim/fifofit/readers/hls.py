@@ -22,6 +22,7 @@ MAKE_VERILOG = (
     "`v++ -c -k KERNEL` or hls4ml's `build(synth=True)`. Then give the folder that holds "
     "`syn/verilog` or the .xo files."
 )
+_PORT_ADVICE = "HLS puts no FIFO at a port: --min-depth 2 sizes one, for you to add outside."
 _BANNER = re.compile(r"(Vivado|Vitis)(\(TM\))? HLS")
 
 
@@ -125,6 +126,7 @@ def prepare(rewiring: Rewiring, top: str, options: Options, *, with_calls: bool)
         warnings = (*design.warnings, *ties_warning(sizes), *_unsized(design, regions, options))
         design = replace(design, warnings=warnings)
         design = replace(design, advice=_video_advice(design, options))
+        design = replace(design, port_advice="" if options.min_depth else _PORT_ADVICE)
         return memory.described(with_unset_arguments(design, unset), memories)
 
     return Frontend(top, annotate, ties)

@@ -29,6 +29,7 @@ def violation(
         text = f"{port} cannot wait, and {deed} in cycle {cycle:,}."
         if not any(e.moved_words for i, e in result.edges.items() if port in _ports_of(bench, i)):
             text += " That was its first: if it starts later, give its pace a start_cycle."
+        text = f"{text} {bench.design.port_advice}".rstrip()
         found = Violation(place=port, cycle=cycle)
     elif outcome.loses_words:
         found = _loss(survey, bench, timings, result)
