@@ -64,7 +64,7 @@ def _loss(survey: Survey, bench: Testbench, timings: Sequence[Timing], result: R
     short = bench.short_edges(result) or [
         i for i, n in enumerate(due) if result.edges[i].moved_words < n
     ]
-    # What is lost in one node leaves words untaken before the next.
+    # An edge that is short and not empty is only held up by the loss.
     first = min(short or bench.live_outputs, key=lambda i: not result.edges[i].empty)
     nodes = bench.simulator.facts[edges[first].source.node or edges[first].target.node or ""].group
     fifos = [name.rpartition(".")[0] or name for name in bench.design.values]
