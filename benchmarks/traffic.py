@@ -3,6 +3,7 @@
 python benchmarks/traffic.py
 """
 
+import compileall
 import os
 import tempfile
 from dataclasses import replace
@@ -62,6 +63,7 @@ def trials(folder: Path) -> None:
 
 def main() -> None:
     prepare(Monitor())
+    compileall.compile_dir(Path(fifofit.__file__).parent, quiet=1)  # as an installation does
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FIFOFIT_CACHE_DIR"] = f"{scratch}/cache"
         for name in ("camera", "ethernet", "crossing"):

@@ -155,7 +155,10 @@ class EndStepper final : public Stepper {
   // For how long the tape goes on as it did `lag` words before.
   int64_t alike_words(int64_t from, int64_t lag) const {
     const auto start = tape_->begin() + from;
-    return std::mismatch(start, tape_->end(), start - lag).first - start;
+    constexpr int64_t kBlock = 512;  // as `equal` is several times faster than `mismatch`
+    auto at = start;
+    while (tape_->end() - at > kBlock && std::equal(at, at + kBlock, at - lag)) at += kBlock;
+    return std::mismatch(at, tape_->end(), at - lag).first - start;
   }
 
   void end_burst() {
