@@ -37,6 +37,8 @@ def main() -> None:
                 timings = [Timing(depth, 1, 1) for depth in depths]
                 run = baseline.simulate_once(opened, timings, ours.report, may_hang=True)
                 builds.append(run.cpu_seconds)
+                said = f"{depths}: {run.cycles:,} cycles, {run.cpu_seconds:.1f} CPU-s"
+                print(said, file=sys.stderr, flush=True)
                 return run.cycles
 
             depths = [WORDS] * len(ours.report.edges)
