@@ -1,5 +1,6 @@
 """What fifofit is compared with: one plain simulation of the design, and stepping from Python."""
 
+import os
 import resource
 import shutil
 import time
@@ -71,6 +72,8 @@ def simulate_once(
             raise SystemExit(f"The baseline of {design.top} failed:\n{finished.output[-3000:]}")
         return _children_cpu_seconds() - before, finished.output
 
+    for library in folder.glob("obj_dir/verilated*.o"):  # which a new makefile would outdate
+        os.utime(library, (time.time() + 3600,) * 2)
     started = time.perf_counter()
     build_seconds, _ = timed(
         *(tools.verilator, "--cc", "--exe", "--build", "-j", "0", *FLAGS),
