@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 import fifofit
-from fifofit import EdgeDepth
-from fifofit.cosim import job
+from fifofit import EdgeDepth, job
 from support import finn_folder, hls_folder
 from support.reading import write
 

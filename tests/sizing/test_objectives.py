@@ -1,8 +1,11 @@
 """Where the fewest bits cost many LUTs, the report says what else there is."""
 
 import functools
+import math
 
 import fifofit
+from fifofit.profiles import BUILT_IN
+from fifofit.sizing.choices import DepthChoices
 from support import hls_folder as hls
 from support.reading import write
 
@@ -41,3 +44,16 @@ def test_ram_that_both_objectives_give_up_for_luts_is_told_of(tmp_path, monkeypa
     assert fewest.resources == cheapest.resources and fewest.resources.luts > was.luts + 500
     assert f"0 BRAM18, in place of {was.luts:,} LUTs and {was.bram18} BRAM18." in fewest.warnings[0]
     assert not size(pin={"skip": 512}).warnings
+
+
+def test_a_deeper_fifo_of_fewer_parts_is_chosen_where_it_is_cheaper():
+    profile = BUILT_IN["finn-split"]
+    passed_over = 0
+    for low, high in (span for span in profile.ranges() if span[0] < 2048):
+        own = DepthChoices(profile=profile, width_bits=288, by_device=True, spans=[(low, high)])
+        cheapest = math.inf
+        for depth in sorted({profile.round_up(n) for n in range(low, min(high, 2048) + 1)})[::-1]:
+            cheapest = min(cheapest, own.cost(depth))
+            assert own.cost(own.at_least(depth)) == cheapest
+            passed_over += own.at_least(depth) > depth
+    assert passed_over

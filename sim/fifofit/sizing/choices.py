@@ -51,7 +51,10 @@ def build(chain: Sequence[tuple[Profile, int]], channel_bits: Sequence[int]) -> 
 
 @dataclass(frozen=True, kw_only=True)
 class DepthChoices:
-    """One edge's choices, as spans of depths. Within a span, deeper is never slower or cheaper."""
+    """One edge's choices, as spans of depths. Within a span, deeper is never slower.
+
+    `at_least` passes over a depth that a deeper one undercuts, so its results never get cheaper.
+    """
 
     profile: Profile
     width_bits: int
@@ -107,8 +110,15 @@ class DepthChoices:
         """Return the least choice from `depth` up, or else the greatest."""
         for low, high in self.spans:
             if depth <= high:
-                return low if depth <= low else self.profile.round_up(depth)
+                least = low if depth <= low else self.profile.round_up(depth)
+                return self._cheapest_from(least, high) if self.by_device else least
         return self.spans[-1][1]
+
+    def _cheapest_from(self, depth: int, high: int) -> int:
+        """A rounder depth may take less of the device, as when it is built of fewer parts."""
+        rounder = (-(-depth >> bits) << bits for bits in range(1, depth.bit_length() + 1))
+        deeper = (self.profile.round_up(each) for each in rounder if depth < each <= high)
+        return min([depth, *deeper], key=self.cost)
 
     def below(self, depth: int) -> int | None:
         """Return the next choice down."""
