@@ -89,7 +89,7 @@ class Leaps {
     int64_t until = kNever;
     for (; !ends.empty(); ends.erase(ends.begin())) {
       auto [stretch, strides] = ends.begin()->second;
-      if (!step_until(ends.begin()->first)) return 0;
+      if (!step_until(ends.begin()->first) || !stretch->keeps_pace(*strides)) return 0;
       const int64_t alike = stretch->close() ? periods_alike(*stretch, 3 * longest) : 0;
       if (alike > 0) {
         until = std::min(until, net_.now + alike * stretch->period);
@@ -115,7 +115,7 @@ class Leaps {
     const int64_t most = stretch.periods_outside_nodes();
     // Following trends may take half the time that stepping all of the run would have.
     if (followed_cycles_ + cost * stretch.period > net_.now / 2) return -1;
-    if (most < wanted) return 0;
+    if (most < wanted) return most ? -1 : 0;
     const int64_t periods = stretch.periods_of_nodes(most, wanted, suspect_);
     followed_cycles_ += std::exchange(stretch.spent_ops, 0) / ops;
     return periods < wanted ? 0 : periods;

@@ -20,7 +20,7 @@ class Network : public Assembly {
         due_nodes_(kHorizon * groups_),
         due_tokens_(kHorizon * (ports.size() + 1)),
         wired_nodes_(groups_),
-        awake_nodes_(groups_, ~uint64_t{0}) {
+        awake_nodes_(groups_) {
     for (int slot = 0; slot < kHorizon; ++slot) tokens_end_[slot] = tokens_begin(slot);
     for (Edge& edge : edges)
       if (const int slot = edge.spec->capacity ? edge.spec->start_cycles : 0) {
@@ -29,10 +29,10 @@ class Network : public Assembly {
         wake(*edge.writer->node, slot);
       }
     for (Node& node : nodes) {
-      if (node.model || !node.ports || node.ports->edge) wake(node, 0);
       if (node.wired) wired_nodes_[node.index / 64] |= uint64_t{1} << node.index % 64;
       wire_count_ += node.wires.size() + node.queues.size();
     }
+    resume({}, kEveryIsland);
   }
 
   // Runs until cycle `end`, until `interrupt` is set, or until nothing can ever change again.

@@ -190,15 +190,19 @@ class PinTrace {
 
   void add(int64_t cycle, uint64_t offer, const Words& more_inputs, uint64_t answer,
            const Words& more_outputs) {
+    if (size()) {
+      const uint64_t* last = inputs(size() - 1);
+      uint64_t flips = *last++ ^ offer;
+      for (uint64_t word : more_inputs) flips |= *last++ ^ word;
+      flips |= *last++ ^ answer;
+      for (uint64_t word : more_outputs) flips |= *last++ ^ word;
+      if (!flips) return;
+    }
+    starts_.push_back(cycle);
     pins_.push_back(offer);
     for (uint64_t word : more_inputs) pins_.push_back(word);
     pins_.push_back(answer);
     for (uint64_t word : more_outputs) pins_.push_back(word);
-    const auto latest = pins_.end() - width_;
-    if (size() && std::equal(latest, pins_.end(), latest - width_))
-      pins_.erase(latest, pins_.end());
-    else
-      starts_.push_back(cycle);
   }
 
   size_t size() const { return starts_.size(); }

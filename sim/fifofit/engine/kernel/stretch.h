@@ -47,6 +47,16 @@ class Stretch {
     return end_.rest == start_.rest;
   }
 
+  // Returns whether words have moved as they did until the first call, so many times over.
+  bool keeps_pace(int64_t times) {
+    for (size_t i = 0; i < edges_.size(); ++i) {
+      const int64_t moved = edges_[i]->moved() - start_.moved[i];
+      if (i == first_words_.size()) first_words_.push_back(moved);
+      if (moved != times * first_words_[i]) return false;
+    }
+    return true;
+  }
+
   // Returns how many more periods the FIFOs and the ends allow.
   int64_t periods_outside_nodes() const {
     int64_t periods = end_.marks == start_.marks ? kNever / 2 / period : 0;
@@ -213,7 +223,8 @@ class Stretch {
   std::vector<Port*> inner_, outer_;  // of FIFOs, whose other end is on the island or is not
   std::vector<Edge*> edges_;          // whose words are counted on the island
   Moment start_, end_;
-  int64_t last_move_ = -1;       // in the period
-  std::vector<bool> watched_;    // by node, before the recording
-  std::vector<int64_t> fewest_;  // tokens in the period, by inner port
+  std::vector<int64_t> first_words_;  // by edge
+  int64_t last_move_ = -1;            // in the period
+  std::vector<bool> watched_;         // by node, before the recording
+  std::vector<int64_t> fewest_;       // tokens in the period, by inner port
 };
