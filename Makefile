@@ -61,9 +61,11 @@ $(BIN)/pip:
 	  "fifofit needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
+# A job starts several Python processes, and not all may write bytecode: so it is compiled here.
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing fifofit and its Python dependencies into .venv"
 	$(PIP_INSTALL) --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m compileall -q sim service
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed
