@@ -66,8 +66,7 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
 def _missing_words(bench: Testbench, result: Result, frames: int) -> int:
     """Return the words that did not come out, if all went in."""
     most, moved = bench.counts.after(frames), result.edges
-    inputs = (i for i in bench.ports if bench.design.edges[i].source.node is None)
-    if result.missed_port or any(moved[i].moved_words != most[i] for i in inputs):
+    if result.missed_port or any(moved[i].moved_words != most[i] for i in bench.inputs):
         return 0
     return sum(max(most[i] - moved[i].moved_words, 0) for i in bench.outputs)
 

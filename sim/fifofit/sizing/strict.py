@@ -56,11 +56,9 @@ def _ports_of(bench: Testbench, edge: int) -> list[str]:
 
 def _loss(survey: Survey, bench: Testbench, timings: Sequence[Timing], result: Result) -> Violation:
     """Bisect for the first input word after which less comes out than with large settings."""
-    edges, words = bench.design.edges, bench.counts.words
-    fed = [index for index in bench.ports if edges[index].source.node is None]
-    due = bench.counts.after(
-        max(min((result.edges[i].moved_words // words[i] for i in fed), default=1), 1)
-    )
+    edges, words, fed = bench.design.edges, bench.counts.words, bench.inputs
+    frames = min((result.edges[i].moved_words // words[i] for i in fed), default=1)
+    due = bench.counts.after(max(frames, 1))
     short = bench.short_edges(result) or [
         i for i, n in enumerate(due) if result.edges[i].moved_words < n
     ]

@@ -109,6 +109,11 @@ class Testbench:
         return list(dict.fromkeys([*self.outputs, *(i for i in inputs if self.counts.words[i])]))
 
     @cached_property
+    def inputs(self) -> list[int]:
+        """Those of `ports` that a top-level input feeds."""
+        return [index for index in self.ports if self.design.edges[index].source.node is None]
+
+    @cached_property
     def strict_pace(self) -> tuple[End, Fraction] | None:
         """The strict port that sets the interval, and that interval."""
         intervals = port_intervals(self.design, self.simulator, self.boundaries, self.counts.words)
@@ -250,9 +255,7 @@ class Testbench:
             for index, edge in result.edges.items()
             if self.counts.words[index]
         }
-        fed = min(
-            (frames[i] for i in self.ports if not self.design.edges[i].source.node), default=0
-        )
+        fed = min((frames[i] for i in self.inputs), default=0)
         if any(frames[index] > fed for index in self.live_outputs):
             return []
         return [index for index, count in frames.items() if count < fed]
