@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from fifofit.design import Variant
 from fifofit.importing import uncollected
 from fifofit.inspection import Inspection
 from fifofit.options import Options, parse_options
@@ -17,10 +18,9 @@ from fifofit.progress import Monitor, Progress
 from fifofit.readers import OpenDesign, open_design
 from fifofit.readers.child import ask_child
 from fifofit.readers.depths import Depths, read_given
-from fifofit.readers.hls_compile import compiled
-from fifofit.readers.opening import find_checkpoint, located
+from fifofit.readers.opening import find_checkpoint, located, unread_design
 from fifofit.report import Report
-from fifofit.reuse import reused
+from fifofit.reuse import Sized, reused
 from fifofit.slower_memory import with_slower_memory
 from fifofit.toolchain.launch import Launcher
 from fifofit.unheeded import with_option_warnings
@@ -45,6 +45,8 @@ def size(
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
     given = parse_options(options)
     if compile:
+        from fifofit.readers.hls_compile import compiled
+
         with compiled(Path(path), launcher) as (folder, files):
             options |= {"sources": list(map(str, files))}
             return size(folder, on_progress=on_progress, cancel=cancel, **options)
@@ -52,23 +54,18 @@ def size(
         if model := find_checkpoint(root, merged):
             launcher.permitted(model, root)
             return _size_checkpoint(root, merged, work, launcher)
-        report, used, defaults = _size(root, merged, launcher)
-        report = with_option_warnings(report, used, given)
+        report, defaults = _size(root, merged, launcher)
+        report = with_option_warnings(report, merged, given)
         return with_slower_memory(report, merged, defaults, lambda o: _size(root, o, launcher)[0])
 
 
-def _size(
-    root: Path, options: Options, launcher: Launcher
-) -> tuple[Report, Options, tuple[str, ...]]:
-    """Return the report, the options as they were applied, and the masters with default memory."""
-    with open_design(root, options, launcher) as opened:
-        sized = functools.partial(_size_anew, opened, launcher)
-        is_stepped = opened.options.engine == "pyverilator"
-        report = sized() if is_stepped else reused(opened, launcher, sized)
-        return report, opened.options, opened.design.default_memories
+def _size(root: Path, options: Options, launcher: Launcher) -> Sized:
+    with unread_design(root, options, launcher) as opened:
+        return reused(opened, launcher, functools.partial(_size_anew, opened, launcher))
 
 
 def _size_anew(opened: OpenDesign, launcher: Launcher) -> Report:
+    opened.read(Variant())
     with uncollected():
         from fifofit.job import size_design
         from fifofit.reasons import with_reasons

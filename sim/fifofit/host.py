@@ -11,13 +11,15 @@ import contextlib
 import importlib
 
 from fifofit.cosim.job import waveform_file
+from fifofit.design import Design
+from fifofit.documented import build_models
 from fifofit.errors import disk_full
 from fifofit.profiles import BUILT_IN as PROFILES
 from fifofit.readers import archive
 from fifofit.readers.contents import code_digest, stamps
 from fifofit.readers.depths import Depths, read_depths
 from fifofit.readers.fingerprint import fingerprint, source_paths
-from fifofit.readers.opening import design_reader, locate
+from fifofit.readers.opening import locate, reader_of
 from fifofit.slices.slicer import slicer_identity
 from fifofit.toolchain.cache import Cache, Remote
 from fifofit.toolchain.cores import cores
@@ -72,7 +74,8 @@ def warm_up() -> None:
     code_digest()
     slicer_identity()
     present_toolchain()
-    design_reader()
+    build_models()
+    reader_of(Design)
     installed_folders()
     with contextlib.suppress(OSError, RuntimeError):  # no libseccomp, and so no sandbox
         compile_filter(signals_are_scoped=True)

@@ -15,6 +15,9 @@ def uncollected() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # else the program has frozen objects of its own
+            gc.freeze()  # with the next line, this moves all to the oldest generation unexamined
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

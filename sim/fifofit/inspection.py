@@ -3,14 +3,10 @@
 import json
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from fifofit.documented import Documented
 
 
-class _Value(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
-
-
-class InspectedStream(_Value):
+class InspectedStream(Documented):
     name: str
     direction: Literal["input", "output"]
     width_bits: int
@@ -21,7 +17,7 @@ class InspectedStream(_Value):
     """Sizing tries to learn `words` from a call of the HLS kernel."""
 
 
-class InspectedInput(_Value):
+class InspectedInput(Documented):
     """An input of the top that is no part of a stream."""
 
     pin: str
@@ -31,7 +27,7 @@ class InspectedInput(_Value):
     """At which it is `held`."""
 
 
-class InspectedStorage(_Value):
+class InspectedStorage(Documented):
     name: str
     module: str
     place: str
@@ -44,7 +40,7 @@ class InspectedStorage(_Value):
     """Of that parameter, or else the depth of a known FIFO."""
 
 
-class Obstacle(_Value):
+class Obstacle(Documented):
     """An error that `size` would raise."""
 
     code: str
@@ -53,7 +49,7 @@ class Obstacle(_Value):
     remedy: str = ""
 
 
-class Inspection(_Value):
+class Inspection(Documented):
     schema_version: int = 1
     tops: list[str] = []
     """The modules with ports that nothing instantiates."""

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -14,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from fifofit.documented import Documented
 from fifofit.errors import DesignError
 
 MAX_WORDS = 10**9
@@ -38,8 +38,8 @@ Identifier = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_$]*$")]
 _Path = Annotated[str, Field(pattern=r"^[^;=`\"\n]+$", max_length=1000)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+class _Strict(Documented):
+    model_config = ConfigDict(extra="forbid")
 
 
 _Words = Annotated[_Whole, Field(ge=1, le=MAX_WORDS)]

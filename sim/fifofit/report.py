@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from fifofit.curves import Curves
+from fifofit.documented import Documented
 from fifofit.resources import Resources
 
 Verdict = Literal[
@@ -13,11 +14,7 @@ Verdict = Literal[
 Interval = int | float
 
 
-class _Value(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
-
-
-class EdgeDepth(_Value):
+class EdgeDepth(Documented):
     """A depth for one edge. An end is `node.port`, or the bare name of a top-level port."""
 
     source: str
@@ -25,7 +22,7 @@ class EdgeDepth(_Value):
     depth: int = Field(ge=0)
 
 
-class Consequence(_Value):
+class Consequence(Documented):
     """How the design runs when one edge has another depth."""
 
     depth: int
@@ -34,7 +31,7 @@ class Consequence(_Value):
     latency_cycles: int | None
 
 
-class Reason(_Value):
+class Reason(Documented):
     """Why a FIFO needs its depth."""
 
     kind: Literal[
@@ -47,7 +44,7 @@ class Reason(_Value):
     """For a `reconvergence`, how far each of `nodes`, unstalled, reads ahead of its output."""
 
 
-class SettingValue(_Value):
+class SettingValue(Documented):
     """A value for one parameter, which is named as `defparam` would name it from the top."""
 
     parameter: str
@@ -67,7 +64,7 @@ class SettingReport(SettingValue):
     """How the design runs with the next legal value down, which is that field's `depth`."""
 
 
-class FifoReport(_Value):
+class FifoReport(Documented):
     """What stood for one FIFO in the run that gave the verdict."""
 
     name: str
@@ -75,7 +72,7 @@ class FifoReport(_Value):
     """Its own logic; a counter that was shown to equal that; or, for want of RTL, its profile."""
 
 
-class UnsizedStorage(_Value):
+class UnsizedStorage(Documented):
     """An instance that stores words, and was left as it is."""
 
     name: str
@@ -113,7 +110,7 @@ class EdgeReport(EdgeDepth):
     reason: Reason | None = None
 
 
-class NodeReport(_Value):
+class NodeReport(Documented):
     name: str
     interval_cycles: Interval
     """Cycles per frame when nothing stalls the node."""
@@ -122,7 +119,7 @@ class NodeReport(_Value):
     sliced: bool = True
 
 
-class RingEdge(_Value):
+class RingEdge(Documented):
     """One wait in a deadlock: a writer waits on a full edge, a reader on an empty one."""
 
     source: str
@@ -131,7 +128,7 @@ class RingEdge(_Value):
     depth: int
 
 
-class Deadlock(_Value):
+class Deadlock(Documented):
     cycle: int
     """The cycle after the last word moved on the ring."""
     ring: list[RingEdge]
@@ -150,14 +147,14 @@ class Hang(Deadlock):
     """With `frames`, by output: the words of those that never come out."""
 
 
-class Obstacle(_Value):
+class Obstacle(Documented):
     """Nodes that stand in the way of a proof."""
 
     nodes: list[str]
     text: str
 
 
-class Violation(_Value):
+class Violation(Documented):
     """Where a word that could not wait was refused, lost or not there."""
 
     place: str
@@ -166,7 +163,7 @@ class Violation(_Value):
     """None where the run shows that it happens, and not when."""
 
 
-class Headroom(_Value):
+class Headroom(Documented):
     """How much one port can be upset, once, before a strict port notices. One amount is set."""
 
     port: str
@@ -178,7 +175,7 @@ class Headroom(_Value):
     """That was the most that was tried."""
 
 
-class FrontierPoint(_Value):
+class FrontierPoint(Documented):
     interval_cycles: Interval
     latency_cycles: int
     total_bits: int
@@ -201,7 +198,7 @@ class Stats(BaseModel):
     characterise_cpu_seconds: float = 0
 
 
-class Report(_Value):
+class Report(Documented):
     """Depths for a design and the verdict of a run with exactly those depths."""
 
     schema_version: int = 1

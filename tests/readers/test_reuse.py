@@ -69,9 +69,12 @@ def test_a_design_that_reaches_out_of_its_folder_is_read_each_time(tmp_path, par
     assert len(parsers) == 2
 
 
-def test_an_unchanged_design_gets_its_report_without_a_run(tmp_path, parsers):
+def test_an_unchanged_design_gets_its_report_without_a_run(tmp_path, parsers, monkeypatch):
     design = skip(words=800_000).write(tmp_path / "design")
-    first, again = fifofit.size(design), fifofit.size(design)
+    first = fifofit.size(design)
+    with monkeypatch.context() as patched:
+        patched.delattr(opening.OpenDesign, "design")  # it is not even read
+        again = fifofit.size(design)
     assert first.stats.trials > again.stats.trials == 0
     assert (again.model_dump(), again.curves) == (first.model_dump(), first.curves)
     assert fifofit.size(design, margin=2).total_bits > first.total_bits

@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from fifofit.documented import Documented
 from fifofit.report import EdgeDepth, Interval, SettingValue, Verdict
 
 FailureKind = Literal[
@@ -19,11 +18,7 @@ FailureKind = Literal[
 ]
 
 
-class _Value(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
-
-
-class CosimFailure(_Value):
+class CosimFailure(Documented):
     kind: FailureKind
     place: str
     """A node's port, a top-level port, an edge as `source>target`, or the top."""
@@ -48,7 +43,7 @@ class CosimEdge(EdgeDepth):
     """The design's own wire or FIFOs; or, for want of RTL, a FIFO with its profile's timing."""
 
 
-class CosimReport(_Value):
+class CosimReport(Documented):
     """How the unsliced RTL ran, beside what the sizing's models predict for the same depths."""
 
     schema_version: int = 1

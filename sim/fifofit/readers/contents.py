@@ -2,18 +2,19 @@
 
 import contextlib
 import functools
+import hashlib
 import os
 import re
 import stat
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 from fifofit.options import Options
 from fifofit.toolchain.cache import key_of
+from fifofit.toolchain.packages import version_of
 
 # The libraries whose version can change what is read or simulated.
 _TOOLS = ("pyslang", "pyosys", "numpy", "scipy", "highspy")
@@ -39,28 +40,38 @@ def code_digest(*packages: Path) -> str:
     for package in (Path(__file__).parents[1], *packages):
         for folder, inner, names in os.walk(package):
             inner[:] = sorted(set(inner) - {"__pycache__"})
-            below = os.path.relpath(folder, package)
+            below = folder.removeprefix(str(package))
             for name in sorted(names):
                 with contextlib.suppress(FileNotFoundError):  # an editor's lock is a broken link
-                    named += [Path(folder, name).read_bytes(), f"{below}/{name}"]
-    return key_of(*map(version, _TOOLS), *named)
+                    named += [_bytes_of(f"{folder}/{name}"), f"{below}/{name}"]
+    return key_of(*map(version_of, _TOOLS), *named)
+
+
+def _bytes_of(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.readall()
 
 
 def stamps(path: Path) -> Iterator[tuple[Path, Stamp]]:
     """Yield a file, or all that is below a folder, in order. Links are not followed."""
-    try:
-        found = path.lstat()
-        is_folder = stat.S_ISDIR(found.st_mode)
-        inside = sorted(path.iterdir()) if is_folder else []
-    except OSError:  # what cannot be seen cannot be read either
-        return
-    if is_folder:
-        yield path, Stamp(found.st_mode, 0, 0, 0)
-    else:
-        yield path, Stamp(found.st_mode, found.st_size, found.st_ino, found.st_ctime_ns)
-    for each in inside:
-        if each.name != ".git":
-            yield from stamps(each)
+    return ((Path(name), stamp) for name, stamp in _stamps(str(path)))
+
+
+def _stamps(top: str) -> Iterator[tuple[str, Stamp]]:
+    """Paths are strings here, as making a Path takes longer than asking the file system."""
+    todo = [top]
+    while todo:
+        try:
+            found = os.lstat(path := todo.pop())
+            is_folder = stat.S_ISDIR(found.st_mode)
+            inside = sorted(os.listdir(path), reverse=True) if is_folder else ()  # noqa: PTH208
+        except OSError:  # what cannot be seen cannot be read either
+            continue
+        if is_folder:
+            yield path, Stamp(found.st_mode, 0, 0, 0)
+        else:
+            yield path, Stamp(found.st_mode, found.st_size, found.st_ino, found.st_ctime_ns)
+        todo += [f"{path}/{name}" for name in inside if name != ".git"]
 
 
 @dataclass(frozen=True)
@@ -69,10 +80,10 @@ class Contents:
 
     root: Path
     key: str  # of its files, the options and our code
-    _stamps: dict[Path, Stamp]
+    _stamps: dict[str, Stamp]
 
     def are_unchanged(self) -> bool:
-        return dict(stamps(self.root)) == self._stamps
+        return dict(_stamps(str(self.root))) == self._stamps
 
 
 def contents_of(root: Path, options: Options) -> Contents | None:
@@ -80,28 +91,29 @@ def contents_of(root: Path, options: Options) -> Contents | None:
     said = options.model_dump_json()
     if _LEADS_OUT.search(said):
         return None
-    found: dict[Path, Stamp] = {}
-    parts, left_bytes = [said], _MOST_BYTES
+    found: dict[str, Stamp] = {}
+    digest, left_bytes, top = hashlib.sha256(), _MOST_BYTES, str(root)
     # The folder's own place matters only as far as its files spell it out, as `$readmem` may.
     unnamed = {name for name in root.parent.parts[1:] if name not in said}
-    for path, stamp in stamps(root):
+    for path, stamp in _stamps(top):
         found[path], held = stamp, b""
         if stat.S_ISLNK(stamp.mode):
             if not Path(os.path.realpath(path)).is_relative_to(root):
                 return None
-            held = os.fsencode(path.readlink())
+            held = os.fsencode(Path(path).readlink())
         elif stamp.size_bytes > _LARGE_BYTES and time.time_ns() - stamp.changed_ns > _RECENT_NS:
             held = os.fsencode(f"{path} {stamp}")
         elif stat.S_ISREG(stamp.mode) and (left_bytes := left_bytes - stamp.size_bytes) >= 0:
             try:
-                held = path.read_bytes()
+                held = _bytes_of(path)
             except OSError:
                 return None
         if left_bytes < 0 or len(found) > _MOST_FILES:
             return None
-        unnamed = {name for name in unnamed if os.fsencode(name) not in held}
-        name = os.fsencode(path.relative_to(root.parent))
-        parts.append(key_of(name, str(stat.S_IFMT(stamp.mode)), held))
+        if held:
+            unnamed = {name for name in unnamed if os.fsencode(name) not in held}
+        digest.update(os.fsencode(f"{path[len(top) :]}\0{stat.S_IFMT(stamp.mode)} {len(held)}\0"))
+        digest.update(held)
     hidden = max((i for i, name in enumerate(root.parent.parts) if name in unnamed), default=-1)
     place = os.fsencode(Path(*root.parts[hidden + 1 :]))
-    return Contents(root, key_of(code_digest(), place, *parts), found)
+    return Contents(root, key_of(code_digest(), place, said, digest.digest()), found)

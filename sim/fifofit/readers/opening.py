@@ -5,16 +5,16 @@ import functools
 import json
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
 from fifofit.design import Design, Node, Storage, Variant
 from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError, disk_full
 from fifofit.options import Options, overlay
-from fifofit.readers.archive import unpack
 from fifofit.readers.arguments import with_ports_named
 from fifofit.readers.child import Ask, conversation
 from fifofit.readers.config_file import FILE_NAME, read_settings
@@ -37,6 +37,8 @@ _ONE_FILE = (
 _FOLDER_FILES = (FILE_NAME, "fifofit-nodes.json")
 # The parser is not told these, so what it has read holds for any value of them.
 _AFTER_READING = "seed effort method objective margin frontier explain any_stalls latency_slack"
+_Value = TypeVar("_Value")
+_adapters: dict[type, TypeAdapter[Any]] = {}
 
 
 class OpenDesign:
@@ -52,7 +54,8 @@ class OpenDesign:
         self._launcher, self._parser = launcher, contextlib.ExitStack()
         self._ask: Ask | None = None
         self.packets: Mapping[str, Sequence[int]] = {}  # the lengths that stand for each range
-        self.contents = contents_of(root, _for_parser(options))
+        contents = contents_of(root, _for_parser(options))
+        self.readings = Readings(contents, self.sources, launcher) if contents else None
         # Both are known once the design is read:
         self.outside: list[Path] = []  # where the parser read or looked, beyond `root`
         self.key: str | None = None  # of all that reading depends on, unless it looked there
@@ -75,12 +78,12 @@ class OpenDesign:
 
     def storage(self, paths: Sequence[str], values: Mapping[str, int]) -> Storage:
         """Return what the settings at `paths` build. One with no value keeps the design's own."""
-        return _storage_reader().validate_json(self._request({"paths": paths, "values": values}))
+        return reader_of(Storage)(self._request({"paths": paths, "values": values}))
 
     def specimen(self, path: str, values: Mapping[str, int], all_outputs: bool) -> Node:
         """Return an instance at any level, to run alone. See netlist.stores."""
         request = {"path": path, "values": values, "all_outputs": all_outputs}
-        node = _node_reader().validate_json(self._request(request))
+        node = reader_of(Node)(self._request(request))
         self._check_files([node])
         return node
 
@@ -100,7 +103,7 @@ class OpenDesign:
             raise
 
     def _first_reply(self) -> bytes:
-        readings = self.contents and Readings(self.contents, self.sources, self._launcher)
+        readings = self.readings
         if not readings or (reply := readings.restore()) is None:
             reply = self._request(Variant())
             self.outside = list(map(Path, json.loads(self._request({"outside": True}))))
@@ -111,7 +114,7 @@ class OpenDesign:
         return reply
 
     def _checked(self, reply: bytes) -> Design:
-        design = design_reader().validate_json(reply)
+        design = reader_of(Design)(reply)
         self._check_files([*design.nodes, *design.parts, *design.cores])
         return design
 
@@ -129,19 +132,10 @@ def _for_parser(options: Options) -> Options:
     return options.model_copy(update={name: Options.model_fields[name].default for name in names})
 
 
-@functools.cache  # each of these takes a while to make
-def design_reader() -> TypeAdapter[Design]:
-    return TypeAdapter(Design)
-
-
-@functools.cache
-def _storage_reader() -> TypeAdapter[Storage]:
-    return TypeAdapter(Storage)
-
-
-@functools.cache
-def _node_reader() -> TypeAdapter[Node]:
-    return TypeAdapter(Node)
+def reader_of(kind: type[_Value]) -> Callable[[bytes], _Value]:
+    if kind not in _adapters:  # each takes a while to make
+        _adapters[kind] = TypeAdapter(kind)
+    return _adapters[kind].validate_json
 
 
 @contextlib.contextmanager
@@ -149,12 +143,21 @@ def open_design(
     path: str | os.PathLike[str], given: Options, launcher: Launcher
 ) -> Iterator[OpenDesign]:
     """Read a design without changing it. Raises DesignError."""
+    with unread_design(path, given, launcher) as opened:
+        opened.read(Variant())
+        yield opened
+
+
+@contextlib.contextmanager
+def unread_design(
+    path: str | os.PathLike[str], given: Options, launcher: Launcher
+) -> Iterator[OpenDesign]:
+    """Like `open_design`, but the design is read only once it is asked for."""
     launcher.monitor.tell("read")
     with (
         located(path, given) as (root, options, work),
         contextlib.closing(OpenDesign(root, options, work, launcher)) as opened,
     ):
-        opened.read(Variant())
         yield opened
 
 
@@ -190,6 +193,8 @@ def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:
     elif one_file or source.name in _FOLDER_FILES:
         root = source.parent
     else:
+        from fifofit.readers.archive import unpack  # slow to import
+
         root = unpack(source, work / "unpacked")
     options = overlay(read_settings(root), given)
     if one_file and not options.sources:

@@ -21,7 +21,7 @@ class Readings:
     """A reading is the parser's reply, with the nodes' files that it wrote to `sources`."""
 
     def __init__(self, contents: Contents, sources: Path, launcher: Launcher) -> None:
-        self._contents, self._sources, self._cache = contents, sources, launcher.cache
+        self.contents, self._sources, self._cache = contents, sources, launcher.cache
         ghdl = (program := shutil.which("ghdl")) and Path(program).stat().st_mtime_ns
         setting = f"{budget.scale()} {launcher.host.sandbox is None} {ghdl}"
         self.key = key_of("reading", contents.key, setting)
@@ -47,5 +47,5 @@ class Readings:
         paths = {self._sources / name for name in re.findall(f'{_SOURCES}([^"]*)', text)}
         if all(p.parent == self._sources and p.is_file() and not p.is_symlink() for p in paths):
             files = {path.name: path.read_bytes().decode() for path in paths}
-            if self._contents.are_unchanged():
+            if self.contents.are_unchanged():
                 self._cache.offer(self.key, {_ENTRY: json.dumps([text, files]).encode()})
