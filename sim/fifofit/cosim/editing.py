@@ -22,7 +22,7 @@ from fifofit.netlist.parameters import value_text, whole_number
 from fifofit.netlist.ports import interfaces_at
 from fifofit.netlist.settings import children, dead_branches, find_setting, path_of
 from fifofit.netlist.sites import Editor
-from fifofit.netlist.sources import read_text
+from fifofit.netlist.source_set import read_text
 from fifofit.netlist.value_edits import Edit, value_edits
 from fifofit.options import Options
 from fifofit.readers.child import converse

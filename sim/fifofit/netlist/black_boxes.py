@@ -13,8 +13,8 @@ from pyslang import SourceManager
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
 from fifofit.netlist.nets import LoosePin, Nets
-from fifofit.netlist.sources import find_nodes
 from fifofit.netlist.streams import has_handshake
+from fifofit.netlist.syntax import find_nodes
 
 UNKNOWN_FILE = Path(__file__).with_name("unknown.sv")
 Outputs = tuple[int, ...]  # of one instantiation, by the places of their connections

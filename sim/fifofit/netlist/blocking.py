@@ -5,17 +5,18 @@ from typing import Any
 
 from pyslang.syntax import SyntaxKind
 
-from fifofit.netlist.sources import find_nodes
+from fifofit.netlist.syntax import Definition, find_nodes
 
+_BLOCKING = SyntaxKind.AssignmentExpression
 _NONBLOCKING = SyntaxKind.NonblockingAssignmentExpression
 _NAMES = (SyntaxKind.IdentifierName, SyntaxKind.IdentifierSelectName)
 _LOOPS = (SyntaxKind.ForLoopStatement, SyntaxKind.LoopStatement, SyntaxKind.ForeachLoopStatement)
 
 
-def with_blocking_assignments(module: Any, text_of: Callable[[Any], str]) -> str:
-    text = text_of(module)
-    blocks = [(b, find_nodes(b, _NONBLOCKING)) for b in find_nodes(module, SyntaxKind.InitialBlock)]
-    blocks += [(b, list(_after_blocking(b))) for b in find_nodes(module, SyntaxKind.AlwaysBlock)]
+def with_blocking_assignments(module: Definition, text: str, text_of: Callable[[Any], str]) -> str:
+    """`text` is what `text_of` gives for the whole module."""
+    blocks = [(b, find_nodes(b, _NONBLOCKING)) for b in module.index[SyntaxKind.InitialBlock]]
+    blocks += [(b, list(_after_blocking(b))) for b in module.index[SyntaxKind.AlwaysBlock]]
     for block, assignments in (each for each in blocks if each[1]):
         new = old = text_of(block).strip()
         for each in assignments:
@@ -27,15 +28,19 @@ def with_blocking_assignments(module: Any, text_of: Callable[[Any], str]) -> str
 
 def _after_blocking(block: Any) -> Iterator[Any]:
     """Yield each `<=` to a variable that the block also sets with `=`, and then never mentions."""
-    assigned = (each.left for each in find_nodes(block, SyntaxKind.AssignmentExpression))
+    blocking: list[Any] = []
+    others: list[Any] = []
+    block.visit(lookup_table={_BLOCKING: blocking.append, _NONBLOCKING: others.append})
+    if not blocking or not others:
+        return
+    assigned = (each.left for each in blocking)
     names = dict.fromkeys(left.identifier.valueText for left in assigned if left.kind in _NAMES)
     last_mentions: dict[str, Any] = {}
 
     def note(mention: Any) -> None:
         last_mentions[mention.identifier.valueText] = mention
 
-    if names and "<=" in str(block):
-        block.visit(lookup_table=dict.fromkeys(_NAMES, note))
+    block.visit(lookup_table=dict.fromkeys(_NAMES, note))
     for last in (last_mentions[name] for name in names if name in last_mentions):
         statement = last.parent
         if statement.kind == _NONBLOCKING and statement.left is last and not _is_in_loop(statement):

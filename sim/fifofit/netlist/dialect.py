@@ -30,8 +30,10 @@ _NEED_PACKING = ("function abits_t INIT_ABITS", "ptr_t  Ptr[3] = '{")
 
 def prepared(text: str) -> str:
     """Change what slang's parser takes in FINN's library, and a later tool does not."""
-    if any(line in text for line in _NEED_PACKING):
-        return text.replace("typedef struct {", "typedef struct packed {")
+    if "typedef struct" in text and any(line in text for line in _NEED_PACKING):
+        text = text.replace("typedef struct {", "typedef struct packed {")
+        # Left to `repairs`, this would have the whole design elaborated twice.
+        return text.replace("default: '{ default: 'x }", "default:  'x ")
     return text
 
 

@@ -11,8 +11,9 @@ from fifofit.netlist.parameters import whole_number
 from fifofit.netlist.pieces import Pieces
 from fifofit.netlist.ports import interfaces_at
 from fifofit.netlist.settings import find_setting, reach_of
-from fifofit.netlist.sources import Complaint, Sources
+from fifofit.netlist.sources import Sources
 from fifofit.netlist.tops import choose_top
+from fifofit.netlist.trees import Complaint
 from fifofit.options import Options
 
 

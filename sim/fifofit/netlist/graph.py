@@ -69,13 +69,14 @@ class Reader:
 
     def _check_elaborated(self, names: list[str]) -> None:
         needed_by: dict[str, list[str]] = defaultdict(list)
-        own = self.pieces.survey(self.instance, as_glue=True)
+        own, readable = self.pieces.survey(self.instance, as_glue=True), set[str]()
         surveys = {name: self.pieces.survey(self.nets.instances[name]) for name in names}
         for module, instances in own.missing.items():
             needed_by[module] += instances
         for name, contents in surveys.items():
-            for module in contents.modules:
+            for module in (each for each in contents.modules if each not in readable):
                 require_readable(self.sources, module, name)
+                readable.add(module)
             for module in contents.missing:
                 needed_by[module].append(name)
         for contents in (own, *surveys.values()):

@@ -3,7 +3,7 @@
 slang elaborates a scope only when it is first looked into, so the walk can stop in good time.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pyslang.ast import (
@@ -11,7 +11,9 @@ from pyslang.ast import (
     GenerateBlockSymbol,
     InstanceArraySymbol,
     InstanceSymbol,
-    SymbolKind,
+    PrimitiveInstanceSymbol,
+    ProceduralBlockSymbol,
+    UninstantiatedDefSymbol,
 )
 
 from fifofit.errors import DesignError
@@ -22,34 +24,53 @@ MAX_ITEMS = 1_000_000  # and one more for each byte of source
 MAX_ITERATIONS = 250_000  # of a generate loop, with the loops inside it
 # Asking a symbol for its class takes far less time than asking for its kind.
 _SCOPES = {InstanceSymbol, GenerateBlockSymbol, GenerateBlockArraySymbol, InstanceArraySymbol}
+_ACTIVE = {*_SCOPES, ProceduralBlockSymbol, UninstantiatedDefSymbol, PrimitiveInstanceSymbol}
 
 
-def check_extent(top: Any, source_bytes: int, place: Callable[[Any], str]) -> set[str]:
-    """Return the modules in and below an instance. Raises DesignError if there is too much."""
-    limit = budget.scale() * (MAX_ITEMS + source_bytes)
-    items, modules = 0, set()
-    todo: list[tuple[Any, tuple[Any, ...]]] = [(top, ())]  # with the instances around it
-    while todo:
-        symbol, nest = todo.pop()
-        scope = symbol
-        if symbol.kind == SymbolKind.Instance:
-            scope, nest = symbol.body, (*nest, symbol)
-            modules.add(symbol.definition.name)
-            if len(nest) > MAX_LEVELS:
-                raise _too_deep(nest, place)
-        elif symbol.kind == SymbolKind.GenerateBlock and symbol.isUninstantiated:
-            continue
-        for member in scope:
-            items += 1
-            if type(member) in _SCOPES:
-                todo.append((member, nest))
-        if items > limit:
-            raise budget.exceeded(
-                f"{limit:,} instances, generate blocks and declarations, "
-                f"in module {nest[-1].definition.name}",
-                place(symbol.location),
-            )
-    return modules
+class Hierarchy:
+    """Of one elaboration. Most members are nets and assignments, and each is looked at once."""
+
+    def __init__(self) -> None:
+        self._known: dict[Any, tuple[list[Any], int]] = {}
+
+    def _inside(self, symbol: Any) -> tuple[list[Any], int]:
+        """Return the scopes, processes and instances among its members, and the number of all."""
+        if symbol not in self._known:
+            is_dead = type(symbol) is GenerateBlockSymbol and symbol.isUninstantiated
+            scope = symbol.body if type(symbol) is InstanceSymbol else symbol
+            members = [] if is_dead else list(scope)
+            self._known[symbol] = [each for each in members if type(each) in _ACTIVE], len(members)
+        return self._known[symbol]
+
+    def parts(self, symbol: Any) -> Iterator[Any]:
+        """Yield an instance's own processes and instances, of modules, missing ones and gates."""
+        for each in self._inside(symbol)[0]:
+            if type(each) in _SCOPES and type(each) is not InstanceSymbol:
+                yield from self.parts(each)
+            else:
+                yield each
+
+    def check_extent(self, top: Any, source_bytes: int, place: Callable[[Any], str]) -> set[str]:
+        """Return the modules in and below an instance. Raises DesignError if there is too much."""
+        limit = budget.scale() * (MAX_ITEMS + source_bytes)
+        items, modules = 0, set()
+        todo: list[tuple[Any, tuple[Any, ...]]] = [(top, ())]  # with the instances around it
+        while todo:
+            symbol, nest = todo.pop()
+            if type(symbol) is InstanceSymbol:
+                nest = (*nest, symbol)
+                modules.add(symbol.definition.name)
+                if len(nest) > MAX_LEVELS:
+                    raise _too_deep(nest, place)
+            inside, count = self._inside(symbol)
+            todo += [(each, nest) for each in inside if type(each) in _SCOPES]
+            if (items := items + count) > limit:
+                raise budget.exceeded(
+                    f"{limit:,} instances, generate blocks and declarations, "
+                    f"in module {nest[-1].definition.name}",
+                    place(symbol.location),
+                )
+        return modules
 
 
 def _too_deep(nest: Sequence[Any], place: Callable[[Any], str]) -> DesignError:

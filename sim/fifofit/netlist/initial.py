@@ -1,7 +1,7 @@
 """Finds the initial blocks that end or hang a simulation before its first cycle."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from pyslang.ast import EvalContext, ExpressionKind, ProceduralBlockKind, StatementKind
@@ -20,12 +20,12 @@ _WAYS_OUT = (
 )
 
 
-def initial_fault(process: Any, place: str) -> DesignError | None:
+def initial_fault(process: Any, place_of: Callable[[Any], str]) -> DesignError | None:
     """Return the refusal, if a block is sure to stop, as a check of parameters does, or to hang."""
     is_initial = process.procedureKind == ProceduralBlockKind.Initial
     if not is_initial or not _SUSPECT.search(str(process.syntax)):
         return None
-    context, said = EvalContext(process), ""
+    context, said, place = EvalContext(process), "", place_of(process.location)
     for statement in _certain(process.body, context):
         if statement.kind == StatementKind.Timed:
             break

@@ -9,11 +9,12 @@ from pyslang.syntax import SyntaxKind, SyntaxTree
 
 from fifofit.netlist import memories
 from fifofit.netlist.marks import SLICING_MACRO, STOP
-from fifofit.netlist.sources import find_nodes
+from fifofit.netlist.syntax import find_nodes
 
 LOADERS = ("$readmemh", "$readmemb")
 STOPPERS = ("$finish", "$stop", "$fatal", "$error")
 _PLUSARGS = ("$test$plusargs", "$value$plusargs")
+_CALLED = re.compile(rf"\$(?:{'|'.join(re.escape(name[1:]) for name in STOPPERS + _PLUSARGS)})")
 _DISCARDED = (SyntaxKind.ExpressionStatement, SyntaxKind.VoidCastedCallStatement)
 _Insert = tuple[Any, str]  # a location, and the text to put there
 
@@ -25,7 +26,7 @@ def _stop(why: str) -> str:
 
 def instrumented(text: str, sites: Mapping[str, int], sized: Collection[str]) -> str:
     """`sites` are the module's loaded memories, and `sized` the arrays that a setting sizes."""
-    if not (sites or sized or any(name in text for name in (*STOPPERS, *_PLUSARGS))):
+    if not (sites or sized or _CALLED.search(text)):
         return text
     tree = SyntaxTree.fromText(text, SourceManager())
     inserts = [*_statement_inserts(tree.root, sized), *_load_inserts(tree.root, sites)]

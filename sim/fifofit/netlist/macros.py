@@ -1,26 +1,37 @@
 """The macros that one file defines for the others, as in a vendor's project."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
+_INCLUDE = re.compile(r'`include\s*"([^"]+)"')
+_DEFINED = re.compile(r"`define\s+(\S+)")
+_GUARD = re.compile(r"`ifn?def\s+(\w+)\s+(?:`else\s+)?`define\s+\1\s*$", re.MULTILINE)
+
+
+def included_names(texts: Iterable[str]) -> set[str]:
+    return {Path(name).name for text in texts for name in _INCLUDE.findall(text)}
+
 
 def shared_macros(
-    texts: Mapping[Path, str], given: Mapping[str, str], manager: Any, options: Any
+    texts: Mapping[Path, str],
+    included: Collection[str],
+    given: Collection[str],
+    manager: Any,
+    options: Any,
 ) -> Iterator[tuple[Path, Any, Any]]:
     """Yield each macro with its file before it, and after it the tree that must outlive it.
 
     Those of an included file reach only its includers, and a guard stays in its own file.
     """
-    includes = (re.findall(r'`include\s*"([^"]+)"', text) for text in texts.values())
-    included = {Path(name).name for names in includes for name in names}
     for path, text in texts.items():
-        if "`define" not in text or path.name in included:
+        if path.name in included or not (defined := _DEFINED.findall(text)):
             continue
-        guards = set(re.findall(r"`ifn?def\s+(\w+)\s+(?:`else\s+)?`define\s+\1\s*$", text, re.M))
+        if (unshared := {*_GUARD.findall(text), *given}).issuperset(defined):
+            continue
         buffer = manager.assignText(f"{path}  ", text)
         tree = SyntaxTree.fromBuffer(buffer, manager, options)
         items: list[Any] = []
@@ -35,7 +46,7 @@ def shared_macros(
             elif (
                 directive.kind == SyntaxKind.DefineDirective
                 and directive.name.location.buffer == buffer.id
-                and directive.name.valueText not in guards | given.keys()
+                and directive.name.valueText not in unshared
             ):
                 found[directive.name.valueText] = directive
         yield from ((path, macro, tree) for macro in found.values())

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 from fifofit.errors import DesignError
-from fifofit.netlist.sources import Sources, is_sealed, read_text
+from fifofit.netlist.source_set import is_sealed, read_text
+from fifofit.netlist.sources import Sources
 
 # A vendor's model refuses its parameters by instantiating a module whose name says why.
 _REFUSED = "refused__"

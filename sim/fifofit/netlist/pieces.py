@@ -9,9 +9,15 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pyslang.ast import EvalContext, ExpressionKind, ProceduralBlockKind, SymbolKind, VisitAction
+from pyslang.ast import (
+    EvalContext,
+    ExpressionKind,
+    InterfacePortSymbol,
+    ProceduralBlockSymbol,
+    SymbolKind,
+)
 from pyslang.syntax import SyntaxKind, SyntaxPrinter
 
 from fifofit.design import MemoryLoad
@@ -28,8 +34,9 @@ from fifofit.netlist.blocking import with_blocking_assignments
 from fifofit.netlist.initial import initial_fault
 from fifofit.netlist.instrument import LOADERS, instrumented
 from fifofit.netlist.ports import interfaces_at, is_buffer
-from fifofit.netlist.sources import DEFINITIONS, OLD_KEYWORDS, Definition, Sources
+from fifofit.netlist.sources import Sources
 from fifofit.netlist.stubs import stub_of
+from fifofit.netlist.syntax import DEFINITIONS, OLD_KEYWORDS, Definition
 from fifofit.netlist.vhdl.library import VHDL_SUFFIXES
 
 
@@ -47,6 +54,11 @@ class Contents:
     stubs: dict[str, None] = field(default_factory=dict)  # the modules that were cut out of glue
 
 
+class _Text(NamedTuple):
+    preprocessed: str
+    has_loads: bool
+
+
 class Pieces:
     def __init__(self, sources: Sources, folder: Path) -> None:
         self._sources = sources
@@ -54,6 +66,7 @@ class Pieces:
         self._finder = memories.Finder(sources.root)
         self._sites: dict[tuple[str, str], int] = {}  # by module and memory
         self._written: dict[object, list[str]] = {}
+        self._texts: dict[Definition, _Text] = {}
         self.sized: set[tuple[str, str]] = set()  # the arrays that settings size, by module
         self.surveyed: dict[tuple[Any, bool], Contents] = {}  # of the present elaboration
         self._packages = {
@@ -76,15 +89,24 @@ class Pieces:
             if call.subroutineName in LOADERS:
                 contents.loads.append(self._load(call, inner, instance))
 
-        def on_instance(inner: Any) -> VisitAction:
+        def on_instance(inner: Any) -> None:
             if as_glue and inner != instance and inner.isModule and not is_buffer(inner):
                 contents.stubs[inner.definition.name] = None
-                return VisitAction.Skip
+                return
             contents.modules[inner.definition.name] = None
-            for port in inner.body.portList:
+            for port in (p for p in inner.body.portList if type(p) is InterfacePortSymbol):
                 for interface in interfaces_at(port).values():
                     contents.modules[interface.definition.name] = None
-            return VisitAction.Advance
+            may_load = self._may_load(inner.definition)
+            for part in self._sources.hierarchy.parts(inner):
+                if type(part) is ProceduralBlockSymbol:
+                    on_process(part, may_load=may_load)
+                elif part.kind == SymbolKind.Instance:
+                    on_instance(part)
+                elif part.kind == SymbolKind.UninstantiatedDef:
+                    on_missing(part)
+                elif part.primitiveType.name in self._sources.definitions:
+                    contents.modules[part.primitiveType.name] = None
 
         def on_missing(inner: Any) -> None:
             path = inner.hierarchicalPath.removeprefix(f"{instance.hierarchicalPath}.")
@@ -96,28 +118,25 @@ class Pieces:
             table = contents.black_boxes if is_boxed else contents.missing
             table.setdefault(inner.definitionName, []).append(path)
 
-        def on_process(process: Any) -> VisitAction:
-            if process.procedureKind == ProceduralBlockKind.Initial and not contents.fault:
-                contents.fault = initial_fault(process, self._sources.place(process.location))
-            if "$readmem" in str(process.syntax):
+        def on_process(process: Any, *, may_load: bool) -> None:
+            contents.fault = contents.fault or initial_fault(process, self._sources.place)
+            if may_load and "$readmem" in str(process.syntax):
                 process.visit(lookup_table={ExpressionKind.Call: lambda c: on_call(c, process)})
-            return VisitAction.Skip
 
-        def on_block(block: Any) -> VisitAction:
-            return VisitAction.Skip if block.isUninstantiated else VisitAction.Advance
-
-        instance.visit(
-            lookup_table={
-                SymbolKind.Instance: on_instance,
-                SymbolKind.GenerateBlock: on_block,
-                SymbolKind.ProceduralBlock: on_process,
-                SymbolKind.UninstantiatedDef: on_missing,
-                SymbolKind.PrimitiveInstance: lambda s: contents.modules.update(
-                    dict.fromkeys({s.primitiveType.name} & self._sources.definitions.keys())
-                ),
-            }
-        )
+        on_instance(instance)
         return contents
+
+    def _may_load(self, module: Any) -> bool:
+        known = (
+            d for d in self._sources.definitions.get(module.name, ()) if d.syntax is module.syntax
+        )
+        return all(self._text(each).has_loads for each in known)
+
+    def _text(self, definition: Definition) -> _Text:
+        if definition not in self._texts:
+            text = self.preprocessed(definition.syntax)
+            self._texts[definition] = _Text(text, "$readmem" in text)
+        return self._texts[definition]
 
     def _load(self, call: Any, process: Any, instance: Any) -> MemoryLoad:
         name, target = call.arguments[:2]
@@ -186,7 +205,8 @@ class Pieces:
             if is_stub:
                 text = stub_of(definition.syntax, self.preprocessed)
             else:
-                text = with_blocking_assignments(definition.syntax, self.preprocessed)
+                text = self._text(definition).preprocessed
+                text = with_blocking_assignments(definition, text, self.preprocessed)
             if self._sources.uses_old_keywords(definition.path):
                 text = f"{OLD_KEYWORDS}\n{text}\n`end_keywords"
             if not is_stub:

@@ -11,7 +11,9 @@ from pyslang.syntax import SyntaxKind, SyntaxPrinter
 from fifofit.errors import DesignError
 from fifofit.netlist.names import written
 from fifofit.netlist.ports import Port, ports_of
-from fifofit.netlist.sources import OLD_KEYWORDS, Sources, find_nodes, read_text
+from fifofit.netlist.source_set import read_text
+from fifofit.netlist.sources import Sources
+from fifofit.netlist.syntax import OLD_KEYWORDS, find_nodes
 
 OPEN_PORT = "fifofit_open_"  # starts the name of an input that nothing reads any more
 UNKNOWN_CONTENTS = "contents_of_"  # and of one that stands for what a memory holds
@@ -20,13 +22,6 @@ UNKNOWN_CONTENTS = "contents_of_"  # and of one that stands for what a memory ho
 def items_of(items: Any) -> list[Any]:
     """Return the nodes of a list, without its commas."""
     return [each for each in items if isinstance(each.kind, SyntaxKind)]
-
-
-def instances_in(module: Any) -> Iterator[tuple[str, Any]]:
-    """Yield the module and the syntax of each instance that lies directly in a module."""
-    for member in module.members:
-        if member.kind == SyntaxKind.HierarchyInstantiation:
-            yield from ((member.type.valueText, each) for each in items_of(member.instances))
 
 
 def connections_of(instance: Any) -> dict[str, Any]:
@@ -74,6 +69,13 @@ class Rewiring:
 
     def module(self, name: str) -> Any:
         return self.sources.definitions[name][0].syntax
+
+    def instances_in(self, module: str) -> Iterator[tuple[str, Any]]:
+        """Yield the module and the syntax of each instance that lies directly in a module."""
+        around = self.sources.definitions[module][0]
+        for member in around.index[SyntaxKind.HierarchyInstantiation]:
+            if member.parent is around.syntax:
+                yield from ((member.type.valueText, each) for each in items_of(member.instances))
 
     def pin_names(self, module: str) -> list[str]:
         """Return the names of a module's ports, which takes no elaboration."""

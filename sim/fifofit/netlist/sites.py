@@ -9,7 +9,8 @@ from pyslang.syntax import SyntaxKind
 
 from fifofit.errors import DesignError
 from fifofit.netlist.names import ESCAPED, simplified, written
-from fifofit.netlist.sources import OLD_KEYWORDS, Sources
+from fifofit.netlist.sources import Sources
+from fifofit.netlist.syntax import OLD_KEYWORDS
 
 Iteration = tuple[int, ...]  # the value of each enclosing generate loop's variable
 _ESCAPED_OR_COMMENT = re.compile(rf"({ESCAPED})|//[^\n]*|/\*.*?\*/", re.DOTALL)

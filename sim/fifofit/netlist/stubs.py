@@ -6,7 +6,7 @@ from typing import Any
 
 from pyslang.syntax import SyntaxKind
 
-from fifofit.netlist.sources import find_nodes
+from fifofit.netlist.syntax import find_nodes
 
 _ALWAYS_KEPT = (
     SyntaxKind.PortDeclaration,

@@ -10,7 +10,9 @@ from pyslang.syntax import SyntaxKind
 from fifofit.errors import DesignError
 from fifofit.netlist.hierarchy import endless_recursion
 from fifofit.netlist.names import unescaped
-from fifofit.netlist.sources import MODELS, Sources, find_nodes
+from fifofit.netlist.source_set import MODELS
+from fifofit.netlist.sources import Sources
+from fifofit.netlist.syntax import find_nodes
 
 # The last is an interface port.
 _HANDSHAKE = re.compile(r"valid|vld|full|empty|yumi|\.\s*\w+\s+\w", re.I)
@@ -23,8 +25,8 @@ _OWN_WORK = (  # which a module that only wraps another has none of
 )
 
 
-def _children(syntax: Any) -> list[str]:
-    return [each.type.valueText for each in find_nodes(syntax, SyntaxKind.HierarchyInstantiation)]
+def _children(sources: Sources, module: str) -> list[str]:
+    return sources.definitions[module][0].children
 
 
 def _has_ports(syntax: Any) -> bool:
@@ -48,21 +50,25 @@ def choose_top(sources: Sources, given: str | None) -> str:
         )
     top = given or _only_root(sources, modules)
     inner = top.removesuffix("_wrapper")
-    is_wrapper = inner in modules and _children(modules[top]) == [inner]
+    is_wrapper = inner in modules and _children(sources, top) == [inner]
     return inner if is_wrapper and not any(find_nodes(modules[top], k) for k in _OWN_WORK) else top
 
 
 def root_modules(sources: Sources) -> list[str]:
     """Return the modules with ports that no other such instantiates."""
     modules = {name: d[0].syntax for name, d in sources.definitions.items() if d[0].is_module}
-    children = {name: _children(syntax) for name, syntax in modules.items() if _has_ports(syntax)}
+    children = {
+        name: _children(sources, name) for name, syntax in modules.items() if _has_ports(syntax)
+    }
     used = {child for name, each in children.items() for child in each if child != name}
     return sorted(children.keys() - used)
 
 
 def _only_root(sources: Sources, modules: dict[str, Any]) -> str:
     # A module without ports is a test bench: it is no top, and hides none.
-    children = {name: _children(syntax) for name, syntax in modules.items() if _has_ports(syntax)}
+    children = {
+        name: _children(sources, name) for name, syntax in modules.items() if _has_ports(syntax)
+    }
     used = {child for name, each in children.items() for child in each if child != name}
     roots = sorted(name for name, each in children.items() if each and name not in used)
     if len(roots) > 1 and (mark := sources.conventions.top_attribute):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from fifofit.errors import DesignError
-from fifofit.netlist.sources import HEADER_SUFFIXES, SourceSet, read_text
+from fifofit.netlist.source_set import HEADER_SUFFIXES, SourceSet, read_text
 
 SOURCE_LIST = "all_verilog_srcs.txt"
 _PROJECT = re.compile(r"vivado_stitch_proj_\w+")

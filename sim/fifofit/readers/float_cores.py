@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from fifofit.design import Design
-from fifofit.netlist.rewiring import Rewiring, instances_in
-from fifofit.netlist.sources import read_text
+from fifofit.netlist.rewiring import Rewiring
+from fifofit.netlist.source_set import read_text
 from fifofit.readers import plain
 
 MODEL = Path(__file__).with_name("float_core.sv")
@@ -71,7 +71,7 @@ def _parameters(properties: Mapping[str, str]) -> str:
 def attach(rewiring: Rewiring, cores: Mapping[str, str]) -> None:
     """Make each instance of these cores one of the model."""
     for around, (first, *_) in rewiring.sources.definitions.items() if cores else ():
-        for core, instance in instances_in(first.syntax) if first.is_module else ():
+        for core, instance in rewiring.instances_in(around) if first.is_module else ():
             if core in cores:
                 text = f"fifofit_float_core #({cores[core]}) {rewiring.printed(instance)};"
                 rewiring.replace(around, instance.parent, text)

@@ -13,9 +13,8 @@ from fifofit.netlist.rewiring import (
     connections_of,
     declared_in,
     directions_of,
-    instances_in,
 )
-from fifofit.netlist.sources import find_nodes
+from fifofit.netlist.syntax import find_nodes
 
 START, END = "ap_sync_start", "ap_sync_end"  # streams on which a word is a call, and its return
 HOST = "done_sync"
@@ -35,7 +34,7 @@ class Arguments:
 
 def _registers(rewiring: Rewiring, kernel: str) -> Iterator[tuple[str, Any, bool]]:
     """Yield each pin on the kernel's side of its AXI-Lite blocks, and whether it is an output."""
-    for module, instance in instances_in(rewiring.module(kernel)):
+    for module, instance in rewiring.instances_in(kernel):
         if module.endswith("_s_axi") and module in rewiring.sources.definitions:
             directions = directions_of(rewiring.module(module))
             for pin, wire in connections_of(instance).items():

@@ -20,7 +20,6 @@ from fifofit.netlist.rewiring import (
     connections_of,
     declared_in,
     directions_of,
-    instances_in,
     items_of,
 )
 from fifofit.readers.hls_channels import is_plumbing
@@ -63,13 +62,13 @@ class Regions:
             not is_plumbing(instance.decl.name.valueText, str(pins.get("if_read")).strip())
             if "if_write_ce" in (pins := connections_of(instance))
             else self._holds_streams(inner, levels_left - 1)
-            for inner, instance in instances_in(self._rewiring.module(module))
+            for inner, instance in self._rewiring.instances_in(module)
         )
 
     def _holders(self, around: str, prefix: str) -> Iterator[tuple[Any, _Instance]]:
         """Yield the instances in a module that are to be opened, each with its syntax."""
         rewiring = self._rewiring
-        for module, syntax in instances_in(rewiring.module(around)):
+        for module, syntax in rewiring.instances_in(around):
             pins, name = connections_of(syntax), syntax.decl.name.valueText
             if "ap_clk" not in pins or not self._holds_streams(module):
                 continue
@@ -86,7 +85,7 @@ class Regions:
         """As a module that holds itself is."""
         below, definitions = {module}, self._rewiring.sources.definitions
         for _ in range(_MOST_LEVELS):
-            held = (instances_in(self._rewiring.module(each)) for each in below)
+            held = (self._rewiring.instances_in(each) for each in below)
             below = {inner for each in held for inner, _ in each if inner in definitions}
         return bool(below)
 

@@ -8,7 +8,7 @@ from fifofit.design import Design, End
 from fifofit.errors import DesignError
 from fifofit.netlist.missing import missing_modules
 from fifofit.netlist.rewiring import Rewiring
-from fifofit.netlist.sources import read_text
+from fifofit.netlist.source_set import read_text
 from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
 from fifofit.options import Memory, Options
 from fifofit.readers import hls, hls_host, memory, plain

@@ -10,7 +10,7 @@ from fifofit.errors import DesignError
 from fifofit.netlist.controls import top_drives
 from fifofit.netlist.nets import Nets
 from fifofit.netlist.rewiring import UNKNOWN_CONTENTS, Rewiring, directions_of
-from fifofit.netlist.sources import read_text
+from fifofit.netlist.source_set import read_text
 from fifofit.options import Memory, Options
 from fifofit.readers.hls_names import CONVENTIONS
 

@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fifofit.design import Design, End
 from fifofit.errors import DesignError
-from fifofit.netlist.sources import Sources, read_text
+from fifofit.netlist.source_set import read_text
+from fifofit.netlist.sources import Sources
 from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
 from fifofit.options import MAX_WORDS, Depth, Identifier, Options
 from fifofit.readers.frontend import Frontend

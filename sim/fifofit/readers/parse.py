@@ -12,7 +12,8 @@ from fifofit.errors import DesignError
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.graph import Reader
 from fifofit.netlist.rewiring import Rewiring
-from fifofit.netlist.sources import HEADER_SUFFIXES, MODELS, Sources, SourceSet
+from fifofit.netlist.source_set import HEADER_SUFFIXES, MODELS, SourceSet
+from fifofit.netlist.sources import Sources
 from fifofit.netlist.stores import find_stores, specimen
 from fifofit.netlist.streams import with_dataless_edges_flagged
 from fifofit.netlist.tops import choose_top

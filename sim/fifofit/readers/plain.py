@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path, PurePosixPath
 
 from fifofit.errors import DesignError
-from fifofit.netlist.sources import HEADER_SUFFIXES, SourceSet, read_text
+from fifofit.netlist.source_set import HEADER_SUFFIXES, SourceSet, read_text
 from fifofit.netlist.vhdl.library import VHDL_SUFFIXES
 from fifofit.options import Options
 from fifofit.readers.manifests import is_manifest, read_manifest
