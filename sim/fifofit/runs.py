@@ -7,6 +7,7 @@ their timing, as many as make a cycle. Edges are known by their index in the des
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, Literal, NamedTuple, Protocol
 
 from fifofit.design import Design, End, Node
@@ -118,6 +119,12 @@ class Result:
     def work(self) -> int:
         """A measure of the run's cost that is the same on every machine."""
         return self.cycles + sum(edge.moved_words for edge in self.edges.values())
+
+    @property
+    def longest_lap_cycles(self) -> Fraction:
+        """The mean of the timed laps, on the edge where that is longest. Zero without any."""
+        timed = {(edge.timed_cycles, edge.timed_laps) for edge in self.edges.values()}
+        return max((Fraction(cycles, laps) for cycles, laps in timed if laps), default=Fraction(0))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,8 +64,11 @@ class DepthChoices:
     room_words: int = 0  # the capacity of OPEN
     kept: Built | None = None  # what its own depth is built as, whatever the profile says
     _built: dict[int, Built] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _timings: dict[tuple[int, int], Timing] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
-    @property
+    @cached_property
     def floor(self) -> int:
         return self.spans[0][0]
 
@@ -77,7 +80,7 @@ class DepthChoices:
     def open(self) -> int:
         return self.floor if self.is_fixed else OPEN
 
-    @property
+    @cached_property
     def roomy(self) -> int:
         """The deepest that is worth trying."""
         return self.at_least(self.room_words)
@@ -92,12 +95,7 @@ class DepthChoices:
         return self._built[depth]
 
     def timing(self, depth: int) -> Timing:
-        return self._open_timing if depth == OPEN else self.built(depth).timing
-
-    @cached_property
-    def _open_timing(self) -> Timing:
-        most = self.built(self.roomy).timing.capacity_words
-        return self.profile.unbounded(min(self.room_words, most))
+        return self._timings.get((depth, depth)) or self.at_best(depth, depth)
 
     def cost(self, depth: int) -> int:
         if depth == OPEN:
@@ -138,8 +136,19 @@ class DepthChoices:
 
     def at_best(self, low: int, high: int) -> Timing:
         """Return a FIFO that does at least as well as every choice from `low` to `high`."""
-        if low == high:
-            return self.timing(low)
+        if (low, high) not in self._timings:
+            self._timings[low, high] = self._own(low) if low == high else self._best(low, high)
+        return self._timings[low, high]
+
+    def _own(self, depth: int) -> Timing:
+        if depth == OPEN:
+            most = self.timing(self.roomy).capacity_words
+            return self.profile.unbounded(min(self.room_words, most))
+        if self.kept and depth == self.kept.depth:
+            return self.kept.timing
+        return self.profile.timing(depth)
+
+    def _best(self, low: int, high: int) -> Timing:
         starts = [start for start, end in self.spans if end >= low and start <= high]
         latency, ready = (min(self.timing(start)[i] for start in starts) for i in (1, 2))
         capacity = self.timing(high).capacity_words

@@ -50,8 +50,8 @@ class Counts:
     def after(self, frames: int) -> list[int]:
         """Return the words that each edge can move at most, if so many frames are fed."""
         known = max(n for n in self.drained if n <= frames)
-        more = (int((frames - known) * self.per_frame(e)) for e in range(len(self.words)))
-        return [a + b for a, b in zip(self.drained[known], more, strict=True)]
+        rounds = zip(self.drained[known], self.round_words or self.words, strict=True)
+        return [moved + (frames - known) * words // self.round_frames for moved, words in rounds]
 
 
 def roomy_timings(design: Design) -> dict[int, Timing]:

@@ -17,6 +17,7 @@ from fifofit.sizing.search import Search
 from fifofit.sizing.settings import Values
 from fifofit.sizing.survey import Survey
 from fifofit.sizing.testbench import Outcome, Target, Testbench
+from fifofit.sizing.trades import trade
 from fifofit.sizing.trials import Timings, Trials
 from fifofit.sizing.windows import by_windows, without_excess
 
@@ -126,10 +127,11 @@ def cheapest(
         run = bench.full_run(timings := search.timings(depths))
         if bench.design.values:  # which are still to fall, so the full run comes after that
             run = bench.trial_run(timings, target, trials.settle_laps and _SETTLE_LAPS[1])
-        ticket = bench.simulator.start(run)
+        outcome = trials.proof_of(timings)
+        ticket = -1 if outcome else bench.simulator.start(run)
         robustness = try_robustness(bench, timings) if robust else None
         bench.tell_proof(1, 2, "running until the state recurs")
-        outcome = bench.read(run, bench.collect(ticket))
+        outcome = outcome or bench.read(run, bench.collect(ticket))
         deepened = [
             "Some FIFOs are deeper than the target needs, or a single frame or a stall would hang."
         ]
@@ -159,5 +161,5 @@ def _search(search: Search, start: Depths | None, work: int) -> tuple[Depths, in
     if (depths := search.lowered(start)) is None:
         return None
     depths = search.polish(depths)
-    traded, bound = close_gap(search, search.trade(depths, work), work)
+    traded, bound = close_gap(search, trade(search, depths, work), work)
     return traded if traded == depths else search.polish(traded), bound

@@ -1,4 +1,4 @@
-"""Tightens depths until no single one can fall, and trades depth between edges."""
+"""Tightens depths until no single one can fall."""
 
 import itertools
 import math
@@ -9,8 +9,6 @@ from fifofit.sizing.bracket import Bracket
 from fifofit.sizing.choices import OPEN, DepthChoices, Depths, with_depths
 from fifofit.sizing.parts import part_round
 from fifofit.sizing.trials import Inquiry, Question, Timings, Trials
-
-_LENDERS = 32
 
 
 class Search:
@@ -97,47 +95,59 @@ class Search:
         order: Iterable[int],
         *,
         lows: Depths | None = None,
+        likely: Depths | None = None,
         below_cost: float = math.inf,
         is_worth: Callable[[int], bool] = lambda _: True,
         is_told: bool = False,
     ) -> Depths:
         """Lower each edge in turn as far as the target allows. `depths` must pass.
 
-        Most edges fall to their lower bound, so they are tried there many at a time.
+        Most edges fall to their lower bound, so they are tried there many at a time, unless
+        they are `likely` to need more. That spares trials, and changes no result.
         An edge stays OPEN if no depth that can be built passes. Once it is clear that the result
         will not be `below_cost`, or the most that is left to save is not worth it, the other edges
         stay as they are.
         """
         lows = lows or self.lows
+        likely = likely or lows
         waiting = [e for e in order if self._rank(e, lows[e]) < self._rank(e, depths[e])]
         group = total = len(waiting)
         step = self.step("lowering depths", total) if is_told else None
         while waiting and is_worth(sum(self.excess(edge, depths) for edge in waiting)):
             if step:
                 step.reach(total - len(waiting))
-            edges, waiting = waiting[:group], waiting[group:]
-
-            # Asking for the fewest edges to keep: keeping them all passes.
-            def keeping(count: int, start: Depths = depths, edges: list[int] = edges) -> Depths:
-                return with_depths(start, {e: lows[e] for e in edges[: len(edges) - count]})
-
-            if self.passes(keeping(0)):
-                depths, group = keeping(0), 4 * group
+            edges = list(itertools.takewhile(lambda e: likely[e] <= lows[e], waiting[:group]))
+            fallen = self._fallen(depths, edges, lows)
+            depths = with_depths(depths, {e: lows[e] for e in edges[:fallen]})
+            waiting = waiting[fallen:]
+            if edges and fallen == len(edges):
+                group *= 4
                 continue
-            kept = self.trials.first_passing(
-                0, len(edges), lambda n: Question(self.timings(keeping(n)))
-            )
-            depths, (edge, *waiting) = keeping(kept), edges[-kept:] + waiting
+            edge, *waiting = waiting
             at_best = with_depths(depths, {e: lows[e] for e in (edge, *waiting)})
             most_cost = below_cost - 1 - self.cost(at_best) + self.choices[edge].cost(lows[edge])
-            least = self._least(depths, edge, lows[edge] + 1, most_cost)
+            guess = None if edges else likely[edge]
+            least = self._least(depths, edge, lows[edge] + bool(edges), most_cost, guess)
             if self.choices[edge].cost(least) > most_cost:
                 break
             depths = with_depths(depths, {edge: least})
-            group = 2 * (len(edges) - kept + 1)  # the next such edge may be about as far on
+            group = 2 * (fallen + 1) if edges else group  # the next may be about as far on
         return depths
 
-    def _least(self, depths: Depths, edge: int, low: int, most_cost: float) -> int:
+    def _fallen(self, depths: Depths, edges: list[int], lows: Depths) -> int:
+        """Return how many of these edges, from the first, can fall to their bounds together."""
+
+        def keeping(count: int) -> Question:
+            fallen = {edge: lows[edge] for edge in edges[: len(edges) - count]}
+            return Question(self.timings(with_depths(depths, fallen)))
+
+        if not edges or self.trials.ask(keeping(0)).passes:
+            return len(edges)
+        return len(edges) - self.trials.first_passing(0, len(edges), keeping)
+
+    def _least(
+        self, depths: Depths, edge: int, low: int, most_cost: float, guess: int | None
+    ) -> int:
         """Return an edge's cheapest depth from `low` up, with the others as they are.
 
         Depths above `most_cost` are not tried.
@@ -156,8 +166,15 @@ class Search:
                 last = own.deepest_for(most_cost, first, last)
             if first > last or self._rank(edge, first) >= self._rank(edge, best):
                 continue
-            if last == depths[edge] or self.trials.ask(question(last)).passes:
-                found = self.trials.first_passing(first - 1, last, question, near_low=True)
+            failing, passing = first - 1, last if last == depths[edge] else None
+            for depth in (guess - 1, guess, first) if guess else ():
+                if failing < depth <= last and depth != passing:
+                    if self.trials.ask(question(depth)).passes:
+                        passing = last = depth
+                    else:
+                        failing = depth
+            if passing is not None or (failing < last and self.trials.ask(question(last)).passes):
+                found = self.trials.first_passing(failing, last, question, near_low=True)
                 best = min(best, own.at_least(found), key=lambda depth: self._rank(edge, depth))
         return best
 
@@ -190,39 +207,14 @@ class Search:
         steps = steps[:1] + [step for step in steps[1:] if step >= self.lows[edge] or not step]
         return [step for step in steps if self._rank(edge, step) < self._rank(edge, depth)]
 
-    def trade(self, depths: Depths, work: int) -> Depths:
-        """Let each edge shrink with all the room that others can lend, then shrink those again.
-
-        It stops once `work` is spent on trades that gain less than a percent.
-        """
-        bench, improved = self.trials.bench, True
-        until_work = bench.meter.work + work
-        told = self.step("trading depth between edges", 100)
-        while improved:
-            improved = False
-            excess = {edge: self.excess(edge, depths) for edge in self.free}
-            for edge in sorted((e for e in self.order if excess[e] > 0), key=lambda e: -excess[e]):
-                for lenders in self._lenders(edge):
-                    if (began := bench.meter.work) >= until_work:
-                        return depths
-                    told.reach(100 - 100 * (until_work - began) // work)
-                    lent = with_depths(depths, dict.fromkeys(lenders, OPEN))
-                    step = self.choices[edge].below(depths[edge])
-                    if step is None or not self.passes(lent := with_depths(lent, {edge: step})):
-                        continue
-                    traded = self.tighten(lent, [edge, *lenders], below_cost=self.cost(depths))
-                    if self.cost(traded) < 0.99 * self.cost(depths):
-                        until_work += bench.meter.work - began
-                    if self.cost(traded) < self.cost(depths):
-                        depths, improved = traded, True
-        return depths
-
-    def _lenders(self, edge: int) -> list[list[int]]:
-        """Return the edges nearby that buffer more cheaply than this one, and then all nearby."""
-        edges = self.trials.edges
-        nearest = set(itertools.islice(self.trials.bench.layout.edges_from(edges[edge]), _LENDERS))
-        near = {index for index, each in enumerate(edges) if each in nearest}
-        place = self.order.index(edge)
-        dearer = [e for e in self.order[:place] if e in near]
-        cheaper = [e for e in self.order[place + 1 :] if e in near]
-        return [each for each in (cheaper, dearer and dearer + cheaper) if each]
+    def is_least(self, edge: int, depth: int) -> bool:
+        """Return whether an edge needs this depth with any others, which is then its bound."""
+        own = self.choices[edge]
+        if (step := own.below(depth)) is None:
+            return True
+        timings = [each.at_best(each.floor, each.open) for each in self.choices]
+        timings[edge] = own.at_best(own.floor, step)
+        if self.trials.loop(tuple(timings)) or self.trials.passes(tuple(timings)):
+            return False
+        self.lows = with_depths(self.lows, {edge: depth})
+        return True

@@ -59,7 +59,7 @@ def _loss(survey: Survey, bench: Testbench, timings: Sequence[Timing], result: R
     edges, words, fed = bench.design.edges, bench.counts.words, bench.inputs
     frames = min((result.edges[i].moved_words // words[i] for i in fed), default=1)
     due = bench.counts.after(max(frames, 1))
-    short = bench.short_edges(result) or [
+    short = bench.short_edges(result, result.edges) or [
         i for i, n in enumerate(due) if result.edges[i].moved_words < n
     ]
     # An edge that is short and not empty is only held up by the loss.

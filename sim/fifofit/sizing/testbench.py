@@ -2,7 +2,7 @@
 
 import graphlib
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -248,17 +248,16 @@ class Testbench:
         self.meter.stats.trial_cpu_seconds += result.cpu_seconds
         return result
 
-    def short_edges(self, result: Result) -> list[int]:
+    def short_edges(self, result: Result, among: Iterable[int]) -> list[int]:
         """Return the edges that move fewer frames in a period than any input, if none has more."""
-        frames = {
-            index: edge.period_words / self.counts.per_frame(index)
-            for index, edge in result.edges.items()
-            if self.counts.words[index]
-        }
-        fed = min((frames[i] for i in self.inputs), default=0)
-        if any(frames[index] > fed for index in self.live_outputs):
+
+        def frames(edge: int) -> Fraction:
+            return result.edges[edge].period_words / self.counts.per_frame(edge)
+
+        fed = min(map(frames, self.inputs), default=0)
+        if any(frames(edge) > fed for edge in self.live_outputs):
             return []
-        return [index for index, count in frames.items() if count < fed]
+        return [edge for edge in among if self.counts.words[edge] and frames(edge) < fed]
 
     def _fault_at(self, port: str) -> Literal["overflow", "underflow"]:
         return "overflow" if self.design.is_input(port) else "underflow"
@@ -279,7 +278,7 @@ class Testbench:
             drops_all = fed and all(bool(moved[i]) == (i in fed) for i in ports)
             if not all(moved.values()) and not (unready or drops_all):
                 return Outcome(result=result, is_exact=True, is_deadlock=True)
-            if is_whole and not self.is_sampled and {*self.short_edges(result)} & {*outputs}:
+            if is_whole and not self.is_sampled and self.short_edges(result, outputs):
                 return Outcome(result=result, is_exact=True, fault="overflow", loses_words=True)
             if not all(moved.values()):
                 return Outcome(result=result, is_exact=True, is_deadlock=True)
@@ -292,8 +291,7 @@ class Testbench:
         ):
             return Outcome(result=result)
         # A slow edge further up may not have reached the outputs yet, so every edge counts.
-        timed = (edge for edge in result.edges.values() if edge.timed_laps)
-        lap_cycles = max(Fraction(edge.timed_cycles, edge.timed_laps) for edge in timed)
+        lap_cycles = result.longest_lap_cycles
         last_words = (result.edges[i].moved_words / words[i] for i in outputs)
         if (
             result.stop == "budget"

@@ -49,6 +49,7 @@ class Trials:
     scope: Part | None = None  # that is run in place of the design
     _answers: dict[Question, Answer] = field(default_factory=dict)
     _started: dict[Question, tuple[Run, int]] = field(default_factory=dict)
+    _proofs: dict[Timings, Outcome] = field(default_factory=dict)
 
     @cached_property
     def edges(self) -> Sequence[int]:
@@ -75,6 +76,10 @@ class Trials:
 
     def outcome(self, timings: Timings) -> Outcome:
         return self.bench.run(self._run_for(Question(timings)))
+
+    def proof_of(self, timings: Timings) -> Outcome | None:
+        """Return the trial of these FIFOs, if it passed and its state recurred."""
+        return self._proofs.get(timings)
 
     def _run_for(self, question: Question) -> Run:
         if part := question.part or self.scope:
@@ -155,8 +160,10 @@ class Trials:
                     yield question(each.probe)
                     brackets += sorted([each.after_miss(), each.after_pass()], key=_is_unguessed)
 
+        # Every other such run is in vain, which only a machine with idle cores can afford.
+        most_ahead = 4 * max(self.bench.simulator.threads - 2, 0)
         while bracket.is_open:
-            ahead = itertools.islice(next_probes(bracket), 1, 4 * self.bench.simulator.threads)
+            ahead = itertools.islice(next_probes(bracket), 1, 1 + most_ahead)
             bracket = self.ask(question(bracket.probe), ahead).narrowed(bracket)
         return bracket.high
 
@@ -179,6 +186,8 @@ class Trials:
                 passes = outcome.meets(self.target) and (
                     not self.also or self.also(question.timings)
                 )
+                if passes and outcome.is_exact:
+                    self._proofs[question.timings] = outcome
                 if self.known:
                     self.known.add(question.timings, result, passes=passes)
             else:
@@ -194,9 +203,9 @@ class Trials:
         return self._answers[question]
 
     def _late_cycles(self, outcome: Outcome) -> Fraction | None:
-        edges = outcome.result.edges.values() if outcome.result and not outcome.is_exact else ()
-        laps = [Fraction(edge.timed_cycles, edge.timed_laps) for edge in edges if edge.timed_laps]
-        interval = outcome.interval_cycles or max(laps, default=Fraction(0)) / self.bench.lap_frames
+        lap_cycles = outcome.result.longest_lap_cycles if outcome.result else Fraction(0)
+        timed = Fraction(0) if outcome.is_exact else lap_cycles / self.bench.lap_frames
+        interval = outcome.interval_cycles or timed
         target = self.target.interval_cycles
         return interval - target if target and interval > target else None
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from fifofit.sizing.choices import Depths
 from fifofit.sizing.parts import Part, window_of
 from fifofit.sizing.search import Search
+from fifofit.sizing.trades import trade
 
 LARGE_NODES = 150  # from which a design is sized by windows
 _SMALL_NODES, _WIDE_NODES = 36, 200  # of a window
@@ -32,7 +33,7 @@ def by_windows(search: Search, start: Depths | None, work: int) -> Depths | None
         if own := _search_of(search, part, _of(part, depths)):
             found = own.lowered(start and _of(part, start)) or own.lows
             if found != own.lows and len(part.nodes) <= _SMALL_NODES:
-                found = own.trade(found, work // 4)
+                found = trade(own, found, work // 4)
             own.trials.drop_unasked()
             for edge, depth in zip(part.edges, found, strict=True):
                 depths[edge] = depth
