@@ -10,11 +10,12 @@ module inner (input a, b, output x, y);
   assign y = b;
 endmodule
 """
+PAIR = "struct packed { logic valid, data; } v;"
 
 
 def left_of(body, others=INNER):
     text = f"{others}module top (input clk, i, output o);\n{body}\nendmodule\n"
-    return pruned(text.encode(), "top").decode()
+    return pruned([text.encode()], "top", ["o"]).decode()
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,14 @@ def left_of(body, others=INNER):
         "assign o = n; always @(posedge clk) begin n <= n + 1; memory[n] <= 41; end",
         "assign v = 41; inner part (.a(i), .b(v), .x(o), .y(w));",
         "if (1) begin : g for (genvar n = 0; n < 2; n++) assign v[n] = $signed(41); end",
+        "reg [41:0] v; localparam P = 41; wire [P:0] w; assign o = i;",
+        "assign v = 41; inner part (.a(v), .b(i), .x(w), .y()); assign o = i;",
+        "always @* begin automatic int v = 41; w = v; end",
+        "assign v = 41; always @(posedge clk) begin assert (v) else $display(1); o <= i; end",
+        "for (genvar n = 0; n < 2; n++) begin end if (1) begin wire n = 41; end",
+        f"{PAIR} always @* begin v.data = 41; v.valid = i; end assign o = v.valid;",
+        f"{PAIR} always @* v = '{{valid: i, data: 41}}; assign o = v.valid;",
+        f"{PAIR} if (1) begin wire v; assign v = 41; end assign o = v.valid;",
     ],
 )
 def test_an_assignment_that_reaches_no_port_goes(body):
@@ -49,7 +58,6 @@ def test_an_assignment_that_reaches_no_port_goes(body):
         "assign a = 41; inner part (.*); assign o = x;",
         "assign v = 41; inner part (.a(v), .b(i), .x(), .y()); assign o = part.x;",
         "assign v = 41; case (1) 1: inner part (.a(v), .x(o)); endcase",
-        "assign v = 41; elsewhere part (.a(v), .x(o));",
         "assign v = 41; and gate (o, v, i);",
         "assign v = 41; always @(posedge clk) if (v) $display(1);",
         "assign v = 41; function f(input n); return v; endfunction assign o = f(i);",
@@ -61,6 +69,17 @@ def test_an_assignment_that_reaches_no_port_goes(body):
         "assign \\+ [v] = 41; assign o = \\+ ;",
         "assign v = 41; always @(posedge clk) o <= #1v;",
         "assign top.o = 41;",
+        "localparam P = 41; wire [P:0] v = i; assign o = v;",
+        "enum {A = 41, B} v; assign o = B;",
+        "always @* begin automatic int v = 41; o = v; end",
+        "genvar n; if (1) begin : g wire v = 41; end assign o = g.v;",
+        "genvar n; wire v = 41; if (1) begin assign o = v; wire v = 0; end",
+        "genvar n; wire v = 41; if (1) begin wire v = 0; end assign o = v;",
+        f"{PAIR} always @* v.data = 41; assign o = v;",
+        f"{PAIR} always @* v = 41; assign o = v.valid;",
+        f"{PAIR} always @* v = '{{valid: 41, data: 0}}; assign o = v.valid;",
+        f"{PAIR} always @* begin v.data = 41; v += 1; end assign o = v.valid;",
+        f"{PAIR.replace('struct', 'union')} always @* v.data = 41; assign o = v.valid;",
     ],
 )
 def test_an_assignment_that_may_reach_a_port_stays(body):
@@ -73,6 +92,16 @@ def test_an_assignment_that_may_reach_a_port_stays(body):
         ("module m (.a(v)); output v; assign v = 41; endmodule", "m part (.a(o));"),
         ("module m (inout a, b); assign b = a; endmodule", "assign v = 41; m p (.a(v), .b(o));"),
         ("module m (bus b); assign b.valid = 41; endmodule", "m part (.b(b)); assign o = b.valid;"),
+        ("interface bus (input a); endinterface", "wire v = 41; bus b (.a(v)); assign o = b.a;"),
+        ("module m #(P = 0) (output [P:0] x); endmodule", "m #(.P(41)) part (.x(o));"),
+        ("module m (output x); parameter P = 0; assign x = P; endmodule", "m #(41) p (.x(o));"),
+        ("module m (input [41:0] a, b, output x); assign x = b; endmodule", "m p (.x(o));"),
+        ("module m; always @* f(41); endmodule", "task f(input n); o = n; endtask m part ();"),
+        (
+            'module m (input a); always @* if (a) $display("fifofit_stop"); endmodule '
+            "module n (input a); m part (.a(a)); endmodule",
+            "wire v = 41; n part (.a(v));",
+        ),
         ("logic v; module m; assign v = 41; endmodule", "m part (); assign o = v;"),
         (
             "module m (input a, output b); assign b = a; endmodule bind top m p (v, o);",
@@ -90,6 +119,33 @@ def test_an_attribute_does_not_keep_a_port_alive():
 
 
 def test_offsets_are_those_of_bytes():
-    assert 'P = "größe"; ; assign o = i;' in left_of(
-        'localparam P = "größe"; assign v = 41; assign o = i;'
+    assert 'P = "größe"; ; assign o = P;' in left_of(
+        'localparam P = "größe"; assign v = 41; assign o = P;'
     )
+
+
+def test_modules_that_differ_only_in_name_and_dead_logic_come_out_equal():
+    def text(name, bits):
+        inner = f"""(* made = "{name}" *) module {name} #(W = 1) (input a, input [W:0] d, output x);
+            reg [{bits}:0] word; always @* word = d; assign x = a; endmodule : {name}\n"""
+        return left_of(f"{name} #(.W({bits})) part (.a(i), .d({bits}), .x(o));", inner)
+
+    assert text("narrow", 8) == text("wide", 64)
+
+
+@pytest.mark.parametrize(
+    ("last", "has_no_latch"),
+    [
+        ("default: o = 0;", True),
+        ("default: if (clk) o = 0; else o = 1;", True),
+        ("default: if (clk) o = 0;", False),
+        ("default: begin end", False),
+        ("default: v = 0;", False),
+        ("default: o[0] = 0;", False),
+        ("", False),
+    ],
+)
+def test_a_long_case_is_declared_free_of_latches_only_if_it_is(last, has_no_latch):
+    items = " ".join(f"{n}: o = {n % 2};" for n in range(40))
+    left = left_of(f"always @(*) begin case (i) {items} {last} endcase end")
+    assert ("always_comb" in left) == has_no_latch

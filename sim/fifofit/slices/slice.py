@@ -1,7 +1,7 @@
 """What the slicer's process is asked, and what it answers."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 SHELL = "fifofit_shell"
 NETLIST = "netlist.json"
@@ -11,7 +11,9 @@ NETLIST = "netlist.json"
 class SliceRequest:
     files: list[str]
     shell: str  # see netlist.shell
-    skipped_sites: list[int]  # `$readmem` calls to leave out
+    macros: list[str]
+    load_mark: str  # see netlist.memories
+    skipped_sites: list[int]  # the `$readmem` calls that the macros leave out
     streams: int  # whose answers are wanted: all of the node's, or none
     dout: list[int]  # the bits of the shell's `dout` that are wanted
     may_prune: bool = False  # see netlist.pruning
@@ -47,4 +49,4 @@ class Slice:
 
 
 def to_json(value: SliceRequest | Slice) -> str:
-    return json.dumps(asdict(value))
+    return json.dumps(vars(value))

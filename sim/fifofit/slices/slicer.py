@@ -4,11 +4,13 @@ import contextlib
 import functools
 import importlib.metadata
 import itertools
+import json
 import queue
 import shutil
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +20,7 @@ from pydantic import TypeAdapter
 from fifofit.design import MemoryLoad, Node, PinBit
 from fifofit.errors import DesignError, ToolError
 from fifofit.netlist import memories
+from fifofit.netlist.marks import SLICING_MACRO
 from fifofit.netlist.shell import other_bits, write_shell
 from fifofit.progress import Step
 from fifofit.report import Stats
@@ -29,7 +32,9 @@ from fifofit.toolchain.lines import Lines
 
 _SLICE = TypeAdapter(Slice)
 _NARROW_BITS = 16
-_PRUNED_BYTES = 25_000  # less text is lowered sooner than it is pruned
+_PRUNED_BYTES = 25_000  # less text is lowered sooner than the parser is loaded
+_PRUNED_NODES = 8  # unless there are this many, of which some may come out equal
+_PATIENCE_SECONDS = 0.3  # less work does not repay the start of a second process
 
 
 class Wanted(NamedTuple):
@@ -43,7 +48,7 @@ class Wanted(NamedTuple):
 @functools.cache
 def slicer_identity() -> str:
     here = Path(__file__).parent
-    files = [*sorted(here.glob("*.py")), here.parent / "netlist" / "pruning.py"]
+    files = sorted([*here.glob("*.py"), *here.parent.glob("netlist/pruning/*.py")])
     return cache.key_of(importlib.metadata.version("pyosys"), *map(Path.read_bytes, files))
 
 
@@ -99,17 +104,24 @@ class Slicer:
         self._numbers = itertools.count()
         self._netlists: dict[str, Path] = {}  # that Yosys has written for this job
         self._slices: dict[str, Slice] = {}
+        self._made: dict[tuple[str, str], bytes] = {}  # by netlist, and what was asked of it
         self._busy: dict[str, threading.Lock] = {}
+        self._pruned_bytes = _PRUNED_BYTES
+        self._first_child = threading.Lock()  # held once it has been started
+        self._patient_until = 0.0
 
     def close(self) -> None:
         """End the processes. More are started if they are needed."""
-        self._idle = queue.SimpleQueue()
+        self._idle, self._first_child = queue.SimpleQueue(), threading.Lock()
         self._children.close()
 
     def slice_all(self, jobs: Sequence[Wanted]) -> list[Slice]:
         """Return a slice for each job, or one that says why the node is unreadable."""
         if not jobs:
             return []
+        if len(jobs) >= _PRUNED_NODES:
+            self._pruned_bytes = 0
+        self._patient_until = time.monotonic() + _PATIENCE_SECONDS
         step = Step(self._launcher.monitor, "slice", "", len(jobs))
         pool = ThreadPoolExecutor(cores())
         try:
@@ -151,76 +163,90 @@ class Slicer:
         request = SliceRequest(
             files=list(node.files),
             shell=write_shell(node, SHELL, exposed),
+            macros=[SLICING_MACRO, *map(memories.skip_macro, sorted(skipped))],
+            load_mark=memories.MARK,
             skipped_sites=sorted(skipped),
             streams=len(node.streams) * wanted.handshakes,
             dout=[places[bit] for bit in wanted.bits],
             # A fault must not go unseen, and all of glue's pins are read.
-            may_prune=sum(map(len, texts)) >= _PRUNED_BYTES
+            may_prune=sum(map(len, texts)) >= self._pruned_bytes
             and not (node.complaint or node.is_glue),
         )
         loads = [load for load in node.memories if load.site not in skipped]
-        netlist_key = cache.key_of(
-            slicer_identity(),
-            to_json(replace(request, files=[], streams=0, dout=[])),
-            *texts,
-            *loaded_contents(loads),
-        )
-        key = cache.key_of(netlist_key, str((request.streams, request.dout)))
-        with self._busy.setdefault(netlist_key, threading.Lock()):  # equal nodes are sliced once
+        contents = cache.key_of(*loaded_contents(loads))
+        key = cache.key_of(slicer_identity(), to_json(replace(request, files=[])), contents, *texts)
+        with self._lock(key):  # equal nodes are sliced once
             if key not in self._slices:
                 stored = self._launcher.cache.get(key, "slice.json")
-                made = stored or self._make(node, request, loads, netlist_key)
-                self._slices[key] = _SLICE.validate_json(made)
+                made = stored or self._make(node, request, loads, contents)
+                if _parsed(made).unreadable and request.may_prune:  # which may be of our making
+                    made = self._make(node, replace(request, may_prune=False), loads, contents)
+                self._slices[key] = _parsed(made)
+                self._stats.slices_made += not stored
                 # Being unreadable may be for want of memory, and pass.
                 if not stored and not self._slices[key].unreadable:
                     self._launcher.cache.put(key, {"slice.json": made})
         return self._slices[key]
 
+    def _lock(self, key: str) -> threading.Lock:
+        return self._busy.setdefault(key, threading.Lock())
+
     def _make(
-        self, node: Node, request: SliceRequest, loads: list[MemoryLoad], netlist_key: str
+        self, node: Node, request: SliceRequest, loads: list[MemoryLoad], contents: str
     ) -> bytes:
-        with self._child() as (lines, home):
-            folder = home / str(next(self._numbers))
-            folder.mkdir()
-            if netlist_key in self._netlists:
-                shutil.copyfile(
-                    self._netlists[netlist_key], folder / NETLIST, follow_symlinks=False
-                )
-            else:
-                memories.stage(loads, folder)
-            (folder / "request.json").write_text(to_json(request))
-            try:
-                lines.send(folder.name)
-                lines.receive()
-                made = (folder / "slice.json").read_bytes()
-            except (EOFError, FileNotFoundError):
-                said = (home / "log").read_text(errors="replace")
-                raise ToolError(
-                    code="slicer-failed",
-                    place=node.name,
-                    cause=f"The slicer stopped: {said[-2000:]}",
-                    remedy="Check that pyosys is installed, and that the disk is not full.",
-                ) from None
-        self._stats.slices_made += 1
-        if (folder / NETLIST).exists():
-            self._netlists[netlist_key] = folder / NETLIST
-        return made
+        """Nodes whose texts are equal once pruned share one run of Yosys."""
+        with self._child(node) as (lines, home):
+            lines.send(to_json(request))
+            netlist = cache.key_of(lines.receive(), contents)
+            key = netlist, str((request.streams, request.dout))
+            with self._lock(netlist):
+                if key not in self._made:
+                    (folder := home / str(next(self._numbers))).mkdir()
+                    if earlier := self._netlists.get(netlist):
+                        shutil.copyfile(earlier, folder / NETLIST, follow_symlinks=False)
+                    else:
+                        memories.stage(loads, folder)
+                    lines.send(json.dumps(folder.name))
+                    lines.receive()
+                    self._made[key] = (folder / "slice.json").read_bytes()
+                    if (folder / NETLIST).exists():
+                        self._netlists[netlist] = folder / NETLIST
+        return self._made[key]
 
     @contextlib.contextmanager
-    def _child(self) -> Iterator[tuple[Lines, Path]]:
+    def _child(self, node: Node) -> Iterator[tuple[Lines, Path]]:
+        idle, is_first = self._idle, self._first_child.acquire(blocking=False)
         try:
-            child = self._idle.get_nowait()
+            child = idle.get(not is_first, max(self._patient_until - time.monotonic(), 0))
         except queue.Empty:
-            home = self._folder / f"slicer{next(self._numbers)}"
-            home.mkdir(parents=True)
-            argv = python_module("fifofit.slices.yosys_child")
-            command = Command(argv=argv, folder=home, reads=[self._reads])
-            with (home / "log").open("wb") as log:
-                process = self._children.enter_context(self._launcher.spawn(command, stderr=log))
-            child = Lines(process, self._launcher.monitor), home
-        idle = self._idle
-        yield child
+            if idle is not self._idle:
+                raise CancelledError from None
+            child = self._start_child()
+        try:
+            yield child
+        except (EOFError, FileNotFoundError):
+            said = (child[1] / "log").read_text(errors="replace")
+            raise ToolError(
+                code="slicer-failed",
+                place=node.name,
+                cause=f"The slicer stopped: {said[-2000:]}",
+                remedy="Check that pyosys is installed, and that the disk is not full.",
+            ) from None
         idle.put(child)
+
+    def _start_child(self) -> tuple[Lines, Path]:
+        home = self._folder / f"slicer{next(self._numbers)}"
+        home.mkdir(parents=True)
+        argv = python_module("fifofit.slices.yosys_child")
+        command = Command(argv=argv, folder=home, reads=[self._reads])
+        with (home / "log").open("wb") as log:
+            process = self._children.enter_context(self._launcher.spawn(command, stderr=log))
+        return Lines(process, self._launcher.monitor), home
+
+
+@functools.lru_cache(64)
+def _parsed(made: bytes) -> Slice:
+    return _SLICE.validate_json(made)
 
 
 def second_clock(node: Node, pin: str) -> DesignError:

@@ -1,23 +1,24 @@
-"""Slices nodes with Yosys. Runs as a child process that reads one folder's name per line.
+"""Slices nodes with Yosys. Runs as a child process that answers each line of JSON with a line.
 
-Yosys ends its process on any error, so each node is sliced in a fork of this one.
+A SliceRequest is answered with the hash of the text that Yosys would read. If no equal text has
+been sliced, a folder's name follows, and the slice is written there. Yosys ends its process on any
+error, and what it makes depends on what it has read before, so it runs in a fork for each node.
 """
 
+import contextlib
 import gc
+import hashlib
 import json
 import os
 import re
 import resource
 import sys
 import traceback
-from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from pyosys import libyosys
 
-from fifofit.netlist.marks import SLICING_MACRO, STOP, UNKNOWN
-from fifofit.netlist.memories import MARK, skip_macro
+from fifofit.netlist.marks import STOP, UNKNOWN
 from fifofit.slices.cone import MEMORY, Bit, Cone, Netlist
 from fifofit.slices.lower import lower
 from fifofit.slices.order import is_feed_forward
@@ -29,14 +30,20 @@ _MOST_BYTES = 4 << 30
 _READ = (
     f"read_slang --top {SHELL} --single-unit --threads 1 --timescale 1ns/1ps -Wnone "
     "--compat vcs --ignore-timing --ignore-assertions --unroll-limit 1000000 --error-limit 1 "
-    "--allow-genblk-reference"
+    "--allow-genblk-reference --no-proc"
 )
+_PROCESSES = (  # as `read_slang` would lower them, but see netlist.pruning.long_case
+    "proc_clean",
+    "proc_rmdead a:fifofit_no_latch %n",
+    "proc_prune",
+    "proc_init",
+    "proc_rom",
+    "proc_mux",
+    "proc_clean",
+    "opt_expr -keepdc",
+)
+_READ_PORTS = ("clk", "clk2x", "rst", "clocks", "offer", "answer", "dout")  # `din` may shrink
 _PASSES = (
-    f"delete t:$print r:FORMAT=*{STOP}* %d t:$check",
-    "setattr -unset keep",
-    # A loaded array that is no memory becomes an input, or it would be taken for zero.
-    f"expose -input w:* a:{MARK}* %i a:init %d",
-    f"expose -input w:* a:{UNKNOWN} %i",
     "opt_clean -purge",
     "memory_collect",
     # From here on, X and unreset registers mean zero, as they do in the unsliced node.
@@ -50,39 +57,47 @@ _PASSES = (
 )
 
 
-def _pruner() -> Callable[[bytes, str], bytes]:
-    from fifofit.netlist.pruning import pruned  # which loads a parser, and makes each fork slower
+def _text(request: SliceRequest) -> bytes:
+    sources = [*(Path(name).read_bytes() for name in request.files), request.shell.encode()]
+    if request.may_prune:
+        from fifofit.netlist.pruning import pruned  # which loads a parser
 
-    return pruned
+        with contextlib.suppress(Exception):  # such as nesting that is too deep; Yosys gets it all
+            sources = [pruned(sources, SHELL, _READ_PORTS, request.macros)]
+    return b"\n".join([*(f"`define {name}".encode() for name in request.macros), *sources])
 
 
-def _synthesise(request: SliceRequest) -> None:
-    sources = [Path(name).read_text(encoding="utf-8") for name in request.files]
-    macros = [
-        f"`define {name}" for name in (SLICING_MACRO, *map(skip_macro, request.skipped_sites))
-    ]
-    whole = "\n".join([*macros, *sources, request.shell]).encode()
-    text = _pruner()(whole, SHELL) if request.may_prune else whole
+def _synthesise(request: SliceRequest, text: bytes) -> None:
     Path("node.sv").write_bytes(text)
+    # A loaded array that is no memory becomes an input, or it would be taken for zero.
+    inputs = {request.load_mark: f"a:{request.load_mark}* %i a:init %d", UNKNOWN: f"a:{UNKNOWN} %i"}
     design = libyosys.Design()
-    for command in (f"{_READ} node.sv", *_PASSES):
+    for command in (
+        f"{_READ} node.sv",
+        *_PROCESSES,
+        f"delete t:$print r:FORMAT=*{STOP}* %d t:$check",
+        "setattr -unset keep",
+        *(f"expose -input w:* {wires}" for mark, wires in inputs.items() if mark.encode() in text),
+        *_PASSES,
+    ):
         libyosys.run_pass(command, design)
 
 
-def slice_node(request: SliceRequest) -> Slice:
+def slice_node(request: SliceRequest, text: bytes) -> Slice:
     """Slice in the working folder, which may hold the netlist already."""
     if not Path(NETLIST).exists():
-        _synthesise(request)
+        _synthesise(request, text)
     netlist = Netlist(json.loads(Path(NETLIST).read_bytes())["modules"][SHELL])
     ports = netlist.ports
     answers = ports["answer"][: request.streams]
     outputs = [[bit] for bit in (*answers, *(ports["dout"][index] for index in request.dout))]
     outputs += [netlist.stops] * bool(netlist.stops)
     cone = netlist.cone(bit for bits in outputs for bit in bits)
+    loaded = _loaded_memories(netlist, cone, request.load_mark)
     blocked = Slice(
         black_boxes=_black_boxes(netlist, cone),
         other_clocks=_live(ports["other"], netlist.cone(cone.clocks, through_time=False)),
-        unloaded=[m for m in _loaded_memories(netlist, cone) if m[0] in request.skipped_sites],
+        unloaded=[each for each in loaded if each[0] in request.skipped_sites],
     )
     if blocked != Slice():
         return blocked
@@ -122,7 +137,7 @@ def _black_boxes(netlist: Netlist, cone: Cone) -> list[str]:
     return sorted(int(bits, 2).to_bytes(len(bits) // 8).decode() for bits in spelled)
 
 
-def _loaded_memories(netlist: Netlist, cone: Cone) -> list[tuple[int, str]]:
+def _loaded_memories(netlist: Netlist, cone: Cone, mark: str) -> list[tuple[int, str]]:
     arrays = [(cell.name, cell.attributes) for cell in cone.cells if cell.type == MEMORY]
     arrays += [
         (name, netlist.nets[name]["attributes"])
@@ -130,14 +145,14 @@ def _loaded_memories(netlist: Netlist, cone: Cone) -> list[tuple[int, str]]:
         if _live(bits, cone)
     ]
     return [
-        (int(key.removeprefix(MARK)), name.removeprefix("node."))
+        (int(key.removeprefix(mark)), name.removeprefix("node."))
         for name, attributes in arrays
         for key in attributes
-        if key.startswith(MARK)
+        if key.startswith(mark)
     ]
 
 
-def _in_fork(folder: Path, request: SliceRequest) -> None:
+def _in_fork(folder: Path, request: SliceRequest, text: bytes) -> None:
     os.chdir(folder)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
@@ -147,42 +162,37 @@ def _in_fork(folder: Path, request: SliceRequest) -> None:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     try:
-        result = slice_node(request)
+        result = slice_node(request, text)
     except Unsupported as reason:
         result = Slice(unreadable=str(reason))
     Path("slice.json").write_text(to_json(result))
 
 
-def _attempt(folder: Path, request: SliceRequest) -> list[str]:
-    """Return the errors that ended the attempt before it wrote its slice."""
+def _slice_into(folder: Path, request: SliceRequest, text: bytes) -> None:
     if (child := os.fork()) == 0:
         try:
-            _in_fork(folder, request)
+            gc.disable()  # else it would write to, and so copy, every page
+            _in_fork(folder, request, text)
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(0)
     os.waitpid(child, 0)
-    if (folder / "slice.json").exists():
-        return []
-    log = (folder / "yosys.log").read_text(errors="replace")
-    return re.findall(r"(?:error|ERROR|Error): (.+)", log)
+    if not (folder / "slice.json").exists():
+        log = (folder / "yosys.log").read_text(errors="replace")
+        errors = re.findall(r"(?:error|ERROR|Error): (.+)", log)
+        result = Slice(unreadable=errors[0] if errors else "Yosys stopped")
+        (folder / "slice.json").write_text(to_json(result))
 
 
 def main() -> None:
-    gc.freeze()  # else each fork's collector would write to, and so copy, every page
-    for line in sys.stdin:
-        folder = Path(line.strip())
-        request = SliceRequest(**json.loads((folder / "request.json").read_bytes()))
-        if request.may_prune:
-            _pruner()  # once, and not in each fork
-        errors = _attempt(folder, request)
-        if errors and request.may_prune:  # the error may be of our making
-            errors = _attempt(folder, replace(request, may_prune=False))
-        if not (folder / "slice.json").exists():
-            result = Slice(unreadable=errors[0] if errors else "Yosys stopped")
-            (folder / "slice.json").write_text(to_json(result))
-        print("done", flush=True)
+    gc.freeze()
+    for message in map(json.loads, sys.stdin):
+        if isinstance(message, dict):
+            text = _text(request := SliceRequest(**message))
+        else:
+            _slice_into(Path(message), request, text)
+        print(hashlib.sha256(text).hexdigest(), flush=True)
 
 
 if __name__ == "__main__":
