@@ -18,7 +18,8 @@ from fifofit.progress import Monitor, Progress
 from fifofit.readers import OpenDesign, open_design
 from fifofit.readers.child import ask_child
 from fifofit.readers.depths import Depths, read_given
-from fifofit.readers.opening import find_checkpoint, located, unread_design
+from fifofit.readers.kinds import find_checkpoint
+from fifofit.readers.opening import located, unread_design
 from fifofit.report import Report
 from fifofit.reuse import Sized, reused
 from fifofit.slower_memory import with_slower_memory
@@ -51,7 +52,7 @@ def size(
             options |= {"sources": list(map(str, files))}
             return size(folder, on_progress=on_progress, cancel=cancel, **options)
     with located(path, given) as (root, merged, work):
-        if model := find_checkpoint(root, merged):
+        if model := find_checkpoint(root, merged.sources):
             launcher.permitted(model, root)
             return _size_checkpoint(root, merged, work, launcher)
         report, defaults = _size(root, merged, launcher)

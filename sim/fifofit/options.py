@@ -15,11 +15,13 @@ from pydantic import (
 
 from fifofit.documented import Documented
 from fifofit.errors import DesignError
+from fifofit.parser_options import MAX_PACKETS as MAX_PACKETS
+from fifofit.parser_options import MAX_WORDS as MAX_WORDS
+from fifofit.parser_options import ParserOptions
+from fifofit.parser_options import StreamPins as _Pins
 
-MAX_WORDS = 10**9
 MAX_DEPTH = 2**31
 MAX_MEMORY_CYCLES = 4096
-MAX_PACKETS = 100_000
 MAX_CLOCKS = 7
 
 
@@ -142,7 +144,7 @@ class StreamPins(_Strict):
     @property
     def is_gated(self) -> bool:
         """A pin that is written `!full` is active low, and implies `gated`."""
-        return self.gated or "!" in self.valid[:1] + self.ready[:1]
+        return _Pins(**dict(self)).is_gated
 
 
 class Answer(_Strict):
@@ -342,6 +344,10 @@ def parse_options(values: Mapping[str, Any], place: str = "options") -> Options:
         raise DesignError(
             code="bad-option", place=f"{place}: {key}" if key else place, cause=cause, remedy=remedy
         ) from None
+
+
+def for_parser(options: Options) -> ParserOptions:
+    return ParserOptions.of(options.model_dump())
 
 
 def overlay(base: Options, over: Options) -> Options:

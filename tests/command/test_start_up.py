@@ -8,7 +8,9 @@ from importlib.metadata import version
 import pytest
 
 import fifofit
+from fifofit import options, parser_options
 from fifofit.importing import uncollected
+from fifofit.toolchain.launch import python_module
 from fifofit.toolchain.packages import version_of
 
 
@@ -21,6 +23,29 @@ def test_the_command_imports_no_stage_before_it_needs_one():
     heavy = {"numpy", "pyslang", "highspy", "tarfile", "fifofit.job", "fastapi", "httpx"}
 
     assert not heavy & imported_by("import fifofit_service.cli.size")
+
+
+def test_the_parser_starts_without_pydantic(tmp_path):
+    (tmp_path / "options.json").write_text(fifofit.Options().model_dump_json())
+    python, *rest = python_module("fifofit.readers.parse", tmp_path)
+    ran = subprocess.run(
+        [python, "-X", "importtime", *rest], cwd=tmp_path, input=b"", capture_output=True
+    )
+    imported = {line.split()[-1] for line in ran.stderr.decode().splitlines() if line}
+
+    assert ran.returncode == 0 and "pyslang" in imported
+    assert not imported & {"pydantic", "numpy", "importlib.metadata"}
+
+
+@pytest.mark.parametrize(
+    "name", ["Pace", "PacketRange", "Video", "Memory", "StreamPins", "Answer", "FifoModule"]
+)
+def test_the_parser_has_the_fields_and_defaults_of_the_options(name):
+    model, plain = getattr(options, name).model_fields, getattr(parser_options, name)
+
+    assert tuple(model) == plain._fields
+    for field, default in plain._field_defaults.items():
+        assert model[field].default == ([] if default == () else default)
 
 
 def test_a_field_is_described_by_the_string_below_it():

@@ -44,6 +44,7 @@ def test_a_copy_is_not_parsed_again_but_a_new_header_or_memory_counts(tmp_path, 
     first = fifofit.size(loaded(tmp_path / "one place" / "design"))
     copy = shutil.move(tmp_path / "one place", tmp_path / "elsewhere") / "design"
     assert fifofit.size(copy).model_dump() == first.model_dump()
+    assert fifofit.size(copy, target_interval=9).target_interval_cycles == 9
     assert (first.interval_cycles, len(parsers)) == (4, 1)
 
     (copy / "fold.vh").write_text("`define FOLD 3\n")

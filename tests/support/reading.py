@@ -7,7 +7,7 @@ import pytest
 
 from fifofit import DesignError, EdgeReport, NodeReport, Report
 from fifofit.design import Variant
-from fifofit.options import parse_options
+from fifofit.options import for_parser, parse_options
 from fifofit.readers.opening import locate
 from fifofit.readers.parse import Parser
 
@@ -62,7 +62,8 @@ def write(folder, files):
 def read(path, **options):
     """Return the Design. The files that it names last as long as the test's folder."""
     work = Path(tempfile.mkdtemp(dir=next(p for p in path.parents if "pytest" in p.name)))
-    return Parser(*locate(path, parse_options(options), work), work).design(Variant())
+    root, merged = locate(path, parse_options(options), work)
+    return Parser(root, for_parser(merged), work).design(Variant())
 
 
 def refusal(path, **options):

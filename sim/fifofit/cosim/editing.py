@@ -24,8 +24,8 @@ from fifofit.netlist.settings import children, dead_branches, find_setting, path
 from fifofit.netlist.sites import Editor
 from fifofit.netlist.source_set import read_text
 from fifofit.netlist.value_edits import Edit, value_edits
-from fifofit.options import Options
-from fifofit.readers.child import converse
+from fifofit.parser_options import ParserOptions
+from fifofit.readers.answering import converse
 from fifofit.readers.parse import Parser, StandIns
 
 _STAND_IN = Path(__file__).with_name("fifo.sv")
@@ -69,7 +69,7 @@ class _Editing:
             return
         inner = {path: value for path, value in values.items() if "." in path}
         own = self._options.parameters | {p: n for p, n in values.items() if p not in inner}
-        self._options = self._options.model_copy(update={"parameters": own})
+        self._options = replace(self._options, parameters=own)
         top = self._elaborator.elaborate({})
         edits, vhdl = value_edits(self._sources, top, inner, defparams=False), {}
         for file, text in self._sources.vhdl.library.texts.items():
@@ -167,7 +167,7 @@ class _Editing:
         )
 
 
-def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assembly]:
+def _serve(root: Path, options: ParserOptions, folder: Path) -> Callable[[Any], Assembly]:
     def reply(message: Any) -> Assembly:
         request = TypeAdapter(Request).validate_python(message)
         stand_ins = StandIns(calls=bool(request.design.calls), cores=request.design.used_models)
@@ -186,4 +186,4 @@ def _serve(root: Path, options: Options, folder: Path) -> Callable[[Any], Assemb
 
 
 if __name__ == "__main__":
-    converse(_serve)
+    converse(_serve, ParserOptions.of)

@@ -13,7 +13,7 @@ def suits(report: Report) -> bool:
 def config(request: Request) -> Export:
     from fifofit.readers.link import find_config  # brings the parser, which is slow to import
 
-    with request.original("link config", find_config) as path:
+    with request.original("link config", lambda root, own: find_config(root, own.sources)) as path:
         text, name = exact_text(path), path.name
     edges = {(edge.source, edge.target): edge for edge in request.report.edges}
     for connection in reversed(link_config.parse_config(text, name)[1]):

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from fifofit.bundled import rtl_folder
@@ -16,14 +17,17 @@ from fifofit.netlist.patch import Patcher
 from fifofit.netlist.settings import find_setting, owner_of
 from fifofit.netlist.sources import Sources
 from fifofit.netlist.value_edits import Edit, instances_below, parameter_values, value_edits
-from fifofit.options import Options
+from fifofit.options import DepthClass, Options, for_parser
+from fifofit.parser_options import ParserOptions
 from fifofit.profiles import Profile, Timing, chained, find_profile
-from fifofit.readers import node_list
 from fifofit.readers.child import answer
 from fifofit.readers.depths import resolve_depths
 from fifofit.readers.hls_channels import as_hls_channels
+from fifofit.readers.kinds import NODE_LIST
 from fifofit.readers.parse import parsed, plain_sources
 from fifofit.report import Report
+
+_Profiles = dict[str, list[DepthClass]]
 
 
 class Files:
@@ -50,7 +54,7 @@ class Files:
 
 
 def patched_files(
-    sources: Sources, options: Options, report: Report, folder: Path
+    sources: Sources, options: ParserOptions, profiles: _Profiles, report: Report, folder: Path
 ) -> dict[Path, bytes]:
     """Return the files that must change for a design to be as reported, and give them to `sources`.
 
@@ -60,20 +64,20 @@ def patched_files(
     if values := {each.parameter: each.value for each in report.settings}:
         # The top's defaults are what is patched, so nothing may override those that there are.
         given = {name: values.get(name, n) for name, n in options.parameters.items()}
-        options = options.model_copy(update={"parameters": given})
+        options = replace(options, parameters=given)
         for name in sorted(given.keys() & values.keys()):
             others = {other: n for other, n in options.parameters.items() if other != name}
-            without = options.model_copy(update={"parameters": others})
+            without = replace(options, parameters=others)
             with contextlib.suppress(DesignError):
                 find_setting(Elaborator(sources, without, folder).elaborate({}), name)
                 options = without
         _set_values(sources, options, values, files, folder)
-    _set_depths(sources, options, report, files, folder)
+    _set_depths(sources, options, profiles, report, files, folder)
     return {path: data for path, data in files.data.items() if data != path.read_bytes()}
 
 
 def _set_values(
-    sources: Sources, options: Options, values: dict[str, int], files: Files, folder: Path
+    sources: Sources, options: ParserOptions, values: dict[str, int], files: Files, folder: Path
 ) -> None:
     elaborator = Elaborator(sources, options, folder)
     top = elaborator.elaborate(values)
@@ -101,7 +105,12 @@ def _set_values(
 
 
 def _set_depths(
-    sources: Sources, options: Options, report: Report, files: Files, folder: Path
+    sources: Sources,
+    options: ParserOptions,
+    profiles: _Profiles,
+    report: Report,
+    files: Files,
+    folder: Path,
 ) -> None:
     kept = {fifo.name for fifo in report.fifos}
     if all(e.depth == e.current_depth and kept >= {*e.current_fifos} for e in report.edges):
@@ -112,7 +121,7 @@ def _set_depths(
     design = reader.design()
 
     def profile(name: str) -> Profile:
-        return find_profile(name, options.profiles)
+        return find_profile(name, profiles)
 
     def timing(edge: Edge) -> Timing:
         return chained([profile(fifo.profile).timing(fifo.depth) for fifo in edge.fifos])
@@ -157,15 +166,17 @@ def _set_depths(
             )
 
 
-def patch(root: Path, options: Options, folder: Path) -> list[str]:
+def patch(root: Path, given: Options, folder: Path) -> list[str]:
     """Write each patched file under its number, and return their names. The top's is the first."""
-    if (root / node_list.FILE_NAME).is_file():
-        raise cannot_export(node_list.FILE_NAME, "A node list has no top to patch.", "Export csv.")
+    if (root / NODE_LIST).is_file():
+        raise cannot_export(NODE_LIST, "A node list has no top to patch.", "Export csv.")
     report = Report.model_validate_json((folder / "report.json").read_bytes())
-    options = options.model_copy(update={"top": options.top or report.top or None})
+    options = replace(for_parser(given), top=given.top or report.top or None)
     sources = parsed(plain_sources(root, options, folder), options)
     top = sources.definitions[Elaborator(sources, options, folder).top][0].path
-    files = {top: top.read_bytes()} | patched_files(sources, options, report, folder)
+    files = {top: top.read_bytes()} | patched_files(
+        sources, options, given.profiles, report, folder
+    )
     for number, data in enumerate(files.values()):
         (folder / str(number)).write_bytes(data)
     return list(map(sources.relative, files))

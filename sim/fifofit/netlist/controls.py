@@ -15,7 +15,7 @@ from fifofit.netlist.parameters import overridden_parameters
 from fifofit.netlist.ports import symbols_in
 from fifofit.netlist.rewiring import OPEN_PORT, UNKNOWN_CONTENTS
 from fifofit.netlist.streams import memory_mapped_pins
-from fifofit.options import Options
+from fifofit.parser_options import ParserOptions
 
 _CLOCK = re.compile(r"(clk|clock)(?!_?en|e$)", re.I)
 _RESET = re.compile(r"(?<!bu)(?<!fi)(?<!wo)rst|reset", re.I)
@@ -40,7 +40,7 @@ def flipped(drive: Drive) -> Drive:
 
 
 def top_drives(
-    top: str, nets: Nets, in_streams: set[str], options: Options, conventions: Conventions
+    top: str, nets: Nets, in_streams: set[str], options: ParserOptions, conventions: Conventions
 ) -> dict[str, str]:
     """Return the drive of each top-level input that is no part of a stream."""
     pins = {
@@ -69,7 +69,7 @@ def top_drives(
     }
 
 
-def _constant(pin: Pin, idle: set[str], options: Options, high: Sequence[str]) -> str:
+def _constant(pin: Pin, idle: set[str], options: ParserOptions, high: Sequence[str]) -> str:
     if pin.name in options.tie:
         value = options.tie[pin.name]
         if value >> pin.width_bits:
@@ -84,7 +84,9 @@ def _constant(pin: Pin, idle: set[str], options: Options, high: Sequence[str]) -
     return drive * pin.width_bits
 
 
-def _clocks_and_resets(top: str, nets: Nets, free: list[str], options: Options) -> dict[str, Drive]:
+def _clocks_and_resets(
+    top: str, nets: Nets, free: list[str], options: ParserOptions
+) -> dict[str, Drive]:
     doubles = [name for name in free if is_clock_name(name) and "2x" in name.lower()]
     clocks = [name for name in free if is_clock_name(name) and name not in doubles]
     resets = {name: drive for name in free if (drive := reset_by_name(name))}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fifofit.options import StreamPins
+from fifofit.parser_options import StreamPins
 
 Parameters = Callable[[str], int | None]  # an instance's values, by name
 

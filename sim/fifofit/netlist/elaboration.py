@@ -14,13 +14,13 @@ from fifofit.netlist.settings import find_setting, reach_of
 from fifofit.netlist.sources import Sources
 from fifofit.netlist.tops import choose_top
 from fifofit.netlist.trees import Complaint
-from fifofit.options import Options
+from fifofit.parser_options import ParserOptions
 
 
 class Elaborator:
     """What it returned last lives until it is asked again. Raises DesignError."""
 
-    def __init__(self, sources: Sources, options: Options, pieces_folder: Path) -> None:
+    def __init__(self, sources: Sources, options: ParserOptions, pieces_folder: Path) -> None:
         self.sources, self.options = sources, options
         self.top = choose_top(sources, options.top)
         sources.require_parsed([sources.definitions[self.top][0].path])

@@ -12,8 +12,7 @@ from fifofit.design import Edge
 from fifofit.errors import DesignError
 from fifofit.netlist.conventions import Conventions, FifoCore, Parameters
 from fifofit.netlist.ports import members, symbols_in
-from fifofit.options import FifoModule, StreamPins
-from fifofit.profiles import BUILT_IN
+from fifofit.parser_options import FifoModule, StreamPins
 
 
 def _plain(profile: str, parameter: str) -> Callable[[Parameters], FifoCore | None]:
@@ -31,6 +30,8 @@ def _xpm_fifo_axis(value: Parameters) -> FifoCore | None:
 
 def _fifo_sv(value: Parameters) -> FifoCore | None:
     """Tell FINN's fifo.sv by the storage that it chose, which RAM_STYLE can force."""
+    from fifofit.profiles import BUILT_IN  # which loads pydantic
+
     style = (value("RAM_STYLE_EFF") or 0).to_bytes(16).lstrip(b"\0")
     memory = {b"shift": "lut", b"distributed": "lut", b"block": "bram", b"ultra": "uram"}.get(style)
     depth = value("DEPTH") or 0

@@ -20,6 +20,7 @@ from fifofit.netlist.ports import ports_of
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import find_setting, outermost, path_of, reach_of
 from fifofit.netlist.streams import find_streams, without_status
+from fifofit.netlist.structs import members_of
 from fifofit.netlist.ties import default_ties, ties_warning
 from fifofit.netlist.unready import unready_streams
 from fifofit.netlist.wired_streams import with_wired_streams
@@ -63,6 +64,7 @@ class Reader:
         self._black_boxes: set[str] = set()
         self._models: set[str] = set()
         self._check_elaborated([name for name in instances if name not in self.fifos])
+        self._streams_of: dict[object, list[Stream]] = {}
         self.links = self._link()
         self.streaming = Streaming()
         self._cores: list[Node] = []
@@ -124,9 +126,14 @@ class Reader:
     def _streams(self, instance: Any, ports: Any, name: str) -> list[Stream]:
         module = instance.definition.name
         known = fifos.stream_pins(instance, self._conventions) if name in self.fifos else {}
-        return find_streams(
-            module, ports, self.options.streams.get(module, known), self._conventions
+        # What is inside a struct may differ where the pins do not.
+        pins = (
+            instance if any(map(members_of, ports)) else tuple((p.pin, p.ascending) for p in ports)
         )
+        if (key := (module, bool(known), pins)) not in self._streams_of:
+            named = self.options.streams.get(module, known)
+            self._streams_of[key] = find_streams(module, ports, named, self._conventions)
+        return list(self._streams_of[key])
 
     def design(self) -> Design:
         settings = [find_setting(self.instance, path) for path in self.variant.values]

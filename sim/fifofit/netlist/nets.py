@@ -1,6 +1,8 @@
 """Follows each bit of a module's nets, through assignments, to what drives it."""
 
 import functools
+import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -90,6 +92,11 @@ def _wires_at(missing: Any) -> list[Any] | None:
     return wires
 
 
+def _each(kind: type[Driver | _Net], *fields: Iterable[Any]) -> list[_Term]:
+    """Make a term of each choice of fields, in a third of the time that its constructor takes."""
+    return list(map(functools.partial(tuple.__new__, kind), itertools.product(*fields)))
+
+
 def _invert(term: _Term) -> _Term:
     if isinstance(term, Const):
         return Const(1 - term.value)
@@ -120,23 +127,24 @@ class Nets:
         return str(member.hierarchicalPath[self._prefix :])
 
     def _add(self, member: Any) -> None:
-        if member.kind == SymbolKind.ContinuousAssign:
+        kind = member.kind
+        if kind == SymbolKind.ContinuousAssign:
             self._assign(member.assignment)
-        elif member.kind in WIRES and member.initializer is not None:
-            if member.kind == SymbolKind.Net or member not in self._drivers:
+        elif kind in WIRES and member.initializer is not None:
+            if kind == SymbolKind.Net or member not in self._drivers:
                 self._drive(self._whole(member), self._terms(member.initializer))
-        elif member.kind == SymbolKind.ProceduralBlock:
+        elif kind == SymbolKind.ProceduralBlock:
             self._add_process(member)
-        elif member.kind == SymbolKind.PrimitiveInstance:
+        elif kind == SymbolKind.PrimitiveInstance:
             output, *inputs = member.portConnections
             reads = frozenset().union(*map(symbols_in, inputs))
             self._drive_logic(symbols_in(output), Logic(reads, member.location))
-        elif member.kind == SymbolKind.UninstantiatedDef:
+        elif kind == SymbolKind.UninstantiatedDef:
             self.missing[member] = None
-        elif member.kind == SymbolKind.Instance and is_buffer(member):
+        elif kind == SymbolKind.Instance and is_buffer(member):
             sides = {port.pin.is_input: self._outside(port) for port in ports_of(member)}
             self._drive(sides[False], sides[True])
-        elif member.kind == SymbolKind.Instance:
+        elif kind == SymbolKind.Instance:
             ports = ports_of(member)
             if member.isModule:
                 self.instances[self.name_of(member)] = member
@@ -205,21 +213,25 @@ class Nets:
             self._drivers[symbol] = [logic] * symbol.type.bitstreamWidth
 
     def _drive(self, targets: list[_Term], terms: list[_Term]) -> None:
+        symbol, drivers = None, list[_Term]()  # a symbol is slow to hash, and has many bits
         for target, term in zip(targets, terms, strict=False):
             if isinstance(target, _Net):
-                if target.symbol not in self._drivers:
-                    self._drivers[target.symbol] = [_UNDRIVEN] * target.symbol.type.bitstreamWidth
-                self._drivers[target.symbol][target.bit] = term
+                if target.symbol is not symbol:
+                    if (symbol := target.symbol) not in self._drivers:
+                        self._drivers[symbol] = [_UNDRIVEN] * symbol.type.bitstreamWidth
+                    drivers = self._drivers[symbol]
+                drivers[target.bit] = term
             elif isinstance(target, Logic):
                 self._drive_logic(target.reads, target)
+                symbol = None
 
     @staticmethod
     def _pin_bits(instance: str | None, pin: Pin) -> list[_Term]:
-        return [Driver(instance, pin.name, bit) for bit in range(pin.width_bits)]
+        return _each(Driver, [instance], [pin.name], range(pin.width_bits), [False])
 
     @staticmethod
     def _whole(symbol: Any) -> list[_Term]:
-        return [_Net(symbol, bit) for bit in range(symbol.type.bitstreamWidth)]
+        return _each(_Net, [symbol], range(symbol.type.bitstreamWidth), [False])
 
     def _outside(self, port: Port) -> list[_Term]:
         if port.in_interface:
@@ -299,7 +311,7 @@ class Nets:
             e.value.kind in NAMES
             and getattr(symbol := named_symbol(e.value), "kind", None) in WIRES
         ):
-            return [_Net(symbol, bit) for bit in range(start, start + width)]  # of a large array
+            return _each(_Net, [symbol], range(start, start + width), [False])  # of a large array
         return self._terms(e.value)[start : start + width]
 
     def _resolve(self, term: _Term) -> Source:

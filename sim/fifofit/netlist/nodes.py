@@ -94,8 +94,8 @@ class NodeMaker:
         streamed, pins = _streamed(streams), []
         for pin in (port.pin for port in ports_of(core)):
             outside = self._drives_in[module].get(pin.name, "").ljust(pin.width_bits, Drive.ZERO)
-            bits = range(pin.width_bits * pin.is_input)
-            own = (Drive.STREAM if PinBit(pin.name, i) in streamed else outside[i] for i in bits)
+            bits = _bits(pin) if pin.is_input else ()
+            own = (Drive.STREAM if bit in streamed else outside[bit.bit] for bit in bits)
             pins.append(replace(pin, drive="".join(own)))
         return replace(self._node(module, core, contents, pins, streams, {}), place="")
 
@@ -270,8 +270,13 @@ def interfaces_of(instance: Any) -> tuple[Interface, ...]:
     )
 
 
-def _bits(pin: Pin) -> list[PinBit]:
-    return [PinBit(pin.name, bit) for bit in range(pin.width_bits)]
+def _bits(pin: Pin) -> Sequence[PinBit]:
+    return _numbered(pin.name, pin.width_bits)
+
+
+@functools.cache
+def _numbered(pin: str, width_bits: int) -> Sequence[PinBit]:
+    return [PinBit(pin, bit) for bit in range(width_bits)]
 
 
 def _streamed(streams: Sequence[Stream]) -> set[PinBit]:

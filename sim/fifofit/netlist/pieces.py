@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 from pyslang.ast import (
     EvalContext,
     ExpressionKind,
-    InterfacePortSymbol,
     ProceduralBlockSymbol,
     SymbolKind,
 )
@@ -94,7 +93,7 @@ class Pieces:
                 contents.stubs[inner.definition.name] = None
                 return
             contents.modules[inner.definition.name] = None
-            for port in (p for p in inner.body.portList if type(p) is InterfacePortSymbol):
+            for port in inner.body.portList:
                 for interface in interfaces_at(port).values():
                     contents.modules[interface.definition.name] = None
             may_load = self._may_load(inner.definition)

@@ -4,12 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pyslang.ast import ArgumentDirection, ExpressionKind, SymbolKind
+from pyslang.ast import (
+    ArgumentDirection,
+    ExpressionKind,
+    GenerateBlockArraySymbol,
+    GenerateBlockSymbol,
+    InstanceArraySymbol,
+    InterfacePortSymbol,
+    PortSymbol,
+    SymbolKind,
+)
 
 from fifofit.design import Pin, PinBit
 
 NAMES = (ExpressionKind.NamedValue, ExpressionKind.HierarchicalValue)
 WIRES = (SymbolKind.Net, SymbolKind.Variable)
+_NESTS = {GenerateBlockSymbol, GenerateBlockArraySymbol, InstanceArraySymbol}
 
 
 @dataclass(frozen=True)
@@ -31,12 +41,10 @@ class Port:
 def members(scope: Any) -> Iterator[Any]:
     """Yield a module's members, those of its generate blocks and instance arrays included."""
     for member in scope:
-        if (kind := member.kind) == SymbolKind.GenerateBlock:
-            yield from () if member.isUninstantiated else members(member)
-        elif kind in (SymbolKind.GenerateBlockArray, SymbolKind.InstanceArray):
-            yield from members(member)
-        else:
+        if (kind := type(member)) not in _NESTS:  # a class is much quicker to ask for than a kind
             yield member
+        elif kind is not GenerateBlockSymbol or not member.isUninstantiated:
+            yield from members(member)
 
 
 def is_buffer(instance: Any) -> bool:
@@ -63,7 +71,7 @@ def _port(name: str, is_input: bool, kind: Any, **rest: Any) -> Port:
         shape.append(element.fixedRange.width)
         element = element.elementType.canonicalType
     pin = Pin(name=name, is_input=is_input, width_bits=kind.bitstreamWidth, shape=tuple(shape))
-    ascending = kind.hasFixedRange and kind.fixedRange.left < kind.fixedRange.right
+    ascending = kind.hasFixedRange and (bounds := kind.fixedRange).left < bounds.right
     return Port(pin, ascending=ascending, **rest)
 
 
@@ -87,13 +95,13 @@ def interfaces_at(port: Any) -> dict[str, Any]:
             for index, each in zip(range(own.left, own.right + step, step), inner, strict=False):
                 yield from elements(f"{name}[{index}]", each, rest)
 
-    if port.kind != SymbolKind.InterfacePort or port.connection[0] is None:
+    if type(port) is not InterfacePortSymbol or port.connection[0] is None:
         return {}
     return dict(elements(port.name, port.connection[0], list(port.declaredRange or ())))
 
 
 def _ports(port: Any, expression: Any) -> list[Port]:
-    if port.kind == SymbolKind.Port:
+    if type(port) is PortSymbol:
         is_input = port.direction == ArgumentDirection.In
         inner = port.internalSymbol
         return [_port(port.name, is_input, port.type, inner=inner, connection=expression)]

@@ -97,13 +97,9 @@ class Sources(Trees):
         used: set[str] = set()
         for top in self._compilation.getRoot().topInstances:
             used = self.hierarchy.check_extent(top, self._size_bytes, self.place)
-        errors = [each for each in self._compilation.getAllDiagnostics() if each.isError()]
-        # slang's order is that in which the files were last parsed.
-        ranks = {
-            tree.root.endOfFile.location.buffer: i for i, tree in enumerate(self.trees.values())
-        }
-        expanded = self.manager.getFullyExpandedLoc
-        errors.sort(key=lambda each: ranks.get(expanded(each.location).buffer, len(ranks)))
+        # Asking for both at once sorts the warnings again, of which there can be very many.
+        found = self._compilation.getParseDiagnostics(), self._compilation.getSemanticDiagnostics()
+        errors = self._in_order([e for diagnostics in found for e in diagnostics if e.isError()])
         for loop in (
             self._complaint(e) for e in errors if e.code == Diags.MaxGenerateStepsExceeded
         ):
@@ -111,6 +107,17 @@ class Sources(Trees):
                 most = self._compilation.options.maxGenerateSteps
                 raise budget.exceeded(f"{most:,} iterations of nested generate loops", loop.place)
         return errors
+
+    def _in_order(self, errors: list[Any]) -> list[Any]:
+        """Sort by the order of the files, and not by when each was last parsed."""
+        buffers = (tree.root.endOfFile.location.buffer for tree in self.trees.values())
+        ranks = {buffer: rank for rank, buffer in enumerate(buffers)} if errors else {}
+
+        def place(error: Any) -> tuple[int, Any]:
+            location = self.manager.getFullyExpandedLoc(error.location)
+            return ranks.get(location.buffer, len(ranks)), location
+
+        return sorted(errors, key=place)
 
     def _repair(self, errors: Iterable[Any]) -> bool:
         """Cure what errors can be cured, and return whether there were any."""

@@ -12,7 +12,7 @@ from fifofit.netlist.missing import missing_modules
 from fifofit.netlist.ports import Port, members, ports_of
 from fifofit.netlist.sources import Sources
 from fifofit.netlist.streams import find_streams, memory_mapped_pins
-from fifofit.options import Options
+from fifofit.parser_options import ParserOptions
 
 _ROLE = re.compile(r"t?(last|keep|strb|user|dest)|(?<![a-z])t?(id)$")
 _RESETS = {Drive.RESET_HIGH: "rst", Drive.RESET_LOW: "~rst"}
@@ -72,7 +72,7 @@ class Stitcher:
         if missing := [part for part in parts if part.name not in self.ports]:
             raise missing_modules(sources, {part.module: [part.name] for part in missing}, top)
 
-    def streams(self, options: Options) -> dict[End, Stream]:
+    def streams(self, options: ParserOptions) -> dict[End, Stream]:
         conventions = self._sources.conventions
         return {
             End(part.name, stream.name): stream
@@ -86,7 +86,7 @@ class Stitcher:
             if stream.name not in conventions.control_streams
         }
 
-    def stitch(self, joins: Sequence[Join], options: Options) -> None:
+    def stitch(self, joins: Sequence[Join], options: ParserOptions) -> None:
         """A stream on no join is never the one that waits: always valid, or always ready."""
         streams = self.streams(options)
         _check_ends(joins, streams)

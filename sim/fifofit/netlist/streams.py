@@ -1,5 +1,6 @@
 """Groups a module's pins into valid/ready streams, by their names."""
 
+import functools
 import itertools
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -10,7 +11,7 @@ from fifofit.errors import DesignError
 from fifofit.netlist.conventions import Conventions
 from fifofit.netlist.ports import Port
 from fifofit.netlist.structs import members_of, taken_apart
-from fifofit.options import StreamPins
+from fifofit.parser_options import StreamPins
 
 _VALID = re.compile(r"t?valid|vld|(?<![a-z])val(?![a-z])|(?<![^_])v(?=_[io]$)")
 _READY = re.compile(r"t?ready(_and(?=_[io]$))?|rdy|(?<![a-z])accept(?![a-z])|yumi(?=_o$)")
@@ -45,7 +46,9 @@ _MEMORY_MAPPED = re.compile(
 def memory_mapped_pins(ports: Sequence[Port]) -> set[str]:
     """Return the pins of AXI and AXI-Lite ports, which have valid and ready but are no streams."""
     names = {port.pin.name: port.pin.name.lower() for port in ports}
-    address = (re.fullmatch(r"(.*?)a[wr]_?addr(_[io])?", name) for name in names.values())
+    address = (
+        re.fullmatch(r"(.*?)a[wr]_?addr(_[io])?", name) for name in names.values() if "addr" in name
+    )
     prefixes = {match[1] for match in address if match}
     structs = (p for p in ports if any(_ADDRESS_MEMBER.search(m.pin.name) for m in members_of(p)))
     return {port.pin.name for port in structs} | {
@@ -55,6 +58,7 @@ def memory_mapped_pins(ports: Sequence[Port]) -> set[str]:
     }
 
 
+@functools.cache
 def _stem(name: str, role: re.Pattern[str]) -> tuple[str, ...] | None:
     """Return the words of a pin's name around the one that tells its role."""
     match = list(role.finditer(name.lower()))[-1:]
@@ -63,11 +67,13 @@ def _stem(name: str, role: re.Pattern[str]) -> tuple[str, ...] | None:
     return _words(f"{name[: match[0].start()]}_{name[match[0].end() :]}")
 
 
+@functools.cache
 def _words(name: str) -> tuple[str, ...]:
     return tuple(word for word in re.split(r"[_.]", name) if word)
 
 
-def _key(words: Sequence[str], loose: bool = False) -> tuple[str, ...]:
+@functools.cache
+def _key(words: tuple[str, ...], loose: bool = False) -> tuple[str, ...]:
     """Return words for comparing. Loosely, a word that gives a pin's direction is dropped."""
     lowered = [word.lower() for word in words if not (loose and word.lower() in _HALVES)]
     for end in (-1, 0) if loose else ():
@@ -77,6 +83,7 @@ def _key(words: Sequence[str], loose: bool = False) -> tuple[str, ...]:
     return tuple(lowered)
 
 
+@functools.cache
 def _kind(name: str) -> FieldKind:
     role = [match[0] for match in _PAYLOAD.finditer(name.lower())][-1:]
     word = role[0].removeprefix("t") if role else "data"
@@ -247,7 +254,7 @@ def _by_names(ports: Sequence[Port], tied: Collection[str]) -> Iterator[Stream]:
         yield from _lanes(name, valid, ready, payload)
 
 
-def _shared_words(port: Port, stem: Sequence[str], valid: Port) -> int:
+def _shared_words(port: Port, stem: tuple[str, ...], valid: Port) -> int:
     """Score a pin as a field of a header, as `s_ip_ttl` is of the stream `s_udp_hdr`."""
     name, key = port.pin.name.lower(), _key(stem)
     is_other = any(role.search(name) for role in (_CONTROL, _VALID, _READY))

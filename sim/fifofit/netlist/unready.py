@@ -8,7 +8,7 @@ from fifofit.design import NO_READY, Pin, Stream
 from fifofit.netlist.conventions import Conventions
 from fifofit.netlist.ports import Port
 from fifofit.netlist.streams import find_streams
-from fifofit.options import Options
+from fifofit.parser_options import ParserOptions
 
 _VALID = re.compile(r"valid|vld(?!.*(valid|vld))|(?<![^_])v(?=_[io]$)", re.IGNORECASE)
 
@@ -23,15 +23,13 @@ def _ready_for(valid: str) -> str:
 
 
 def unready_streams(
-    top: str, ports: Sequence[Port], paired: Sequence[Stream], options: Options
+    top: str, ports: Sequence[Port], paired: Sequence[Stream], options: ParserOptions
 ) -> list[Stream]:
     """A lone valid may be a status flag. It is a stream if the options name it, or no other is."""
     given = options.streams.get(top, {})
     used = {pin for stream in paired for pin in stream.pins}
     rest = {port.pin.name: port for port in ports if port.pin.name not in used}
-    named = {
-        n: p.model_copy(update={"ready": f"{n}.ready"}) for n, p in given.items() if not p.ready
-    }
+    named = {n: p._replace(ready=f"{n}.ready") for n, p in given.items() if not p.ready}
 
     # Each is given a ready of its own name, so that it is found like any other.
     readies = {name: _ready_for(name) for name in rest if _VALID.search(name)}

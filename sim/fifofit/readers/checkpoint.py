@@ -16,7 +16,7 @@ from fifofit.curves import Curve, EdgeCurves
 from fifofit.errors import DesignError
 from fifofit.options import Options
 from fifofit.readers.child import answer, ask_child
-from fifofit.readers.opening import find_checkpoint
+from fifofit.readers.kinds import find_checkpoint
 from fifofit.toolchain.launch import Launcher
 
 _NAMED_WIDTHS = {"BINARY": 1, "BIPOLAR": 1, "TERNARY": 2}
@@ -101,7 +101,7 @@ def _parse(root: Path, options: Options, _: Path) -> Checkpoint:
     import onnx
     from google.protobuf.message import DecodeError
 
-    path = find_checkpoint(root, options) or root
+    path = find_checkpoint(root, options.sources) or root
     try:
         graph = onnx.load(path, format="protobuf", load_external_data=False).graph
     except (DecodeError, OSError):

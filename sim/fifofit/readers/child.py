@@ -3,9 +3,7 @@
 import contextlib
 import json
 import logging
-import os
 import re
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -15,12 +13,12 @@ from pydantic_core import to_json
 from fifofit.errors import DesignError, ToolError
 from fifofit.netlist import budget
 from fifofit.options import Options
+from fifofit.readers.answering import ERROR, OPTIONS_FILE, converse
 from fifofit.toolchain.launch import Command, Finished, Launcher, python_module
 from fifofit.toolchain.lines import Lines
 
 log = logging.getLogger(__name__)
 Ask = Callable[[Any], bytes]
-_RESULT, _ERROR = b"result", b"error"
 
 
 @contextlib.contextmanager
@@ -28,7 +26,7 @@ def conversation(
     module: str, root: Path, options: Options, folder: Path, launcher: Launcher
 ) -> Iterator[Ask]:
     """Yield a function that sends a request, and returns the JSON reply or raises DesignError."""
-    (folder / "options.json").write_text(options.model_dump_json(), encoding="utf-8")
+    (folder / OPTIONS_FILE).write_text(options.model_dump_json(), encoding="utf-8")
     env = {budget.SCALE_VARIABLE: str(budget.scale())}
     command = Command(argv=python_module(module, root), folder=folder, reads=[root], env=env)
     with (folder / "log").open("w+b") as said, launcher.spawn(command, stderr=said) as process:
@@ -44,7 +42,7 @@ def conversation(
                 finished = Finished(status, said.read().decode(errors="replace"))
                 launcher.check_disk(folder, finished)
                 raise budget.stopped(status) or _parser_failed(root, finished) from None
-            if kind == _ERROR:
+            if kind == ERROR:
                 raise DesignError(**json.loads(reply))
             return reply
 
@@ -69,23 +67,6 @@ def _parser_failed(root: Path, finished: Finished) -> ToolError:
     )
 
 
-def converse(start: Callable[[Path, Options, Path], Callable[[Any], Any]]) -> None:
-    """Be the child of `conversation`. `start` returns the function that answers each request."""
-    folder, reply_to = Path.cwd(), None
-    options = Options.model_validate_json((folder / "options.json").read_bytes())
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    for line in sys.stdin.buffer:
-        try:
-            with budget.enforced():
-                reply_to = reply_to or start(Path(sys.argv[1]), options, folder)
-                reply = _RESULT, to_json(reply_to(json.loads(line)))
-        except DesignError as error:
-            reply = _ERROR, to_json(error.to_dict())
-        replies.write(b"%b %b\n" % reply)
-        replies.flush()
-
-
 def answer(work: Callable[[Path, Options, Path], Any]) -> None:
     """Be the child of `ask_child`."""
-    converse(lambda *given: lambda _: work(*given))
+    converse(lambda *given: lambda _: work(*given), Options.model_validate)

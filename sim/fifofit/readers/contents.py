@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from fifofit.options import Options
+from fifofit.options import Options, for_parser
 from fifofit.toolchain.cache import key_of
 from fifofit.toolchain.packages import version_of
 
@@ -79,7 +79,7 @@ class Contents:
     """A design's folder at one moment."""
 
     root: Path
-    key: str  # of its files, the options and our code
+    key: str  # of its files, the parser's options and our code
     _stamps: dict[str, Stamp]
 
     def are_unchanged(self) -> bool:
@@ -88,9 +88,9 @@ class Contents:
 
 def contents_of(root: Path, options: Options) -> Contents | None:
     """Return None where the folder is too large, or a link or an option leads out of it."""
-    said = options.model_dump_json()
-    if _LEADS_OUT.search(said):
+    if _LEADS_OUT.search(options.model_dump_json()):
         return None
+    said = repr(for_parser(options))
     found: dict[str, Stamp] = {}
     digest, left_bytes, top = hashlib.sha256(), _MOST_BYTES, str(root)
     # The folder's own place matters only as far as its files spell it out, as `$readmem` may.

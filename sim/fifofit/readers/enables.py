@@ -6,6 +6,7 @@ So the top gets a valid and a ready for each, and the gate that its user would h
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from fifofit.design import Pin
@@ -14,7 +15,7 @@ from fifofit.netlist.controls import is_clock_name, reset_by_name
 from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.streams import find_streams, memory_mapped_pins
 from fifofit.netlist.ties import words_of
-from fifofit.options import Options, StreamPins
+from fifofit.parser_options import ParserOptions, StreamPins
 
 
 class _Form(NamedTuple):
@@ -42,7 +43,9 @@ _SECONDARY = re.compile(r"alm|prog|half|near|(^|_)a_?(w|r)?_?(full|empty)")
 _PAYLOAD = re.compile(r"dat|d_?in|d_?out|payload|last|^q$")
 
 
-def with_enables_gated(rewiring: Rewiring, top: str, options: Options) -> tuple[Options, list[str]]:
+def with_enables_gated(
+    rewiring: Rewiring, top: str, options: ParserOptions
+) -> tuple[ParserOptions, list[str]]:
     """Return options that name the new streams, and a warning for each that is a guess."""
     named = dict(options.streams.get(top, {}))
     gated = {name: pins for name, pins in named.items() if pins.is_gated}
@@ -64,7 +67,7 @@ def with_enables_gated(rewiring: Rewiring, top: str, options: Options) -> tuple[
         "If they are not, name the top's streams under `streams` in fifofit.toml."
         for name, each in guesses.items()
     ]
-    return options.model_copy(update={"streams": options.streams | {top: named}}), warnings
+    return replace(options, streams=options.streams | {top: named}), warnings
 
 
 def _plain(name: str) -> str:

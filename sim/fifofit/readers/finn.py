@@ -5,11 +5,13 @@ import json
 import math
 import os
 import re
+import runpy
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from fifofit.errors import DesignError
 from fifofit.netlist.source_set import HEADER_SUFFIXES, SourceSet, read_text
+from fifofit.toolchain.packages import folder_of
 
 SOURCE_LIST = "all_verilog_srcs.txt"
 _PROJECT = re.compile(r"vivado_stitch_proj_\w+")
@@ -33,24 +35,27 @@ def find_stitched_ip(root: Path) -> Path | None:
 
 def source_set(root: Path, stitched: Path) -> tuple[SourceSet, str | None]:
     """Return the listed sources that the folder holds, and the top that the list ends with."""
-    present: dict[str, list[Path]] = {}
+    folders: dict[str, list[str]] = {}  # by the name of a file, as a Path is slow to make
     for folder, _, names in sorted(os.walk(stitched), key=lambda f: (f[0][-4:] != "/src", f[0])):
         for name in sorted(n for n in names if n.endswith((".v", ".sv", *HEADER_SUFFIXES))):
-            if (path := Path(folder, name)).is_file():
-                present.setdefault(name, []).append(path)
+            if os.path.isfile(f"{folder}/{name}"):  # noqa: PTH113
+                folders.setdefault(name, []).append(folder)
     files, top = [], None
     for line in read_text(stitched / SOURCE_LIST).splitlines():
         listed = PurePosixPath(line.strip().replace("\\", "/"))
-        if listed.name not in present:  # also a blank line, or a conflict marker
+        if listed.name not in folders:  # also a blank line, or a conflict marker
             continue
         inside = [i for i, part in enumerate(listed.parts) if _PROJECT.fullmatch(part)]
-        rebased = stitched.joinpath(*listed.parts[inside[-1] + 1 if inside else 0 :])
-        files.append(rebased if rebased in present[listed.name] else present[listed.name][0])
+        rebased = os.path.join(stitched, *listed.parts[inside[-1] + 1 if inside else 0 : -1])  # noqa: PTH118
+        held = folders[listed.name]
+        files.append(Path(rebased if rebased in held else held[0], listed.name))
         if listed.stem.endswith("_wrapper") and listed.parts[-4:-3] == ("bd",):
             top = listed.stem
-    headers = [p for paths in present.values() for p in paths if p.suffix in HEADER_SUFFIXES]
+    headers = (name for name in folders if name.endswith(HEADER_SUFFIXES))
     files = [path for path in dict.fromkeys(files) if path.suffix not in HEADER_SUFFIXES]
-    include_dirs = list(dict.fromkeys(path.parent for path in headers))
+    include_dirs = [
+        Path(each) for each in dict.fromkeys(f for name in headers for f in folders[name])
+    ]
     return SourceSet(root=root, files=files, include_dirs=include_dirs), top
 
 
@@ -81,11 +86,12 @@ def _from_report(path: Path) -> list[int]:
 
 
 def _from_model(path: Path) -> list[int]:
-    import onnx  # slow to import, and seldom needed
     from google.protobuf.message import DecodeError
 
+    # Importing `onnx` itself takes longer than reading most designs.
+    messages = runpy.run_path(str(folder_of("onnx") / "onnx_ml_pb2.py"))
     try:
-        graph = onnx.load(path, load_external_data=False).graph
+        graph = messages["ModelProto"].FromString(path.read_bytes()).graph
     except DecodeError:
         return []
     constants = {tensor.name for tensor in graph.initializer}

@@ -36,7 +36,7 @@ _MOST_LATENCY_CYCLES = 255
 
 def find_cores(root: Path) -> dict[str, str]:
     """Return the model's parameters for each core below a folder that it can stand for."""
-    scripts = (p for p in plain.files_below(root, (".tcl",)) if p.name.endswith("_ip.tcl"))
+    scripts = (p for p in plain.files_below(root, ("_ip.tcl",)) if p.name.endswith("_ip.tcl"))
     cores = {}
     for text in map(read_text, scripts):
         properties = dict(_PROPERTY.findall(text.lower().replace("config.", "CONFIG.")))

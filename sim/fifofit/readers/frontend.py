@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fifofit.design import Design
-from fifofit.options import StreamPins
+from fifofit.parser_options import StreamPins
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from fifofit.errors import DesignError
 from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.sources import Sources
 from fifofit.netlist.ties import ties_warning
-from fifofit.options import Options
+from fifofit.parser_options import ParserOptions
 from fifofit.readers import hls_host, memory
 from fifofit.readers.frontend import Frontend
 from fifofit.readers.hls_channels import is_plumbing
@@ -51,8 +51,8 @@ def tool_behind(sources: Sources, module: str) -> str | None:
 
 
 def set_kernels_up(
-    rewiring: Rewiring, options: Options, called: Collection[str] = ()
-) -> tuple[Options, dict[str, list[str]]]:
+    rewiring: Rewiring, options: ParserOptions, called: Collection[str] = ()
+) -> tuple[ParserOptions, dict[str, list[str]]]:
     """Give every kernel its AXI-Lite arguments from `tie`, and keep running those not `called`.
 
     Returns the options without the ties that were used, and by kernel the arguments left unset.
@@ -68,7 +68,7 @@ def set_kernels_up(
                 hls_host.keep_running(rewiring, kernel)
                 used |= hls_host.protocol_registers(rewiring, kernel)
     ties = {name: value for name, value in options.tie.items() if name not in used}
-    return options.model_copy(update={"tie": ties}), unset
+    return replace(options, tie=ties), unset
 
 
 def with_unset_arguments(design: Design, unset: dict[str, list[str]]) -> Design:
@@ -83,7 +83,7 @@ def with_unset_arguments(design: Design, unset: dict[str, list[str]]) -> Design:
     return replace(design, advice=design.advice + advice, warnings=(*design.warnings, *warnings))
 
 
-def _video_advice(design: Design, options: Options) -> str:
+def _video_advice(design: Design, options: ParserOptions) -> str:
     ports = (port for port in design.ports if port.is_input and port.name not in options.video)
     flags = [f"--video {p.name}=WIDTHxHEIGHT" for p in ports if {"last", "side"} <= set(p.kinds)]
     if not flags or not any("axivideo2" in n.module.lower() for n in design.nodes):
@@ -91,7 +91,7 @@ def _video_advice(design: Design, options: Options) -> str:
     return f"It waits for `tuser`, and for `tlast` on each line: give {' '.join(flags)}. "
 
 
-def _size_arguments(rewiring: Rewiring, top: str, options: Options) -> dict[str, int]:
+def _size_arguments(rewiring: Rewiring, top: str, options: ParserOptions) -> dict[str, int]:
     """Return the untied arguments that are named for the size of a frame of `video`."""
     if len(sizes := set(map(video_size, options.video.values()))) != 1:
         return {}
@@ -102,11 +102,11 @@ def _size_arguments(rewiring: Rewiring, top: str, options: Options) -> dict[str,
     return {name: value for name, value in values.items() if name in free}
 
 
-def prepare(rewiring: Rewiring, top: str, options: Options, *, with_calls: bool) -> Frontend:
+def prepare(rewiring: Rewiring, top: str, options: ParserOptions, *, with_calls: bool) -> Frontend:
     """Without calls, the start is held high, and frames are what `words` makes them."""
     with_calls &= "ap_start" not in options.tie
     sizes = _size_arguments(rewiring, top, options)
-    options = options.model_copy(update={"tie": sizes | options.tie})
+    options = replace(options, tie=sizes | options.tie)
     options, unset = set_kernels_up(rewiring, options, [top])
     with_calls = with_calls and hls_host.add_calls(rewiring, top)
     if not with_calls:
@@ -146,7 +146,7 @@ def with_calls_as_control(design: Design, calls: Collection[str]) -> Design:
     )
 
 
-def _as_directives_allow(edge: Edge, options: Options, regions: Regions) -> Edge:
+def _as_directives_allow(edge: Edge, options: ParserOptions, regions: Regions) -> Edge:
     """A directive names a variable of a function, and none makes a FIFO where there is a wire."""
     path, _, name = edge.variable.rpartition(".")
     if path:
@@ -155,7 +155,7 @@ def _as_directives_allow(edge: Edge, options: Options, regions: Regions) -> Edge
     return edge if edge.fifos or (at_port and options.min_depth) else replace(edge, is_fixed=True)
 
 
-def _unsized(design: Design, regions: Regions, options: Options) -> Iterable[str]:
+def _unsized(design: Design, regions: Regions, options: ParserOptions) -> Iterable[str]:
     if regions.left:
         yield (
             f"The FIFOs inside {', '.join(regions.left)} run at their present depths, as those "

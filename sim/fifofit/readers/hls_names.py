@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from fifofit.netlist.conventions import Conventions, FifoCore, Parameters, Suffixes
-from fifofit.options import StreamPins
+from fifofit.parser_options import StreamPins
 
 
 def _read_fifo(instance: Any, value: Parameters) -> FifoCore | None:

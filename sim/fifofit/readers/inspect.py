@@ -5,6 +5,7 @@ Runs as a child process, like readers.parse.
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ from fifofit.netlist.stores import clocks_and_resets, find_stores
 from fifofit.netlist.streams import find_streams, memory_mapped_pins
 from fifofit.netlist.ties import default_ties
 from fifofit.netlist.tops import root_modules
-from fifofit.options import Options
+from fifofit.options import Options, for_parser
+from fifofit.parser_options import ParserOptions
 from fifofit.readers.child import answer
 from fifofit.readers.hls_names import CONVENTIONS
 from fifofit.readers.parse import Parser, parsed, plain_sources
@@ -36,12 +38,13 @@ _RESETS: dict[str, Any] = {Drive.RESET_HIGH: "reset-high", Drive.RESET_LOW: "res
 
 
 def inspect_design(root: Path, options: Options, folder: Path) -> Inspection:
+    own = for_parser(options)
     try:
-        found = _inspect(Parser(root, options, folder))
+        found = _inspect(Parser(root, own, folder))
     except DesignError as error:
         found = Inspection(obstacles=[Obstacle(**error.to_dict())])
         if error.code in ("several-tops", "no-top"):
-            sources = parsed(plain_sources(root, options, folder), options)
+            sources = parsed(plain_sources(root, own, folder), own)
             found = found.model_copy(update={"tops": root_modules(sources)})
     given = options.model_dump(mode="json", exclude_defaults=True)
     return found.model_copy(update={"toml": starting_toml(found, given)})
@@ -59,7 +62,7 @@ def _inspect(parser: Parser) -> Inspection:
                 break
             assumed = error.place.split(", ")  # to see the rest, any size will do
             words = options.words | dict.fromkeys(assumed, 1)
-            elaborator.options = options.model_copy(update={"words": words})
+            elaborator.options = replace(options, words=words)
     top = (elaborator := parser.elaborator).elaborate({})
     assumed += design.unknown_words if design else ()
     streams = design.ports if design else _streams(elaborator, top)
@@ -102,7 +105,7 @@ def _streams(elaborator: Elaborator, top: Any) -> list[Stream]:
 
 
 def _inputs(
-    top: Any, design: Design | None, streams: Sequence[Stream], options: Options
+    top: Any, design: Design | None, streams: Sequence[Stream], options: ParserOptions
 ) -> Iterator[InspectedInput]:
     ports = ports_of(top)
     taken = memory_mapped_pins(ports).union(*(each.pins for each in streams))

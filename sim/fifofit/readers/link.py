@@ -1,6 +1,7 @@
 """Reads kernels that `stream_connect` lines join, as in a Vitis or SDAccel link config."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from fifofit.netlist.missing import missing_modules
 from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.source_set import read_text
 from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
-from fifofit.options import Memory, Options
+from fifofit.parser_options import Memory, ParserOptions
 from fifofit.readers import hls, hls_host, memory, plain
 from fifofit.readers.frontend import Frontend
 from fifofit.readers.link_config import (
@@ -24,10 +25,10 @@ from fifofit.readers.link_config import (
 )
 
 
-def find_config(root: Path, options: Options) -> Path | None:
+def find_config(root: Path, sources: Sequence[str]) -> Path | None:
     """Return the link config that `sources` names or, without `sources`, the folder's only one."""
-    if options.sources:
-        named = [name for name in options.sources if name.lower().endswith(SUFFIXES)]
+    if sources:
+        named = [name for name in sources if name.lower().endswith(SUFFIXES)]
         found = [path for name in named for path in plain.matching(root, root, name, "sources")]
     else:
         texts = {read_text(path): path for path in plain.files_below(root, SUFFIXES)[::-1]}
@@ -42,7 +43,9 @@ def find_config(root: Path, options: Options) -> Path | None:
     return found[0] if found else None
 
 
-def prepare(config: Path, rewiring: Rewiring, options: Options, *, with_calls: bool) -> Frontend:
+def prepare(
+    config: Path, rewiring: Rewiring, options: ParserOptions, *, with_calls: bool
+) -> Frontend:
     """A frame is one call of each kernel that moves data to or from memory.
 
     With `words` and no `memory`, those kernels are left out, and their streams become ports.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from fifofit.design import End
 from fifofit.errors import DesignError
-from fifofit.profiles import BUILT_IN
 
 TOP = "linked_kernels"
 PROFILE = "axis-data-fifo"  # what the linker inserts
@@ -56,6 +55,8 @@ def connects(text: str) -> bool:
 
 def parse_config(text: str, name: str) -> tuple[dict[str, str], list[Connection]]:
     """Return the kernel of each compute unit that an `nk` line names, and the connections."""
+    from fifofit.profiles import BUILT_IN  # which loads pydantic
+
     kernels: dict[str, str] = {}
     connections = []
     for statement in (each for each in _STATEMENT.finditer(text) if each["key"]):

@@ -11,7 +11,7 @@ from fifofit.netlist.controls import top_drives
 from fifofit.netlist.nets import Nets
 from fifofit.netlist.rewiring import UNKNOWN_CONTENTS, Rewiring, directions_of
 from fifofit.netlist.source_set import read_text
-from fifofit.options import Memory, Options
+from fifofit.parser_options import Memory, ParserOptions
 from fifofit.readers.hls_names import CONVENTIONS
 
 MAX_ROWS = 1 << 20
@@ -61,7 +61,7 @@ def check_named(given: Iterable[str], ports: Collection[str]) -> None:
 
 
 def attach(
-    rewiring: Rewiring, module: str, options: Options, default: Memory | None = None
+    rewiring: Rewiring, module: str, options: ParserOptions, default: Memory | None = None
 ) -> dict[str, Memory]:
     """Return the memory of each master that got one: that of the options, or else `default`."""
     attached, nets = {}, None
@@ -78,10 +78,10 @@ def attach(
     return attached
 
 
-def controls_of(module: str, nets: Nets, options: Options, port: str) -> str:
+def controls_of(module: str, nets: Nets, options: ParserOptions, port: str) -> str:
     """Connect a model's clock and reset, preferring those that are named after its port."""
     tie = {p.pin.name: 0 for p in nets.ports if p.pin.is_input and p.pin.name in options.tie}
-    drives = top_drives(module, nets, set(), options.model_copy(update={"tie": tie}), CONVENTIONS)
+    drives = top_drives(module, nets, set(), replace(options, tie=tie), CONVENTIONS)
     pins = sorted(drives, key=lambda pin: not pin.startswith(port))
     clocks = [pin for pin in pins if drives[pin] in (Drive.CLOCK, *DOMAIN_CLOCKS)]
     if len(clocks) > 1 and not clocks[0].startswith(port):

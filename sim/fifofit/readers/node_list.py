@@ -10,10 +10,11 @@ from fifofit.errors import DesignError
 from fifofit.netlist.source_set import read_text
 from fifofit.netlist.sources import Sources
 from fifofit.netlist.stitch import Join, Part, Stitcher, with_depths
-from fifofit.options import MAX_WORDS, Depth, Identifier, Options
+from fifofit.options import MAX_WORDS, Depth, Identifier
+from fifofit.parser_options import ParserOptions
 from fifofit.readers.frontend import Frontend
+from fifofit.readers.kinds import NODE_LIST
 
-FILE_NAME = "fifofit-nodes.json"
 _End = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_$]*(\.[^.\s]+)?$")]
 _Value = int | Annotated[str, Field(pattern=r"^[^;`\n]+$")]
 
@@ -45,7 +46,7 @@ class _NodeList(_Strict):
 def _bad(place: str, cause: str) -> DesignError:
     return DesignError(
         code="bad-node-list",
-        place=f"{FILE_NAME}: {place}".removesuffix(": "),
+        place=f"{NODE_LIST}: {place}".removesuffix(": "),
         cause=cause,
         remedy="Correct the file; docs/designs.md describes it.",
     )
@@ -56,9 +57,9 @@ def _end(text: str) -> End:
     return End(node or None, stream)
 
 
-def prepare(sources: Sources, options: Options) -> Frontend:
+def prepare(sources: Sources, options: ParserOptions) -> Frontend:
     try:
-        graph = _NodeList.model_validate_json(read_text(sources.root / FILE_NAME))
+        graph = _NodeList.model_validate_json(read_text(sources.root / NODE_LIST))
     except ValidationError as error:
         first = error.errors()[0]
         raise _bad(".".join(map(str, first["loc"])), f"{first['msg']}.") from None
@@ -70,12 +71,12 @@ def prepare(sources: Sources, options: Options) -> Frontend:
             source=_end(edge.source),
             target=_end(edge.target),
             depth=edge.depth,
-            place=f"{FILE_NAME}: edges.{index}",
+            place=f"{NODE_LIST}: edges.{index}",
         )
         for index, edge in enumerate(graph.edges)
     ]
     parts = [Part(name=n.name, module=n.module, parameters=n.parameters) for n in graph.nodes]
-    stitcher = Stitcher(sources, graph.name, parts, sources.root / f"{FILE_NAME}.sv")
+    stitcher = Stitcher(sources, graph.name, parts, sources.root / f"{NODE_LIST}.sv")
     stitcher.stitch(joins, options)
     joined = {end for join in joins for end in (join.source, join.target)}
     loose = {end: s for end, s in stitcher.streams(options).items() if end not in joined}

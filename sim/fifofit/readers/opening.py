@@ -14,11 +14,12 @@ from pydantic import TypeAdapter
 
 from fifofit.design import Design, Node, Storage, Variant
 from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError, disk_full
-from fifofit.options import Options, overlay
-from fifofit.readers.arguments import with_ports_named
+from fifofit.options import Options, for_parser, overlay
+from fifofit.readers.arguments import ports_named
 from fifofit.readers.child import Ask, conversation
 from fifofit.readers.config_file import FILE_NAME, read_settings
 from fifofit.readers.contents import contents_of
+from fifofit.readers.kinds import NODE_LIST
 from fifofit.readers.readings import Readings
 from fifofit.readers.traffic import with_packets
 from fifofit.toolchain.launch import Launcher, is_full
@@ -34,9 +35,7 @@ _ONE_FILE = (
     ".ini",
     ".onnx",
 )  # these are read alone; others name their folder
-_FOLDER_FILES = (FILE_NAME, "fifofit-nodes.json")
-# The parser is not told these, so what it has read holds for any value of them.
-_AFTER_READING = "seed effort method objective margin frontier explain any_stalls latency_slack"
+_FOLDER_FILES = (FILE_NAME, NODE_LIST)
 _Value = TypeVar("_Value")
 _adapters: dict[type, TypeAdapter[Any]] = {}
 
@@ -54,7 +53,7 @@ class OpenDesign:
         self._launcher, self._parser = launcher, contextlib.ExitStack()
         self._ask: Ask | None = None
         self.packets: Mapping[str, Sequence[int]] = {}  # the lengths that stand for each range
-        contents = contents_of(root, _for_parser(options))
+        contents = contents_of(root, options)
         self.readings = Readings(contents, self.sources, launcher) if contents else None
         # Both are known once the design is read:
         self.outside: list[Path] = []  # where the parser read or looked, beyond `root`
@@ -64,14 +63,15 @@ class OpenDesign:
     def design(self) -> Design:
         """The design as it stands."""
         design = self._checked(self._first_reply())
-        self.options = with_ports_named(self.options, design)
+        self.options = self.options.model_copy(update=ports_named(self.options, design))
         if not self.options.vary and not any(each.chains for each in design.stores):
             self.close()  # the parser holds much memory, and is seldom needed again
         return design
 
     def read(self, variant: Variant) -> Design:
         design = self.design if variant == Variant() else self._checked(self._request(variant))
-        design = with_packets(design, self.packets, self.options) if self.packets else design
+        if self.packets:
+            design = with_packets(design, self.packets, for_parser(self.options))
         if self.learned_words is None or not design.calls:
             return design
         return replace(design, words=design.words | self.learned_words, unknown_words=())
@@ -93,7 +93,7 @@ class OpenDesign:
 
     def _request(self, request: object) -> bytes:
         if self._ask is None:
-            given = (self.root, _for_parser(self.options), self.sources, self._launcher)
+            given = (self.root, self.options, self.sources, self._launcher)
             self._ask = self._parser.enter_context(conversation("fifofit.readers.parse", *given))
         try:
             return self._ask(request)
@@ -125,11 +125,6 @@ class OpenDesign:
                 self._launcher.permitted(Path(name), self.sources)
             for load in node.memories:
                 self._launcher.permitted(Path(load.found or self.root), self.root)
-
-
-def _for_parser(options: Options) -> Options:
-    names = _AFTER_READING.split()
-    return options.model_copy(update={name: Options.model_fields[name].default for name in names})
 
 
 def reader_of(kind: type[_Value]) -> Callable[[bytes], _Value]:
@@ -200,10 +195,3 @@ def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:
     if one_file and not options.sources:
         options = options.model_copy(update={"sources": [source.name]})
     return root, options
-
-
-def find_checkpoint(root: Path, options: Options) -> Path | None:
-    """Return the model that `sources` names, or that is all that the folder holds."""
-    names = options.sources or [p.name for p in root.iterdir() if p.suffix != ".toml"]
-    alone = len(names) == 1 and names[0].lower().endswith(".onnx")
-    return root / names[0] if alone else None

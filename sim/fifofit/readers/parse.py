@@ -1,11 +1,15 @@
 """Parses a design. Runs as a child process, as the RTL is untrusted and the parser may crash."""
 
+import functools
+import hashlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pydantic_core import to_json
 
 from fifofit.design import Design, Store, Variant
 from fifofit.errors import DesignError
@@ -17,7 +21,7 @@ from fifofit.netlist.sources import Sources
 from fifofit.netlist.stores import find_stores, specimen
 from fifofit.netlist.streams import with_dataless_edges_flagged
 from fifofit.netlist.tops import choose_top
-from fifofit.options import Options
+from fifofit.parser_options import ParserOptions
 from fifofit.readers import (
     enables,
     finn,
@@ -26,21 +30,18 @@ from fifofit.readers import (
     link,
     link_config,
     memory,
-    node_list,
     plain,
     responders,
     vendor,
 )
-from fifofit.readers.archive import unpack
-from fifofit.readers.arguments import with_ports_named
-from fifofit.readers.child import converse
+from fifofit.readers.answering import converse
+from fifofit.readers.arguments import ports_named
 from fifofit.readers.frontend import Frontend
 from fifofit.readers.hls_channels import as_hls_channels
 from fifofit.readers.hls_host import START
 from fifofit.readers.hls_names import CONVENTIONS
-from fifofit.readers.opening import find_checkpoint
+from fifofit.readers.kinds import NODE_LIST, find_checkpoint
 from fifofit.readers.traffic import with_traffic
-from fifofit.toolchain.cache import key_of
 
 _INCLUDE = re.compile(r'`include\s*"([^"\0]+)"')
 
@@ -56,20 +57,20 @@ class Parser:
     """Reads the sources below `root` once, and writes its nodes' files to `folder`."""
 
     def __init__(
-        self, root: Path, options: Options, folder: Path, stand_ins: StandIns | None = None
+        self, root: Path, options: ParserOptions, folder: Path, stand_ins: StandIns | None = None
     ) -> None:
         self._given = root, options, folder
         self._has_output_frames = False  # `words` makes the frames, and not calls
         self._cores = float_cores.find_cores(root)
         self._open(*self._given, stand_ins or StandIns())
 
-    def _open(self, root: Path, options: Options, folder: Path, stand_ins: StandIns) -> None:
-        listed = (root / node_list.FILE_NAME).is_file()
+    def _open(self, root: Path, options: ParserOptions, folder: Path, stand_ins: StandIns) -> None:
+        listed = (root / NODE_LIST).is_file()
         stitched = None if options.sources or listed else finn.find_stitched_ip(root)
-        config = None if stitched or listed else link.find_config(root, options)
+        config = None if stitched or listed else link.find_config(root, options.sources)
         if stitched:
             found, named = finn.source_set(root, stitched)
-            options = options.model_copy(update={"top": options.top or named})
+            options = replace(options, top=options.top or named)
             sources = parsed(found, options)
         else:
             sources = parsed(plain_sources(root, options, folder), options)
@@ -92,11 +93,11 @@ class Parser:
                 remedy="Wrap the design in a module, and make that the top.",
             )
         if frontend.streams is not None:
-            options = options.model_copy(update={"streams": frontend.streams})
+            options = replace(options, streams=frontend.streams)
         self._root, self._stitched, self._annotate = root, stitched, frontend.annotate
         self._is_handwritten = not (stitched or listed or config)
         tie = options.tie if frontend.tie is None else frontend.tie
-        options = options.model_copy(update={"top": frontend.top, "tie": tie})
+        options = replace(options, top=frontend.top, tie=tie)
         self.elaborator = Elaborator(sources, options, folder)
 
     def design(self, variant: Variant) -> Design:
@@ -108,7 +109,8 @@ class Parser:
         reader.require_ports()
         design = self._annotate(reader.design())
         design = with_dataless_edges_flagged(float_cores.described(design, self._cores, cores))
-        options, stitched = with_ports_named(self.elaborator.options, design), self._stitched
+        options, stitched = self.elaborator.options, self._stitched
+        options = replace(options, **ports_named(options, design))
         inputs = [port.name for port in design.ports if port.is_input]
         words = design.words | options.words
         if design.calls and any(words.get(p.name) for p in design.ports if not p.is_input):
@@ -130,7 +132,8 @@ class Parser:
         if not variant.values:
             design = replace(design, stores=self._stores(design))
         if (options.vary or any(s.chains for s in design.stores)) and not variant.values:
-            design = replace(design, source_digest=key_of(*self.elaborator.sources.texts.values()))
+            texts = to_json(list(self.elaborator.sources.texts.values()))
+            design = replace(design, source_digest=hashlib.sha256(texts).hexdigest())
         clocks = options.clocks or ({"": options.clock_mhz} if options.clock_mhz else {})
         design = replace(design, clocks=clocks)
         return with_traffic(design, words, options, self._root)
@@ -163,11 +166,24 @@ class Parser:
         for path, text in sources.texts.items():
             paths |= {path.parent / name for name in _INCLUDE.findall(text)}
         own = (self._root, folder, MODELS, Path(__file__).resolve().parents[1])
-        real = {Path(os.path.realpath(path)) for path in paths}
-        return sorted(path for path in real if not any(map(path.is_relative_to, own)))
+        inside = tuple(f"{str(each).rstrip('/')}/" for each in own)
+        real = _real_paths(paths)
+        return sorted(Path(path) for path in real if not f"{path}/".startswith(inside))
 
 
-def _assembled(rewiring: Rewiring, top: str, options: Options) -> Frontend:
+def _real_paths(paths: Iterable[Path]) -> set[str]:
+    """Follow the links to each folder only once."""
+    real_folder, real = functools.cache(os.path.realpath), set()
+    for path in paths:
+        folder, name = os.path.split(path)
+        is_plain = name not in ("", "..") and not os.path.islink(path)  # noqa: PTH114
+        real.add(
+            f"{real_folder(folder).rstrip('/')}/{name}" if is_plain else os.path.realpath(path)
+        )
+    return real
+
+
+def _assembled(rewiring: Rewiring, top: str, options: ParserOptions) -> Frontend:
     """Return the frontend of a top that HLS did not write or, without one, of a node list."""
     sources, memories = rewiring.sources, {}
     options, unset = hls.set_kernels_up(rewiring, options)
@@ -180,7 +196,11 @@ def _assembled(rewiring: Rewiring, top: str, options: Options) -> Frontend:
         options, told = adapt(rewiring, top, options)
         warnings += told
         rewiring.apply()
-    own = Frontend(top, lambda design: design) if top else node_list.prepare(sources, options)
+    own = Frontend(top, lambda design: design)
+    if not top:
+        from fifofit.readers import node_list  # which loads pydantic
+
+        own = node_list.prepare(sources, options)
 
     def annotate(design: Design) -> Design:
         design = replace(design, warnings=(*design.warnings, *warnings))
@@ -189,7 +209,7 @@ def _assembled(rewiring: Rewiring, top: str, options: Options) -> Frontend:
     return Frontend(own.top, annotate, options.tie, options.streams if top else None)
 
 
-def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], object]:
+def serve(root: Path, options: ParserOptions, folder: Path) -> Callable[[Any], object]:
     parser = Parser(root, options, folder)
 
     def reply(request: Any) -> object:
@@ -204,10 +224,10 @@ def serve(root: Path, options: Options, folder: Path) -> Callable[[Any], object]
     return reply
 
 
-def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
+def plain_sources(root: Path, options: ParserOptions, folder: Path) -> SourceSet:
     """Return the sources of any design but a FINN output folder."""
     entries = [name for name in options.sources if not name.lower().endswith(link_config.SUFFIXES)]
-    if model := find_checkpoint(root, options):
+    if model := find_checkpoint(root, options.sources):
         raise DesignError(
             code="no-sources",
             place=model.name,
@@ -219,6 +239,8 @@ def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
         found.files = hls.synthesised(found.files)
         packed = [] if hls.has_solution(found.files) else plain.files_below(root, (".xo",))
         for kernel in packed:  # a zip that holds the kernel as packaged IP
+            from fifofit.readers.archive import unpack  # slow to import
+
             inside = plain.files_below(unpack(kernel, folder / kernel.name), plain.SOURCE_SUFFIXES)
             found.files += [path for path in inside if path.parent.name in ("verilog", "src")]
     if hls.has_solution(found.files):  # which holds its Verilog again in VHDL
@@ -242,7 +264,7 @@ def plain_sources(root: Path, options: Options, folder: Path) -> SourceSet:
     return found
 
 
-def parsed(found: SourceSet, options: Options) -> Sources:
+def parsed(found: SourceSet, options: ParserOptions) -> Sources:
     root = found.root
     folders = (root / each.replace("\\", "/") for each in options.include_dirs)
     found.include_dirs[:0] = folders
@@ -254,4 +276,4 @@ def parsed(found: SourceSet, options: Options) -> Sources:
 
 
 if __name__ == "__main__":
-    converse(serve)
+    converse(serve, ParserOptions.of)

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from fifofit.errors import DesignError
 from fifofit.netlist.source_set import HEADER_SUFFIXES, SourceSet, read_text
 from fifofit.netlist.vhdl.library import VHDL_SUFFIXES
-from fifofit.options import Options
+from fifofit.parser_options import ParserOptions
 from fifofit.readers.manifests import is_manifest, read_manifest
 
 SOURCE_SUFFIXES = (".v", ".sv")
@@ -25,8 +25,8 @@ def files_below(root: Path, suffixes: tuple[str, ...]) -> list[Path]:
     found = []
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = sorted(s for s in subfolders if s[0] != "." and s not in _LITTER)
-        paths = (Path(folder, name) for name in sorted(names) if name[0] != ".")
-        found += [path for path in paths if path.suffix.lower() in suffixes and path.is_file()]
+        named = sorted(n for n in names if n[0] != "." and n.lower().endswith(suffixes))
+        found += [path for name in named if (path := Path(folder, name)).is_file()]
         if len(found) > MAX_FILES:
             raise DesignError(
                 code="too-many-files",
@@ -37,7 +37,7 @@ def files_below(root: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return found
 
 
-def source_set(root: Path, entries: list[str], options: Options) -> SourceSet:
+def source_set(root: Path, entries: list[str], options: ParserOptions) -> SourceSet:
     """Return what the entries name; else what the folder's `.f` list does; else every source."""
     found = SourceSet(root=root, files=[])
     below = files_below(root, (*SOURCE_SUFFIXES, *VHDL_SUFFIXES, *HEADER_SUFFIXES, ".f"))
@@ -58,7 +58,7 @@ def source_set(root: Path, entries: list[str], options: Options) -> SourceSet:
     return found
 
 
-def _own_list(root: Path, below: list[Path], options: Options) -> Path | None:
+def _own_list(root: Path, below: list[Path], options: ParserOptions) -> Path | None:
     """Return the one `.f` list that no other includes."""
     texts = {path: read_text(path) for path in below if path.suffix.lower() == ".f"}
     mentioned = {w for text in texts.values() for w in re.findall(r"[^\s/\\\"]+", _bare(text))}

@@ -1,6 +1,7 @@
 """Closes loops through the top's ports, with responder.sv as one more instance in the top."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from fifofit.design import NO_READY, PinBit, Stream
@@ -9,13 +10,13 @@ from fifofit.netlist.nets import Nets
 from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.streams import find_streams
 from fifofit.netlist.unready import unready_streams
-from fifofit.options import Options
+from fifofit.parser_options import ParserOptions
 from fifofit.readers.memory import controls_of
 
 MODEL = Path(__file__).with_name("responder.sv")
 
 
-def attach(rewiring: Rewiring, top: str, options: Options) -> tuple[Options, list[str]]:
+def attach(rewiring: Rewiring, top: str, options: ParserOptions) -> tuple[ParserOptions, list[str]]:
     """Return options in which the inputs that answer are no streams, and what to warn of."""
     if not options.answers:
         return options, []
@@ -25,7 +26,7 @@ def attach(rewiring: Rewiring, top: str, options: Options) -> tuple[Options, lis
     found = find_streams(
         top, nets.ports, {n: p for n, p in named.items() if p.ready}, conventions, options.tie
     )
-    asking = options.model_copy(update={"words": wanted | dict.fromkeys(options.answers, 1)})
+    asking = replace(options, words=wanted | dict.fromkeys(options.answers, 1))
     streams = {s.name: s for s in (*found, *unready_streams(top, nets.ports, found, asking))}
     widths = {port.pin.name: port.pin.width_bits for port in nets.ports if not port.in_interface}
     rewiring.use(MODEL)
@@ -55,7 +56,7 @@ def attach(rewiring: Rewiring, top: str, options: Options) -> tuple[Options, lis
         for name, each in options.answers.items()
     )
     return (
-        options.model_copy(update={"streams": options.streams | {top: rest}}),
+        replace(options, streams=options.streams | {top: rest}),
         [f"The verdict holds only where {loops}."],
     )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fifofit.design import Design, Stream
 from fifofit.errors import DesignError
-from fifofit.options import MAX_PACKETS, MAX_WORDS, Options, Pace, PacketRange, Video
+from fifofit.parser_options import MAX_PACKETS, MAX_WORDS, Pace, PacketRange, ParserOptions, Video
 from fifofit.traffic import Burst, Packet, PortTraffic, likeness
 
 # From CTA-861 and VESA DMT: active pixels and lines, their totals, and the pixel clock in MHz.
@@ -31,7 +31,9 @@ def _contradiction(place: str, cause: str, remedy: str) -> DesignError:
     return DesignError(code="bad-traffic", place=place, cause=cause, remedy=remedy)
 
 
-def with_traffic(design: Design, words: Mapping[str, int], options: Options, root: Path) -> Design:
+def with_traffic(
+    design: Design, words: Mapping[str, int], options: ParserOptions, root: Path
+) -> Design:
     """`words` are those that were given or learned. A range of packets gets its longest."""
     ports = {port.name: port for port in design.ports}
     for option in ("words", "packets", "video", "pace", "samples", "port_clocks"):
@@ -68,7 +70,9 @@ def with_traffic(design: Design, words: Mapping[str, int], options: Options, roo
     return replace(design, words=_checked(design, counts, traffic), traffic=traffic)
 
 
-def with_packets(design: Design, lengths: Mapping[str, Sequence[int]], options: Options) -> Design:
+def with_packets(
+    design: Design, lengths: Mapping[str, Sequence[int]], options: ParserOptions
+) -> Design:
     """Play other packets on some inputs, and as many headers."""
     traffic, words = dict(design.traffic), dict(design.words)
     for port, each in lengths.items():
@@ -82,7 +86,7 @@ def with_packets(design: Design, lengths: Mapping[str, Sequence[int]], options: 
     return replace(design, words=words, traffic=traffic)
 
 
-def _headers(design: Design, words: Mapping[str, int], options: Options) -> dict[str, str]:
+def _headers(design: Design, words: Mapping[str, int], options: ParserOptions) -> dict[str, str]:
     """Pair each input of packets with the one that has no `tlast` and is most like it in name.
 
     That carries a word for each packet, unless `words` says otherwise.
@@ -130,7 +134,7 @@ def _checked(
     return words
 
 
-def _port_traffic(port: Stream, options: Options, root: Path) -> PortTraffic:
+def _port_traffic(port: Stream, options: ParserOptions, root: Path) -> PortTraffic:
     name, traffic = port.name, PortTraffic(is_strict=port.is_input and not port.has_ready)
     packets, video, pace = (
         options.packets.get(name),

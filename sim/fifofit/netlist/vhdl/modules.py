@@ -19,7 +19,6 @@ from fifofit.errors import DesignError
 from fifofit.netlist.marks import TRANSLATED
 from fifofit.netlist.parameters import value_text, whole_number
 from fifofit.netlist.vhdl.generic_maps import uses_of
-from fifofit.netlist.vhdl.ghdl import synthesise
 from fifofit.netlist.vhdl.library import Element, Entity, Library
 from fifofit.netlist.vhdl.mending import escaped
 from fifofit.netlist.vhdl.parting import entities_to_part, parted_texts, with_parted_instances
@@ -156,6 +155,8 @@ class VhdlModules:
         return changed
 
     def _synthesised(self, key: str, values: _Values) -> _Body:
+        from fifofit.netlist.vhdl.ghdl import synthesise  # slow to import
+
         library, entity = self.library, self.library.entities[key][0]
         generics = {each.generic: each.vhdl for each in values}
         if key not in self._texts:

@@ -1,0 +1,116 @@
+"""The options that reading depends on, as plain values. `options.py` checks and describes them.
+
+The parser is given no others, so what it has read holds for any value of the rest. It also starts
+much sooner without pydantic.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
+
+MAX_WORDS = 10**9
+MAX_PACKETS = 100_000
+
+
+class Pace(NamedTuple):
+    burst_words: int = 1
+    idle_cycles: int = 0
+    gap_cycles: int = 0
+    start_cycle: int = 0
+    strict: bool = False
+    stall_cycles: int = 0
+    stall_words: int = 1
+
+
+class PacketRange(NamedTuple):
+    min: int
+    max: int
+
+
+class Video(NamedTuple):
+    mode: str | None
+    width: int | None
+    height: int | None
+    blank_pixels: int
+    blank_lines: int
+    pixels_per_word: int
+    strict: bool | None
+
+
+class Memory(NamedTuple):
+    latency_cycles: int = 64
+    beat_cycles: int = 1
+    contents: str | None = None
+
+
+class StreamPins(NamedTuple):
+    valid: str
+    ready: str = ""
+    data: Sequence[str] = ()
+    gated: bool = False
+
+    @property
+    def is_gated(self) -> bool:
+        """A pin that is written `!full` is active low, and implies `gated`."""
+        return self.gated or "!" in self.valid[:1] + self.ready[:1]
+
+
+class Answer(NamedTuple):
+    to: str
+    latency_cycles: int
+
+
+class FifoModule(NamedTuple):
+    depth: str | int
+    profile: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParserOptions:
+    top: str | None
+    words: dict[str, int]
+    packets: dict[str, list[int] | PacketRange | str]
+    video: dict[str, Video]
+    pace: dict[str, Pace]
+    memory: dict[str, Memory]
+    answers: dict[str, Answer]
+    samples: dict[str, str]
+    fifo: str | None
+    min_depth: int | None
+    vary: bool  # whether any parameter is named
+    sources: list[str]
+    include_dirs: list[str]
+    defines: dict[str, str | int]
+    parameters: dict[str, str | int]
+    clock: str | None
+    clock_mhz: float | None
+    clocks: dict[str, float]
+    port_clocks: dict[str, str]
+    reset: str | None
+    reset_active: str | None
+    tie: dict[str, int]
+    streams: dict[str, dict[str, StreamPins]]
+    fifo_modules: dict[str, FifoModule]
+
+    @classmethod
+    def of(cls, dumped: Mapping[str, Any]) -> Self:
+        """Take them from what `Options.model_dump` gives."""
+        own = {each.name: dumped[each.name] for each in fields(cls)}
+        own |= {name: _table(kind, own[name]) for name, kind in _TABLES.items()}
+        own["streams"] = {name: _table(StreamPins, each) for name, each in own["streams"].items()}
+        own["vary"] = bool(own["vary"])
+        return cls(**own)
+
+
+_TABLES: dict[str, Callable[..., object]] = {
+    "packets": PacketRange,
+    "video": Video,
+    "pace": Pace,
+    "memory": Memory,
+    "answers": Answer,
+    "fifo_modules": FifoModule,
+}
+
+
+def _table(kind: Callable[..., object], given: Mapping[str, Any]) -> dict[str, object]:
+    return {name: kind(**each) if isinstance(each, dict) else each for name, each in given.items()}
