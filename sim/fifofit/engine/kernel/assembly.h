@@ -12,30 +12,18 @@ struct Request {
 
 class Assembly {
  public:
-  static constexpr int kHorizon = 64;  // no delay is this long
-
   explicit Assembly(const Request& request)
       : nodes(request.models.size() + request.spec.ends.size() + !request.spec.clocks.empty()),
         edges(request.spec.edges.size()),
         request_(request) {
-    size_t count = request.spec.ends.size();
-    for (const auto& model : request.models) count += model->spec.ports;
-    ports.resize(count);
-    count = 0;
+    lay_out();
     const bool has_clocks = !request.spec.clocks.empty();
-    for (size_t i = 0; i < nodes.size() - has_clocks; ++i)
-      count += add_node(i, ports.data() + count);
-    if (has_clocks) {
-      nodes.back().index = nodes.size() - 1;
-      nodes.back().stepper = std::make_unique<ClockStepper>(request.spec.clocks);
-    }
+    for (size_t i = 0; i < nodes.size() - has_clocks; ++i) add_node(nodes[i]);
+    if (has_clocks) nodes.back().stepper = std::make_unique<ClockStepper>(request.spec.clocks);
     for (const SignalSpec& each : request.spec.signals)
       connect(nodes[each.source].wire_to(nodes[each.target], each.bits), nodes[each.source]);
     reset();
     for (size_t i = 0; i < edges.size(); ++i) add_edge(edges[i], request.spec.edges[i]);
-    auto is_simple = [](const Port& port) { return port.peer && port.delay == 1 && !port.probed; };
-    for (Node& node : nodes)
-      node.simple = node.port_mask == 3 && is_simple(node.ports[0]) && is_simple(node.ports[1]);
   }
 
   std::vector<Node> nodes;
@@ -56,21 +44,38 @@ class Assembly {
            std::none_of(signals.begin(), signals.end(), is_from_it);
   }
 
-  int add_node(size_t index, Port* own) {
-    static const Entry kAlwaysWilling[] = {{0}, {0}, {3}, {3}};
-    Node& node = nodes[index];
+  // Puts the nodes' ports in groups of 64, each node's in one. Spare ports have no edge.
+  void lay_out() {
+    const size_t models = request_.models.size(), ends = request_.spec.ends.size();
+    size_t used = 0;
+    for (Node& node : nodes) {
+      const size_t i = node.index = &node - nodes.data();
+      const int count = i < models ? request_.models[i]->spec.ports : i < models + ends;
+      const int places = std::max(count, 1);
+      if (used % 64 + places > 64) used += 64 - used % 64;
+      node.group = used / 64;
+      node.first_place = used % 64;
+      node.group_bit = uint64_t{1} << (node.first_place + places - 1);
+      node.port_mask = low_bits(count);
+      used += places;
+    }
+    ports.resize(used);
+    for (size_t i = 0, owner = 0; i < used; ++i) {
+      auto first_of = [&](const Node& node) { return 64 * node.group + node.first_place; };
+      owner += owner + 1 < nodes.size() && first_of(nodes[owner + 1]) == i;
+      ports[i].node = &nodes[owner];
+      ports[i].group = i / 64;
+      ports[i].place = i % 64;
+      ports[i].number = i - first_of(nodes[owner]);
+    }
+  }
+
+  void add_node(Node& node) {
+    static Cell kAlwaysWilling[] = {Entry(), Entry(), Entry(3, 1), Entry(3, 1)};
+    const size_t index = node.index;
     const EndSpec* const end = end_of(index);
     node.model = end ? nullptr : request_.models[index].get();
-    const int count = end ? 1 : node.model->spec.ports;
-    node.index = index;
-    node.ports = own;
-    node.port_mask = low_bits(count);
-    for (int i = 0; i < count; ++i) {
-      own[i].node = &node;
-      own[i].node_group = index / 64;
-      own[i].node_bit = uint64_t{1} << index % 64;
-      own[i].bit = uint64_t{1} << i;
-    }
+    node.ports = &ports[64 * node.group + node.first_place];
     if (!end) {
       const ModelSpec& spec = node.model->spec;
       node.more_inputs.resize(std::max<size_t>(whole_words(spec.input_bits), 1) - 1);
@@ -81,19 +86,39 @@ class Assembly {
     } else if (is_plain_end(index)) {
       node.rows = kAlwaysWilling;
       node.row = 2;
-      node.mask = 1;
+      node.mask = node.row_bits = 1;
     } else {
       node.stepper =
           std::make_unique<EndStepper>(*end, request_.tapes[index - request_.models.size()]);
       node.more_outputs.resize(node.stepper->out.size() - 1);
       node.watched = end->is_strict;
     }
-    return count;
   }
 
   static void connect(const Wire& wire, Node& source) {
     source.wires.push_back(wire);
     source.wired = wire.target->wired = true;
+  }
+
+  static void connect_handshake(const Port& from, const Port& to) {
+    Wire wire = from.node->wire_to(*to.node, {from.number, to.number, 1});
+    wire.unsettles = to.node->model;  // no end waits to be offered
+    connect(wire, *from.node);
+  }
+
+  // Shows the reader what the writer offers, for when the FIFO is empty.
+  static void let_fall_through(Edge& edge) {
+    Node &from = *edge.writer->node, &to = *edge.reader->node;
+    Wire valid = from.wire_to(to, {edge.spec->writer_port, edge.spec->reader_port, 1});
+    valid.to = &to.falling_through;
+    connect(valid, from);
+    edge.falling_through.resize(edge.payload.size());
+    for (size_t i = 0; i < edge.payload.size(); ++i) {
+      Wire wire = edge.payload[i];
+      wire.to = &edge.falling_through[i];
+      wire.to_shift = 0;
+      connect(wire, from);
+    }
   }
 
   // No word is offered during reset, but signals pass, so the nodes that they join go together.
@@ -130,7 +155,7 @@ class Assembly {
     const Words state = node.stepper ? node.stepper->saved() : model.after_reset;
     if ((node.row = model.row_of(state.data(), node.held))) {
       node.rows = node.held.get();
-      node.mask = low_bits(model.row_bits);
+      node.mask = low_bits(node.row_bits = model.row_bits);
       node.stepper.reset();
     } else {
       node.leave_table(state);
@@ -142,7 +167,7 @@ class Assembly {
     Port* const writer = edge.writer = &from.ports[spec.writer_port];
     Port* const reader = edge.reader = &to.ports[spec.reader_port];
     edge.spec = &spec;
-    writer->writes = true;
+    from.writers |= writer->bit();
     for (const Bits& bits : spec.payload) edge.payload.push_back(from.wire_to(to, bits));
     if (spec.capacity) {
       if (std::max(spec.latency, spec.ready) >= kHorizon) throw std::runtime_error("FIFO too slow");
@@ -152,34 +177,31 @@ class Assembly {
       reader->tokens = 0;
       writer->delay = std::max<int>(spec.latency, 1);
       reader->delay = spec.ready;
-      if (!spec.start_cycles) from.offer |= writer->bit;
-      if (!spec.latency || !edge.payload.empty()) {
+      from.fifo_mask |= writer->bit();
+      to.fifo_mask |= reader->bit();
+      if (!spec.start_cycles) from.offer |= writer->bit();
+      if (!spec.latency) let_fall_through(edge);
+      if (!edge.payload.empty()) {
         to.queues.push_back(&edge);
         to.wired = true;
       }
-      if (!spec.latency) {
-        from.bypassed.push_back(&to);
-        from.wired = true;
-      }
     } else if (is_plain_end(spec.writer)) {  // a wire from it is a constant offer
       edge.writer = nullptr;
-      to.offer |= reader->bit;
+      to.offer |= reader->bit();
     } else if (is_plain_end(spec.reader)) {
       edge.reader = nullptr;
-      from.offer |= writer->bit;
+      from.offer |= writer->bit();
     } else {
-      connect(from.wire_to(to, {spec.writer_port, spec.reader_port, 1}), from);
-      connect(to.wire_to(from, {spec.reader_port, spec.writer_port, 1}), to);
+      connect_handshake(*writer, *reader);
+      connect_handshake(*reader, *writer);
       for (const Wire& wire : edge.payload) connect(wire, from);
     }
     edge.counter = edge.reader ? edge.reader : edge.writer;
     if (spec.frame_words) edge.counter->until_mark = edge.counter->next_mark = spec.frame_words;
     const bool carries = !edge.payload.empty() && (spec.capacity || !spec.tape.empty());
+    edge.probed = carries || spec.curve_words || request_.spec.traced;
     for (Port* port : {edge.writer, edge.reader})
-      if (port) {
-        port->edge = &edge;
-        port->probed = carries || spec.curve_words || request_.spec.traced;
-      }
+      if (port) port->edge = &edge;
   }
 
   const Request& request_;

@@ -13,7 +13,7 @@ inline bool is_loose(const Edge& edge) {
 }
 
 inline bool is_still(const Edge& edge) {
-  return edge.spec->latency && !edge.writer->has_moved() && !edge.reader->has_moved() &&
+  return edge.spec->latency && !edge.writer->has_moved && !edge.reader->has_moved &&
          edge.writer->tokens + edge.reader->tokens == edge.spec->capacity &&
          edge.reader->tokens == edge.reader->fewest_tokens &&
          edge.writer->tokens == edge.writer->fewest_tokens;
@@ -47,7 +47,7 @@ inline std::vector<int64_t> find_islands(Network& network, int64_t since) {
   int64_t longest = 1, common = 1;
   for (const Node& node : network.nodes) {
     int64_t& period = by_leader[leader(node)];
-    period = std::lcm(period, network.moves[node.index].period(network.now, since));
+    period = std::lcm(period, node.moves.period(network.now, since));
     if (!period || period > window) return {};
     longest = std::max(longest, period);
     common = common > window ? common : std::lcm(common, period);
@@ -68,14 +68,14 @@ inline std::vector<int64_t> find_islands(Network& network, int64_t since) {
 class Rhythm {
  public:
   Rhythm(const Port& port, int64_t start, int64_t end) : start_(start), period_(end - start) {
-    if (!port.has_moved()) {
+    if (!port.has_moved) {
       period_ = 1;
       before_.push_back(0);
       return;
     }
     const PinTrace& pins = *port.node->trace;
     for (size_t i = 0; i < pins.size(); ++i) {
-      const bool moves = *pins.inputs(i) & *pins.outputs(i) & port.bit;
+      const bool moves = *pins.inputs(i) & *pins.outputs(i) & port.bit();
       if (moves && (burst_ends_.empty() || burst_ends_.back() + 1 < int64_t(before_.size())))
         burst_ends_.emplace_back();
       for (int64_t left = pins.cycles(i, end); left--;) before_.push_back(before_.back() + moves);

@@ -102,7 +102,7 @@ class Leaps {
         ends.insert({start + *strides * stride(*stretch), {stretch, strides}});
       }
     }
-    bool are_apart = periods.size() == 1 || step_until(start + Network::kHorizon);
+    bool are_apart = periods.size() == 1 || step_until(start + kHorizon);
     for_ties(net_, [&](const Node& a, const Node& b) { are_apart &= a.island == b.island; });
     return are_apart ? crossings_last(until) : 0;
   }

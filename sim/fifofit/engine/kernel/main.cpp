@@ -64,12 +64,12 @@ void save_tape(const Edge& edge) {
 EdgeReply reply_for(Edge& edge) {
   // An end that was left out is offered what the other end answers.
   auto is_refused = [](const Port* port, const Port* other) {
-    return !(port ? port->node->offer & port->bit : other->node->answer & other->bit);
+    return !(port ? port->node->offer & port->bit() : other->node->answer & other->bit());
   };
   EdgeReply reply;
   reply.moved_words = edge.moved();
   if (const Port* writer = edge.writer; edge.spec->capacity)
-    reply.used_words = edge.spec->capacity - std::min(writer->fewest_tokens, writer->fewest_before);
+    reply.used_words = edge.spec->capacity - std::min(writer->fewest_tokens, edge.fewest_before);
   if (edge.lap_count > 1) {
     reply.timed_laps = edge.lap_count - edge.midway[0];
     reply.timed_cycles = edge.laps.back() - edge.midway[1];

@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 
-#include <atomic>
 #include <cstring>
 #include <memory>
 #include <mutex>
@@ -11,11 +10,7 @@
 
 #include "abi.h"
 #include "states.h"
-
-// Rows of a table. State s has the row s << row_bits, with one entry for each value of the inputs.
-// An entry is the next row, or-ed with the outputs. Zero means not yet known.
-using Entry = std::atomic<uint32_t>;
-using Rows = std::shared_ptr<Entry[]>;
+#include "table.h"
 
 // Bytes that all tables together may still take.
 inline std::atomic<int64_t> table_bytes_left{0};
@@ -61,21 +56,21 @@ class Model {
   }
 
   // Returns an entry, working it out if need be. Otherwise it is like `row_of`.
-  uint32_t fill(uint32_t index, Rows& rows) {
+  Entry fill(uint32_t index, Rows& rows) {
     std::lock_guard guard(lock_);
-    uint32_t entry = rows_[index].load(std::memory_order_relaxed);
-    if (!entry) {
+    Entry entry = rows_[index].load(std::memory_order_relaxed);
+    if (!entry.is_known()) {
       machine_->load((*states_)[index >> row_bits]);
       machine_->in[0] = index & low_bits(row_bits);
       machine_->eval();
       const uint32_t outputs = machine_->out[0];
       const uint32_t next =
           machine_->commit(0) ? intern(machine_->state) : index & ~low_bits(row_bits);
-      if (!next) return 0;
-      rows_[index].store(entry = next | outputs, std::memory_order_relaxed);
+      if (!next) return {};
+      rows_[index].store(entry = Entry(next | outputs, 0), std::memory_order_relaxed);
     }
     if (rows != rows_) rows = rows_;
-    return entry;
+    return entry.at_least_one_cycle();
   }
 
   Words state_of(uint32_t row) {
@@ -105,13 +100,12 @@ class Model {
     const size_t entries = capacity << row_bits;
     const int64_t bytes = 4 * entries + 8 * capacity * (after_reset.size() + 1);
     // No table takes more than it leaves, so that one long counter does not starve the rest.
-    if (entries > size_t{1} << 31 || bytes > table_bytes_left) return false;
+    if (entries > Entry::kMostCells || bytes > table_bytes_left) return false;
     if (row_bits > kNarrowRowBits && bytes > kMostWideBytes) return false;
     table_bytes_left -= bytes - std::exchange(table_bytes_, bytes);
-    Rows rows(static_cast<Entry*>(std::calloc(entries, sizeof(Entry))), std::free);
+    Rows rows(static_cast<Cell*>(std::calloc(entries, sizeof(Cell))), std::free);
     if (!rows) throw std::bad_alloc();
-    if (rows_)
-      std::memcpy(static_cast<void*>(rows.get()), rows_.get(), entries / 2 * sizeof(Entry));
+    if (rows_) std::memcpy(static_cast<void*>(rows.get()), rows_.get(), entries / 2 * sizeof(Cell));
     rows_ = rows;
     states_->reserve(capacity);
     return true;

@@ -11,22 +11,36 @@
 struct Edge;
 struct Node;
 
-struct Port {
-  int64_t tokens = kNever, fewest_tokens = kNever;  // the second since the network last forgot
-  int64_t until_mark = kNever;                      // words until the edge's next frame or lap ends
-  Port* peer = nullptr;                             // the other end of a FIFO
-  Node* node = nullptr;
-  uint64_t bit = 0;       // its own, in the node's offer and answer
-  uint64_t node_bit = 0;  // the node's, in word `node_group` of a set of nodes
-  int node_group = 0, delay = 0;
-  bool probed = false, writes = false;
-  Edge* edge = nullptr;
-  int64_t next_mark = kNever;
-  int64_t fewest_before = kNever, moved_before = 0;  // in what was forgotten
+constexpr int kHorizon = 64;  // no delay is this long
 
+// The items of an array whose bits are set in a word, for a loop.
+template <class Item>
+struct Members {
+  Item* items;
+  uint64_t set;
+
+  Members begin() const { return *this; }
+  uint64_t end() const { return 0; }
+  bool operator!=(uint64_t) const { return set; }
+  void operator++() { set &= set - 1; }
+  Item& operator*() const { return items[unsigned(__builtin_ctzll(set))]; }
+};
+
+struct alignas(64) Port {
+  int64_t tokens = kNever, fewest_tokens = kNever;  // the second since the network last forgot
+  int64_t until_mark = kNever, next_mark = kNever;  // in words: the end of a frame or a lap
+  Node* node = nullptr;
+  Port* peer = nullptr;  // the other end of a FIFO
+  Edge* edge = nullptr;
+  uint32_t group = 0;
+  uint8_t place = 0, number = 0;  // in its group, and in its node
+  uint8_t delay = 0;              // of the tokens that it hands to its peer
+  bool has_moved = false;         // a word through its FIFO, since the network last forgot
+
+  uint64_t group_bit() const { return uint64_t{1} << place; }
+  uint64_t bit() const { return uint64_t{1} << number; }
+  // Only an edge's counter and the port of an end count their words.
   int64_t moved() const { return next_mark - until_mark; }
-  int64_t moved_lately() const { return moved() - moved_before; }
-  bool has_moved() const { return moved_lately(); }
 };
 
 // Carries adjacent bits from a word of one node's outputs to a word of another's inputs.
@@ -36,6 +50,7 @@ struct Wire {
   uint64_t mask;
   int from_shift, to_shift;
   Node* target;
+  bool unsettles = true;     // the target's outputs may follow it
   bool has_changed = false;  // since the network last forgot
 
   uint64_t value() const { return *from >> from_shift & mask; }
@@ -47,28 +62,45 @@ struct Wire {
   }
 };
 
-struct Node {
-  const Entry* rows = nullptr;  // null while a stepper stands in
-  uint32_t row = 0, next_row = 0, mask = 0, index = 0;
+struct alignas(64) Node {
+  Cell* rows = nullptr;  // null while a stepper stands in
+  // Before `coasts_until`, its row is counted from `row_at_zero`. From then on, it is `row`.
+  int64_t coasts_until = 0;
+  uint32_t row = 0, row_at_zero = 0;
+  uint8_t mask = 0, row_bits = 0;
+  uint8_t first_place = 0;         // in its group
+  bool watched = false;            // `activity` or `trace` is in use, or its RTL may stop the run
+  Entry entry;                     // as last looked up
   uint64_t offer = 0, answer = 0;  // the first words of its inputs and outputs
-  uint64_t port_mask = 0;
-  int64_t coasting_since = 0;  // zero when not coasting
-  Port* ports = nullptr;
-  bool simple = false;  // it has two ports, both on unprobed FIFOs of one cycle's delay
-  bool wired = false;   // it is evaluated before any node steps, as others wait on it or it on them
-  bool watched = false;  // one of the last three members is in use, or its RTL may stop the run
-  bool unsettled = false, may_foresee = false;
+  uint64_t port_mask = 0, fifo_mask = 0;
+  MoveLog moves;
+  uint64_t group_bit = 0;  // that of its last port, which stands for it
+  uint32_t group = 0;
+  bool wired = false;  // it is evaluated before any node steps, as others wait on it or it on them
+  bool may_foresee = false;
+  uint64_t falling_through = 0;  // the ports whose FIFOs would pass a word on if they were empty
+  uint64_t writers = 0;          // ports
+  uint32_t index = 0;
   int island = 0;
   int64_t untabled_steps = 0;  // since the network last forgot
+  int64_t moved_before = 0;    // by an end, until then
+  Port* ports = nullptr;
   Model* model = nullptr;
   Rows held;
   std::unique_ptr<Stepper> stepper;
   Words more_inputs, more_outputs;
-  std::vector<Wire> wires;      // that it drives
-  std::vector<Edge*> queues;    // FIFOs that hand it payloads, or that words may fall through
-  std::vector<Node*> bypassed;  // the readers of FIFOs that its words may fall through
+  std::vector<Wire> wires;    // that it drives
+  std::vector<Edge*> queues;  // FIFOs that hand it payloads
   std::unique_ptr<ActivityProbe> activity;
   std::unique_ptr<PinTrace> trace;
+
+  // A plain end on a wire is no more than a constant offer.
+  bool is_left_out() const { return !model && ports && !ports->edge; }
+
+  bool has_stopped() {
+    const int64_t bit = model ? model->spec.stop_bit : -1;
+    return bit >= 0 ? *output_word(bit) >> bit % 64 & 1 : stepper && stepper->has_finished;
+  }
 
   uint64_t* input_word(size_t bit) { return bit < 64 ? &offer : &more_inputs[bit / 64 - 1]; }
   uint64_t* output_word(size_t bit) { return bit < 64 ? &answer : &more_outputs[bit / 64 - 1]; }
@@ -79,7 +111,10 @@ struct Node {
             int(bits.target_bit % 64),    &other};
   }
 
+  void take_offers(uint64_t of_group) { offer ^= (offer ^ of_group >> first_place) & fifo_mask; }
+
   void eval() {
+    ++untabled_steps;
     stepper->in[0] = offer;
     if (!more_inputs.empty()) std::copy(more_inputs.begin(), more_inputs.end(), stepper->in + 1);
     stepper->eval();
@@ -87,8 +122,31 @@ struct Node {
     for (size_t i = 0; i < more_outputs.size(); ++i) more_outputs[i] = stepper->out[i + 1];
   }
 
-  Words state() const {
-    return stepper ? stepper->saved() : model ? model->state_of(row) : Words();
+  // For when the table does not yet say for how long `entry` holds, or even what it is.
+  [[gnu::noinline]] void complete_entry() {
+    if (entry.is_known()) {
+      entry = measure_run(rows, row | offer, mask);
+    } else if ((entry = model->fill(row | offer, held)).is_known()) {
+      ++untabled_steps;
+      rows = held.get();
+    } else {
+      leave_table(model->state_of(row));
+      return eval();
+    }
+    answer = entry.answer(mask);
+  }
+
+  uint32_t row_at(int64_t now) const {
+    return now < coasts_until ? row_at_zero + (uint32_t(now) << row_bits) : row;
+  }
+
+  void stop_coasting(int64_t now) {
+    row = row_at(now);
+    coasts_until = 0;
+  }
+
+  Words state(int64_t now) const {
+    return stepper ? stepper->saved() : model ? model->state_of(row_at(now)) : Words();
   }
 
   void load(const Words& state) {
@@ -120,9 +178,12 @@ struct Edge {
   int64_t first_cycle = -1, last_cycle = -1;
   std::vector<int64_t> laps;  // the cycles in which the last few ended
   int64_t lap_count = 0;
+  int64_t fewest_before = kNever;  // tokens of its writer, in what the network forgot
+  bool probed = false;
   std::array<int64_t, 2> midway{0, 0}, next_midway{0, 0};  // a lap's count and its last cycle
   std::vector<Wire> payload;
   std::deque<uint64_t> queued;  // for each word in a FIFO, the value of each wire of its payload
+  Words falling_through;        // like one word of `queued`, of what its writer offers
   bool payload_taken = false;   // by the reader, in the cycle in which it is written
   CurveProbe curve;
   OccupancyProbe occupancy;
@@ -132,16 +193,13 @@ struct Edge {
 
   // Shows the reader the FIFO's oldest word, or the one that is falling through.
   void present() const {
-    const bool falls_through = !reader->tokens && !spec->latency;
+    const bool is_empty = reader->tokens <= 0;
     for (size_t i = 0; i < payload.size(); ++i)
-      payload[i].put(reader->tokens ? queued[i] : falls_through ? payload[i].value() : 0);
-    if (!falls_through) return;
-    uint64_t& offer = reader->node->offer;
-    offer = writer->node->answer & writer->bit ? offer | reader->bit : offer & ~reader->bit;
+      payload[i].put(!is_empty ? queued[i] : spec->latency ? 0 : falling_through[i]);
   }
 
   void carry_payload(const Port& port) {
-    if (!port.writes) {
+    if (&port == reader) {
       if (!port.peer) return;
       payload_taken = queued.empty();
       if (!payload_taken) queued.erase(queued.begin(), queued.begin() + payload.size());

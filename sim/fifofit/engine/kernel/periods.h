@@ -19,28 +19,41 @@ inline size_t last_period(const Words& keys) {
 
 constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
 
-// The cycles in which a node moved words.
+// The bursts in which a node moved words. Within one, its inputs and its moving ports are the same.
 class MoveLog {
  public:
-  [[gnu::noinline]] void add(int64_t cycle, uint64_t offer, uint64_t moved) {
-    keys_.push_back((offer * kMixer + moved) * kMixer +
-                    (cycles_.empty() ? 0 : cycle - cycles_.back()));
-    cycles_.push_back(cycle);
+  // For each cycle in which they may have changed.
+  void note(int64_t cycle, uint64_t offer, uint64_t moved) {
+    const uint64_t pins = moved ? offer * kMixer + moved : 0;
+    if (pins == pins_) return;
+    if (pins) add(cycle, pins);
+    pins_ = pins;
+    changed_ = cycle;
   }
   void clear() {
     keys_.clear();
-    cycles_.clear();
+    starts_.clear();
+    pins_ = 0;
   }
 
-  // In cycles, or zero. Silence has a period of one.
+  // In cycles, or zero. Silence has a period of one, and so has a long burst.
   int64_t period(int64_t now, int64_t since) const {
-    if (cycles_.empty() || 2 * (now - cycles_.back()) > now - since) return 1;
-    return cycles_.back() - cycles_.end()[-1 - last_period(keys_)];
+    if (starts_.empty() || 2 * (now - changed_) > now - since) return 1;
+    const size_t bursts = last_period(keys_);
+    return bursts ? starts_.back() - starts_.end()[-1 - bursts] : pins_ != 0;
   }
 
  private:
+  [[gnu::noinline]] void add(int64_t cycle, uint64_t pins) {
+    const int64_t before = starts_.empty() ? cycle : starts_.back();
+    keys_.push_back((pins * kMixer + cycle - before) * kMixer + cycle - changed_);
+    starts_.push_back(cycle);
+  }
+
+  uint64_t pins_ = 0;
+  int64_t changed_ = 0;
   Words keys_;
-  std::vector<int64_t> cycles_;
+  std::vector<int64_t> starts_;
 };
 
 // Says how many steps to take before the next look for a period.

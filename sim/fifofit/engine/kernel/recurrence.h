@@ -3,17 +3,16 @@
 
 #include "network.h"
 
-// One moment of a run, kept to see whether it comes again. No node may be coasting at a comparison.
+// One moment of a run, kept to see whether it comes again.
 class Snapshot {
  public:
   void take(Network& network) {
-    network.catch_up();
     cycle = network.now;
     rows_.clear();
     states_.clear();
     for (const Node& node : network.nodes) {
-      rows_.push_back(node.stepper ? 0 : node.row);
-      states_.push_back(node.state());
+      rows_.push_back(node.stepper ? 0 : node.row_at(cycle));
+      states_.push_back(node.state(cycle));
     }
     fifos_.clear();
     network.append_fifos(fifos_);
@@ -21,20 +20,21 @@ class Snapshot {
     for (const Edge& edge : network.edges) moved.push_back(edge.moved());
   }
 
-  bool has(const Node& node) const {
-    return node.stepper ? node.stepper->is_in(states_[node.index]) : node.row == rows_[node.index];
+  bool has(const Node& node, int64_t now) const {
+    return node.stepper ? node.stepper->is_in(states_[node.index])
+                        : node.row_at(now) == rows_[node.index];
   }
 
-  bool has_fifos(const Network& network) {
+  bool has_fifos(Network& network) {
     scratch_.clear();
     network.append_fifos(scratch_);
     return cycle >= 0 && scratch_ == fifos_;
   }
 
   // The node that differed last time is tried first.
-  bool recurs(const Network& network) {
+  bool recurs(Network& network) {
     for (size_t tried = 0; tried < rows_.size(); ++tried) {
-      if (!has(network.nodes[suspect_])) return false;
+      if (!has(network.nodes[suspect_], network.now)) return false;
       if (++suspect_ == rows_.size()) suspect_ = 0;
     }
     return has_fifos(network);
@@ -85,7 +85,7 @@ class RecurrenceByParts {
   static bool differing(Network& network, Snapshot& earlier, std::vector<Node*>& found) {
     if (!earlier.has_fifos(network)) return false;
     for (Node& node : network.nodes) {
-      if (earlier.has(node)) continue;
+      if (earlier.has(node, network.now)) continue;
       if (!node.model) return false;
       found.push_back(&node);
     }
@@ -105,7 +105,7 @@ class RecurrenceByParts {
   bool replays(const Node& node, int64_t end_cycle) {
     const PinTrace& trace = *node.trace;
     Machine machine(*node.model->logic);
-    Words earlier = node.state();
+    Words earlier = node.state(end_cycle);
     machine.load(earlier.data());
     for (int64_t periods = 1; steps_left_ > 0; ++periods) {
       for (size_t i = 0; i < trace.size(); ++i) {

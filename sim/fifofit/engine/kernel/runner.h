@@ -118,8 +118,6 @@ class Runner {
       watched_.take(net_);
       watch_span_ = 64;
     }
-    net_.catch_up();
-    net_.may_coast = false;
     bool recurred = false;
     while (net_.now < end && !net_.interrupt && !net_.at_rest() && progress() == since &&
            !recurred) {
@@ -131,7 +129,6 @@ class Runner {
         watch_span_ *= 2;
       }
     }
-    net_.may_coast = true;
     if (!recurred) period_cycles = 0;
     return recurred;
   }
@@ -141,20 +138,17 @@ class Runner {
     Snapshot start;
     start.take(net_);
     spot_check_at_ = 4 * net_.now;
-    net_.may_coast = false;
     bool recurred = false;
     while (net_.now < end && !net_.interrupt && !net_.at_rest() && !recurred) {
       net_.run(net_.now + 1);
       recurred = found(start);
     }
-    net_.may_coast = true;
     return recurred;
   }
 
   const char* end_of_lap() {
     const int64_t laps = net_.anchor->lap_count;
     if (provable_) {
-      net_.catch_up();
       if (found(last_lap_) || found(older_lap_)) return "recurred";
       if (by_parts_.proves(net_, older_lap_, laps) && repeats_from(by_parts_.start))
         return "recurred";

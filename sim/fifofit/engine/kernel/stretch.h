@@ -23,7 +23,7 @@ class Stretch {
     start_ = moment();
     for (Node* node : nodes_) {
       watched_.push_back(node->watched);
-      if (node->model || (node->ports && node->ports->edge)) net_.trace(*node);
+      if (node->ports && !node->is_left_out()) net_.trace(*node);
       if (node->activity) node->activity->log.start();
     }
     for (Edge* edge : edges_) {
@@ -69,7 +69,7 @@ class Stretch {
       if (words(i)) periods = std::min(periods, (edges_[i]->counter->until_mark - 1) / words(i));
     for (size_t i = 0; i < nodes_.size(); ++i)
       if (const Node& end = *nodes_[i]; !end.model && has_changed(i)) {
-        const int64_t moved = end.ports ? end.ports->moved_lately() : 0;
+        const int64_t moved = end.ports ? end.ports->moved() - end.moved_before : 0;
         periods = std::min(periods, end.stepper->periods_alike(start_.states[i], period, moved));
       }
     return periods;
@@ -152,13 +152,12 @@ class Stretch {
   };
 
   Moment moment() {
-    net_.catch_up();
     Moment now{net_.now};
     for (const auto& [port, ahead] : net_.underway())
       if (port->node->island == island && port->peer->node->island == island)
-        now.rest.push_back((port - net_.ports.data()) * Network::kHorizon + ahead);
+        now.rest.push_back((port - net_.ports.data()) * kHorizon + ahead);
     for (const Node* node : nodes_) {
-      now.states.push_back(node->state());
+      now.states.push_back(node->state(net_.now));
       now.rest.insert(now.rest.end(), {node->offer, node->answer});
       for (const Words* more : {&node->more_inputs, &node->more_outputs})
         now.rest.insert(now.rest.end(), more->begin(), more->end());
@@ -166,7 +165,7 @@ class Stretch {
     for (const Port* port : inner_) {
       now.tokens.push_back(port->tokens);
       const auto& queued = port->edge->queued;
-      if (port->writes) now.rest.insert(now.rest.end(), queued.begin(), queued.end());
+      if (port == port->edge->writer) now.rest.insert(now.rest.end(), queued.begin(), queued.end());
     }
     for (const Edge* edge : edges_) {
       now.moved.push_back(edge->moved());
