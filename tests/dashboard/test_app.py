@@ -465,4 +465,5 @@ def test_inspecting_shows_the_design_and_asks_for_each_input(home, tmp_path):
     found = home.get_by_label("What was found")
     expect(found).to_contain_text("core.res.SKIP_DEPTH = 16", timeout=60_000)
     expect(found).to_contain_text("how many words make a frame")
+    expect(found).not_to_contain_text("--words")
     expect(home.locator("[data-option=words] input").first).to_have_value("s_axis")

@@ -8,12 +8,9 @@ import logging
 import shutil
 import time
 import uuid
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
-
-import sqlalchemy as sa
+from typing import Any
 
 from fifofit import ToolError
 from fifofit.host import disk_full
@@ -22,14 +19,13 @@ from fifofit_service.jobs.queue import Queue
 from fifofit_service.redact import Redactor
 from fifofit_service.schema import Kind
 from fifofit_service.settings import Settings
-from fifofit_service.store.database import connect, is_full
+from fifofit_service.store.database import connect
 from fifofit_service.store.files import Files, artifact_key, design_key, log_key, store_folder
 from fifofit_service.store.records import QueueFull, Record, Records
 from fifofit_service.store.reserve import Reserve
 from fifofit_service.store.uploads import digest_upload
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 _LEAST_FREE_BYTES = 1 << 20
 
 
@@ -120,7 +116,7 @@ class JobManager:
         return True
 
     def cancel(self, job: Record) -> Record | None:
-        return self._even_if_full(lambda: self._cancel(job))
+        return self._reserve.even_if_full(lambda: self._cancel(job))
 
     def _cancel(self, job: Record) -> Record | None:
         now = self.records.cancel(job.id)
@@ -132,20 +128,11 @@ class JobManager:
 
     def delete(self, job: Record) -> None:
         self.cancel(job)
-        self._even_if_full(lambda: self.records.delete(job.id))
+        self._reserve.even_if_full(lambda: self.records.delete(job.id))
         log.info("job deleted", extra={"job": job.id})
         with contextlib.suppress(ToolError):  # the sweep tries again
             self.files.remove_job(job.id)
         self._reserve.top_up()
-
-    def _even_if_full(self, change: Callable[[], T]) -> T:
-        try:
-            return change()
-        except sa.exc.DBAPIError as error:
-            if not is_full(error):
-                raise
-        with self._reserve.released():
-            return change()
 
     def sweep(self, now: float) -> None:
         """Delete jobs and shared models past their retention, and files that have no job."""

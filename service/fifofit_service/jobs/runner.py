@@ -19,7 +19,7 @@ from fifofit_service.jobs.scratch import remove
 from fifofit_service.redact import Redactor
 from fifofit_service.schema import JobError
 from fifofit_service.settings import WorkerSettings
-from fifofit_service.store.database import UNAVAILABLE_OR_BUSY, is_full
+from fifofit_service.store.database import UNAVAILABLE_OR_BUSY
 from fifofit_service.store.files import Files, artifact_key, design_key, log_key
 from fifofit_service.store.records import Record, Records
 from fifofit_service.store.reserve import Reserve
@@ -196,13 +196,10 @@ class Runner:
 
     def _insist(self, action: Callable[..., T], *arguments: object, **named: object) -> T:
         """Use the database, waiting for as long as it is away."""
-        lacks_room = False
         while True:
             try:
-                with self._reserve.released() if lacks_room else contextlib.nullcontext():
-                    return action(*arguments, **named)
+                return self._reserve.even_if_full(lambda: action(*arguments, **named))
             except UNAVAILABLE_OR_BUSY as error:
-                lacks_room = is_full(error) and not self._settings.database_url
                 log.warning("database unavailable", extra={"error": str(error).splitlines()[0]})
                 time.sleep(1)
 

@@ -4,9 +4,15 @@ import contextlib
 import os
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
+import sqlalchemy as sa
+
+from fifofit_service.store.database import is_full
+
+T = TypeVar("T")
 _BYTES = 8 << 20  # twice what SQLite's log grows to before it is written over
 
 
@@ -25,6 +31,16 @@ class Reserve:
                 yield
             finally:
                 self._take()
+
+    def even_if_full(self, change: Callable[[], T]) -> T:
+        """Change the database, and once more with the space freed if there was no room."""
+        try:
+            return change()
+        except sa.exc.DBAPIError as error:
+            if not is_full(error):
+                raise
+        with self.released():
+            return change()
 
     def top_up(self) -> None:
         with self._lock:

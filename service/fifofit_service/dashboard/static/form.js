@@ -160,7 +160,7 @@ export function JobForm({ known: { shapes, profiles, usedBy }, start, onStart, o
           <//>`,
       )}
       ${atFault.length === 0 && html`<${Problem} problem=${reworded(problem, shapes)} />`}
-      ${found && html`<${Inspection} found=${found} />`}
+      ${found && html`<${Inspection} found=${found} shapes=${shapes} />`}
       <div>
         <button class="primary" disabled=${action.busy}>${action.busy ? "Uploading…" : "Start"}</button>${" "}
         ${onInspect && html`<button type="button" disabled=${action.busy} onClick=${inspect}>Inspect</button>`}

@@ -2,11 +2,12 @@
 
 import { html } from "./vendor/preact.min.js";
 import { bytes, count } from "./format.js";
+import { reworded } from "./options.js";
 import { Problem } from "./widgets.js";
 
 const KINDS = { fifo: "a known FIFO", candidate: "tried as a FIFO", other: "left as it is" };
 
-export function Inspection({ found }) {
+export function Inspection({ found, shapes }) {
   const pins = (...roles) =>
     found.inputs.filter(({ role }) => roles.includes(role)).map(({ pin, value }) => (value == null ? pin : `${pin} = ${value}`));
   const stream = (each) => `${each.name} (${each.direction}, ${count(each.width_bits, "bit")})`;
@@ -27,7 +28,7 @@ export function Inspection({ found }) {
       <dl class="figures facts">
         ${facts.map(([name, items]) => items.length > 0 && html`<div><dt>${name}</dt><dd>${items.join("; ")}</dd></div>`)}
       </dl>
-      ${found.obstacles.map((problem) => html`<${Problem} problem=${problem} />`)}
+      ${found.obstacles.map((problem) => html`<${Problem} problem=${reworded(problem, shapes)} />`)}
       <details><summary>A fifofit.toml to start from</summary><pre>${found.toml}</pre></details>
     </section>
   `;
