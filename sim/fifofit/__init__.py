@@ -1,18 +1,25 @@
 """The smallest FIFO depths that keep a streaming RTL design at full throughput."""
 
+import importlib
+import sys
+import types
+from typing import TYPE_CHECKING
+
 from fifofit.importing import uncollected
 
 with uncollected():
     from fifofit._api import check, inspect, size
-    from fifofit.cosim.job import cosim
-    from fifofit.cosim.result import CosimEdge, CosimFailure, CosimReport
     from fifofit.curves import Curve, Curves
     from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError
-    from fifofit.export import Export, export
-    from fifofit.inspection import Inspection
     from fifofit.options import Options
     from fifofit.progress import Progress
     from fifofit.report import EdgeDepth, EdgeReport, NodeReport, Report, SettingValue
+
+if TYPE_CHECKING:
+    from fifofit.cosim.job import cosim
+    from fifofit.cosim.result import CosimEdge, CosimFailure, CosimReport
+    from fifofit.export import Export, export
+    from fifofit.inspection import Inspection
 
 __all__ = [
     "Cancelled",
@@ -39,3 +46,29 @@ __all__ = [
     "inspect",
     "size",
 ]
+_ON_FIRST_USE = {
+    "cosim": "fifofit.cosim.job",
+    **dict.fromkeys(("CosimEdge", "CosimFailure", "CosimReport"), "fifofit.cosim.result"),
+    **dict.fromkeys(("Export", "export"), "fifofit.export"),
+    "Inspection": "fifofit.inspection",
+}
+
+
+class _Package(types.ModuleType):
+    def __getattr__(self, name: str) -> object:
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return vars(self).setdefault(
+            name, getattr(importlib.import_module(_ON_FIRST_USE[name]), name)
+        )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Importing the subpackages `cosim` and `export` must not hide the functions."""
+        if name not in _ON_FIRST_USE or not isinstance(value, types.ModuleType):
+            super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *_ON_FIRST_USE})
+
+
+sys.modules[__name__].__class__ = _Package

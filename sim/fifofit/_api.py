@@ -8,23 +8,23 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fifofit.design import Variant
-from fifofit.importing import uncollected
-from fifofit.inspection import Inspection
+from fifofit.importing import uncollected, without_spinning
 from fifofit.options import Options, parse_options
 from fifofit.progress import Monitor, Progress
-from fifofit.readers import OpenDesign, open_design
-from fifofit.readers.child import ask_child
 from fifofit.readers.depths import Depths, read_given
 from fifofit.readers.kinds import find_checkpoint
-from fifofit.readers.opening import located, unread_design
+from fifofit.readers.locating import located
 from fifofit.report import Report
 from fifofit.reuse import Sized, reused
 from fifofit.slower_memory import with_slower_memory
 from fifofit.toolchain.launch import Launcher
 from fifofit.unheeded import with_option_warnings
+
+if TYPE_CHECKING:
+    from fifofit.inspection import Inspection
+    from fifofit.readers import OpenDesign
 
 
 def size(
@@ -61,13 +61,11 @@ def size(
 
 
 def _size(root: Path, options: Options, launcher: Launcher) -> Sized:
-    with unread_design(root, options, launcher) as opened:
-        return reused(opened, launcher, functools.partial(_size_anew, opened, launcher))
+    return reused(root, options, launcher, functools.partial(_size_anew, launcher=launcher))
 
 
-def _size_anew(opened: OpenDesign, launcher: Launcher) -> Report:
-    opened.read(Variant())
-    with uncollected():
+def _size_anew(opened: "OpenDesign", launcher: Launcher) -> Report:
+    with uncollected(), without_spinning():
         from fifofit.job import size_design
         from fifofit.reasons import with_reasons
 
@@ -100,8 +98,9 @@ def check(
 
     `depths` may also be EdgeDepths and SettingValues. Everything else is as in `size`.
     """
-    with uncollected():
+    with uncollected(), without_spinning():
         from fifofit.job import check_design
+        from fifofit.readers import open_design
         from fifofit.reasons import with_reasons
 
     launcher = Launcher(Monitor(on_progress, cancel or threading.Event()))
@@ -111,12 +110,15 @@ def check(
         return with_option_warnings(with_reasons(report, opened.options), opened.options, given)
 
 
-def inspect(path: str | os.PathLike[str], **options: Any) -> Inspection:
+def inspect(path: str | os.PathLike[str], **options: Any) -> "Inspection":
     """Return a design's tops, clocks, streams and storage, and what is missing, unsimulated.
 
     What `size` would refuse on reading is among the `obstacles`. Raises DesignError only for a bad
     path or option, and at the parser's limits.
     """
+    from fifofit.inspection import Inspection
+    from fifofit.readers.child import ask_child
+
     with located(path, parse_options(options)) as (root, merged, work):
         reply = ask_child("fifofit.readers.inspect", root, merged, work, Launcher(Monitor()))
         return Inspection.model_validate_json(reply)

@@ -19,7 +19,8 @@ from fifofit.readers import archive
 from fifofit.readers.contents import code_digest, stamps
 from fifofit.readers.depths import Depths, read_depths
 from fifofit.readers.fingerprint import fingerprint, source_paths
-from fifofit.readers.opening import locate, reader_of
+from fifofit.readers.locating import locate
+from fifofit.readers.opening import reader_of
 from fifofit.slices.slicer import slicer_identity
 from fifofit.toolchain.cache import Cache, Remote
 from fifofit.toolchain.cores import cores
@@ -66,6 +67,7 @@ def warm_up() -> None:
     for module in (
         "fifofit.job",
         "fifofit.reasons",
+        "fifofit.export",
         "fifofit.cosim.session",
         "highspy",
         "numpy.ma",

@@ -3,8 +3,11 @@
 import contextlib
 import gc
 import importlib
+import os
 from collections.abc import Iterator
 from typing import Any
+
+_SPIN_VARIABLE = "OPENBLAS_THREAD_TIMEOUT"
 
 
 @contextlib.contextmanager
@@ -20,6 +23,18 @@ def uncollected() -> Iterator[None]:
             gc.unfreeze()
         if was_enabled:
             gc.enable()
+
+
+@contextlib.contextmanager
+def without_spinning() -> Iterator[None]:
+    """The threads that numpy starts as it is imported are to sleep until there is work."""
+    is_ours = _SPIN_VARIABLE not in os.environ
+    os.environ.setdefault(_SPIN_VARIABLE, "4")  # the least
+    try:
+        yield
+    finally:
+        if is_ours:
+            os.environ.pop(_SPIN_VARIABLE, None)
 
 
 class OnFirstUse:

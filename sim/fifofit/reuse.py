@@ -3,13 +3,20 @@
 import json
 import os
 from collections.abc import Callable
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from fifofit.curves import Curves
-from fifofit.readers import OpenDesign
+from fifofit.importing import uncollected
+from fifofit.options import Options
+from fifofit.readers.contents import contents_of
+from fifofit.readers.readings import reading_key
 from fifofit.report import Report
 from fifofit.toolchain.cache import key_of
 from fifofit.toolchain.launch import Launcher
+
+if TYPE_CHECKING:
+    from fifofit.readers import OpenDesign
 
 _ENTRY = "report.json"
 # A job with less of both is soon done again, and takes no room.
@@ -21,30 +28,36 @@ class Sized(NamedTuple):
     default_memories: tuple[str, ...]  # as in Design
 
 
-def reused(unread: OpenDesign, launcher: Launcher, work: Callable[[], Report]) -> Sized:
-    """Return what `work` does, which may depend only on the design's folder and its options.
+def reused(
+    root: Path, options: Options, launcher: Launcher, size: Callable[["OpenDesign"], Report]
+) -> Sized:
+    """Return what `size` does, which may depend only on the design's folder and its options.
 
     The design is not even read where its report is at hand.
     """
-    readings, options = unread.readings, unread.options
-    if readings is None or options.engine == "pyverilator":
-        return Sized(work(), unread.design.default_memories)
-    # A report may name files.
-    key = key_of("report", readings.key, options.model_dump_json(), os.fsencode(unread.root))
-    if stored := launcher.cache.get(key, _ENTRY):
+    launcher.monitor.tell("read")
+    contents, key = contents_of(root, options), None
+    if contents and options.engine != "pyverilator":
+        given = options.model_dump_json(), os.fsencode(root)  # a report may name files
+        key = key_of("report", reading_key(contents, launcher), *given)
+    if key and (stored := launcher.cache.get(key, _ENTRY)):
         for stage in ("slice", "characterise", "search", "prove"):
             launcher.monitor.tell(stage, 1, 1, "unchanged since an earlier run")
         text, curves, memories = json.loads(stored)
         whole = {"curves": curves and Curves.model_validate_json(curves)}
         return Sized(Report.model_validate_json(text).model_copy(update=whole), tuple(memories))
-    report, memories = work(), unread.design.default_memories
-    if _is_worth_keeping(report, unread) and readings.contents.are_unchanged():
-        texts = [report.model_dump_json(), report.curves and report.curves.model_dump_json()]
-        launcher.cache.offer(key, {_ENTRY: json.dumps([*texts, memories]).encode()})
+    with uncollected():
+        from fifofit.readers import open_design
+
+    with open_design(root, options, launcher, lambda *_: contents) as opened:
+        report, memories = size(opened), opened.design.default_memories
+        if key and contents and _is_worth_keeping(report, opened) and contents.are_unchanged():
+            texts = [report.model_dump_json(), report.curves and report.curves.model_dump_json()]
+            launcher.cache.offer(key, {_ENTRY: json.dumps([*texts, memories]).encode()})
     return Sized(report, memories)
 
 
-def _is_worth_keeping(report: Report, opened: OpenDesign) -> bool:
+def _is_worth_keeping(report: Report, opened: "OpenDesign") -> bool:
     # A node may have been left unsliced for want of memory, which passes.
     if opened.key is None or not all(node.sliced for node in report.nodes):
         return False

@@ -21,8 +21,16 @@ def imported_by(statement):
 
 def test_the_command_imports_no_stage_before_it_needs_one():
     heavy = {"numpy", "pyslang", "highspy", "tarfile", "fifofit.job", "fastapi", "httpx"}
+    heavy |= {"fifofit.design", "fifofit.export", "fifofit.cosim"}
 
     assert not heavy & imported_by("import fifofit_service.cli.size")
+
+
+def test_a_subpackage_does_not_hide_the_function_of_its_name():
+    assert "fifofit.export" in imported_by(
+        "import fifofit.export.table, fifofit.cosim.result; from fifofit import *; "
+        "assert callable(export) and callable(cosim) and {*fifofit.__all__} <= {*dir(fifofit)}"
+    )
 
 
 def test_the_parser_starts_without_pydantic(tmp_path):

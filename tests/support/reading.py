@@ -8,7 +8,7 @@ import pytest
 from fifofit import DesignError, EdgeReport, NodeReport, Report
 from fifofit.design import Variant
 from fifofit.options import for_parser, parse_options
-from fifofit.readers.opening import locate
+from fifofit.readers.locating import locate
 from fifofit.readers.parse import Parser
 
 # Holds a word for a cycle, and so moves one every second cycle.

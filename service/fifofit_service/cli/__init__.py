@@ -66,7 +66,6 @@ def main() -> None:
     Exit status: 0 the target is met, 1 it is not, 2 bad input, 3 a fault of fifofit or the machine.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # found by reading all packages
     atexit.register(gc.freeze)  # spares the last collection
     if os.environ.get("FIFOFIT_DEBUG"):
         logging.basicConfig()

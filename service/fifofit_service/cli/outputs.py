@@ -6,16 +6,19 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+import fifofit
 from fifofit import DesignError, Report
-from fifofit.export import FORMATS, Point, export
 from fifofit_service.cli.flags import json_flag, local_options, quiet_flag
 from fifofit_service.cli.render import print_report, report_json
 from fifofit_service.cli.status import status_of_report
 from fifofit_service.cli.terminal import print_warning, printable
+
+if TYPE_CHECKING:
+    from fifofit.export import Point
 
 _FILE: Any = click.Path(dir_okay=False, readable=False, path_type=Path)
 
@@ -30,7 +33,7 @@ class Outputs:
     html: Path | None
     exports: Sequence[tuple[str, Path | None]]
     template: Path | None
-    point: Point | None
+    point: "Point | None"
 
     def finish(self, report: Report) -> NoReturn:
         """Write the files asked for, print the report, and exit with the verdict's status."""
@@ -66,10 +69,10 @@ def write_export(
     *,
     design: Path | None,
     template: Path | None,
-    point: Point | None,
+    point: "Point | None",
     options: Mapping[str, Any],
 ) -> None:
-    made = export(report, name, design, point=point, template=template, **options)
+    made = fifofit.export(report, name, design, point=point, template=template, **options)
     # A changed copy of an input keeps that input's name, so that it can take its place.
     target = file or Path(made.file_name)
     if made.original and target.exists() and (not file or target.resolve() == made.original):
@@ -105,6 +108,10 @@ def check_writable(path: Path) -> None:
 def _read_exports(
     ctx: click.Context, flag: click.Parameter, typed: tuple[str, ...]
 ) -> list[tuple[str, Path | None]]:
+    if not typed:
+        return []
+    from fifofit.export import FORMATS  # slow to import
+
     return [
         (
             click.Choice(list(FORMATS)).convert(name, flag, ctx),
@@ -114,7 +121,7 @@ def _read_exports(
     ]
 
 
-def _read_point(ctx: click.Context, flag: click.Parameter, typed: Any) -> Point | None:
+def _read_point(ctx: click.Context, flag: click.Parameter, typed: Any) -> "Point | None":
     if typed is None:
         return None
     return "cure" if typed == "cure" else int(click.IntRange(0).convert(typed, flag, ctx))

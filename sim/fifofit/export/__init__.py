@@ -13,7 +13,7 @@ from fifofit.export.points import Point, at_point, caution, check_point
 from fifofit.export.request import Export, Request
 from fifofit.options import parse_options
 from fifofit.progress import Monitor
-from fifofit.readers.opening import located
+from fifofit.readers.locating import located
 from fifofit.report import Report
 
 __all__ = ["FORMATS", "Export", "Format", "Point", "check_point", "export", "formats_for"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from fifofit.errors import DesignError
 from fifofit.options import Options
 from fifofit.progress import Monitor
-from fifofit.readers.opening import located
+from fifofit.readers.locating import located
 from fifofit.report import Report
 
 

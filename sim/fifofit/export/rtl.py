@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fifofit.export import link
 from fifofit.export.request import Export, Request, cannot_export
 from fifofit.readers.child import ask_child
-from fifofit.readers.opening import located
+from fifofit.readers.locating import located
 from fifofit.report import Report
 from fifofit.toolchain.launch import Launcher
 

@@ -5,13 +5,16 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
-from fifofit.design import Design
 from fifofit.errors import DesignError
 from fifofit.options import MAX_DEPTH
 from fifofit.report import EdgeDepth, Hang, Report, SettingValue
+
+if TYPE_CHECKING:
+    from fifofit.design import Design
 
 Depths = Report | str | os.PathLike[str] | Iterable[EdgeDepth | SettingValue] | None
 
@@ -26,6 +29,8 @@ class GivenEdge(EdgeDepth):
 
 class Given(BaseModel):
     """What is to be checked."""
+
+    model_config = ConfigDict(defer_build=True)
 
     edges: list[GivenEdge]
     settings: list[SettingValue] = []
@@ -82,7 +87,7 @@ def _read_file(path: Path) -> Given:
     )
 
 
-def resolve_depths(design: Design, depths: Depths) -> list[int] | None:
+def resolve_depths(design: "Design", depths: Depths) -> list[int] | None:
     """Return a depth for each edge of the design. An edge that is not named keeps its own."""
     if (listed := read_given(depths)) is None:
         return None
@@ -99,7 +104,7 @@ def resolve_depths(design: Design, depths: Depths) -> list[int] | None:
     return [given.get(index, edge.current_depth) for index, edge in enumerate(design.edges)]
 
 
-def _present_names(design: Design, edges: list[GivenEdge]) -> Iterator[tuple[GivenEdge, str]]:
+def _present_names(design: "Design", edges: list[GivenEdge]) -> Iterator[tuple[GivenEdge, str]]:
     """Earlier reports of HLS designs have other plumbing, and end edges at whole inner regions."""
     names = {edge.name for edge in design.edges}
     by_fifo = {fifo.name: edge.name for edge in design.edges for fifo in edge.fifos}
@@ -112,7 +117,7 @@ def _present_names(design: Design, edges: list[GivenEdge]) -> Iterator[tuple[Giv
             yield edge, by_fifo.get(next(iter(edge.current_fifos), ""), name)
 
 
-def by_edge(design: Design, named: Mapping[str, int], place: str) -> dict[int, int]:
+def by_edge(design: "Design", named: Mapping[str, int], place: str) -> dict[int, int]:
     """Key values by edge index. A name is `source>target`, either end, or a FIFO on the edge."""
     indices = {
         name.replace(" ", ""): index  # an escaped name ends in a space
@@ -135,7 +140,7 @@ def by_edge(design: Design, named: Mapping[str, int], place: str) -> dict[int, i
     return found
 
 
-def _other_names(design: Design) -> dict[str, list[int]]:
+def _other_names(design: "Design") -> dict[str, list[int]]:
     """A variable stands for its edges, and an inner region for the process at one of its ports."""
     names = defaultdict(list)
     for index, edge in enumerate(design.edges):

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import json
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,29 +12,16 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from fifofit.design import Design, Node, Storage, Variant
-from fifofit.errors import Cancelled, DesignError, FifofitError, ToolError, disk_full
-from fifofit.options import Options, for_parser, overlay
+from fifofit.errors import FifofitError, ToolError
+from fifofit.options import Options, for_parser
 from fifofit.readers.arguments import ports_named
 from fifofit.readers.child import Ask, conversation
-from fifofit.readers.config_file import FILE_NAME, read_settings
-from fifofit.readers.contents import contents_of
-from fifofit.readers.kinds import NODE_LIST
+from fifofit.readers.contents import Contents, contents_of
+from fifofit.readers.locating import located
 from fifofit.readers.readings import Readings
 from fifofit.readers.traffic import with_packets
-from fifofit.toolchain.launch import Launcher, is_full
+from fifofit.toolchain.launch import Launcher
 
-_ONE_FILE = (
-    ".v",
-    ".sv",
-    ".vhd",
-    ".vhdl",
-    ".f",
-    ".core",
-    ".cfg",
-    ".ini",
-    ".onnx",
-)  # these are read alone; others name their folder
-_FOLDER_FILES = (FILE_NAME, NODE_LIST)
 _Value = TypeVar("_Value")
 _adapters: dict[type, TypeAdapter[Any]] = {}
 
@@ -43,7 +29,14 @@ _adapters: dict[type, TypeAdapter[Any]] = {}
 class OpenDesign:
     """A design's sources, in a parser that reads any variant of them. Raises DesignError."""
 
-    def __init__(self, root: Path, options: Options, work: Path, launcher: Launcher) -> None:
+    def __init__(
+        self,
+        root: Path,
+        options: Options,
+        work: Path,
+        launcher: Launcher,
+        contents: Contents | None,
+    ) -> None:
         self.options = options  # the given ones, laid over the design's own
         self.root = root  # the design's folder, unpacked if need be
         self.work = work  # scratch, which lasts as long as the design is open
@@ -53,8 +46,7 @@ class OpenDesign:
         self._launcher, self._parser = launcher, contextlib.ExitStack()
         self._ask: Ask | None = None
         self.packets: Mapping[str, Sequence[int]] = {}  # the lengths that stand for each range
-        contents = contents_of(root, options)
-        self.readings = Readings(contents, self.sources, launcher) if contents else None
+        self._readings = Readings(contents, self.sources, launcher) if contents else None
         # Both are known once the design is read:
         self.outside: list[Path] = []  # where the parser read or looked, beyond `root`
         self.key: str | None = None  # of all that reading depends on, unless it looked there
@@ -103,7 +95,7 @@ class OpenDesign:
             raise
 
     def _first_reply(self) -> bytes:
-        readings = self.readings
+        readings = self._readings
         if not readings or (reply := readings.restore()) is None:
             reply = self._request(Variant())
             self.outside = list(map(Path, json.loads(self._request({"outside": True}))))
@@ -135,63 +127,18 @@ def reader_of(kind: type[_Value]) -> Callable[[bytes], _Value]:
 
 @contextlib.contextmanager
 def open_design(
-    path: str | os.PathLike[str], given: Options, launcher: Launcher
+    path: str | os.PathLike[str],
+    given: Options,
+    launcher: Launcher,
+    look: Callable[[Path, Options], Contents | None] = contents_of,
 ) -> Iterator[OpenDesign]:
-    """Read a design without changing it. Raises DesignError."""
-    with unread_design(path, given, launcher) as opened:
-        opened.read(Variant())
-        yield opened
+    """Read a design without changing it. Raises DesignError.
 
-
-@contextlib.contextmanager
-def unread_design(
-    path: str | os.PathLike[str], given: Options, launcher: Launcher
-) -> Iterator[OpenDesign]:
-    """Like `open_design`, but the design is read only once it is asked for."""
+    `look` is for a caller that has just taken the folder's contents.
+    """
     launcher.monitor.tell("read")
-    with (
-        located(path, given) as (root, options, work),
-        contextlib.closing(OpenDesign(root, options, work, launcher)) as opened,
-    ):
-        yield opened
-
-
-@contextlib.contextmanager
-def located(path: str | os.PathLike[str], given: Options) -> Iterator[tuple[Path, Options, Path]]:
-    """Yield a design's folder, unpacked if need be, its merged options, and a scratch folder."""
-    with tempfile.TemporaryDirectory(prefix="fifofit-") as scratch:
-        work = Path(scratch).resolve()
-        try:
-            yield *locate(Path(path), given, work), work
-        except (DesignError, Cancelled):
-            raise
-        except Exception as error:  # a tool that runs out of room may fail in any way
-            if is_full(work):
-                raise disk_full(work) from error
-            raise
-
-
-def locate(path: Path, given: Options, work: Path) -> tuple[Path, Options]:
-    source = path.resolve()
-    if not source.exists():
-        raise DesignError(
-            code="no-such-path",
-            place=os.fspath(path),
-            cause="There is no such file or folder.",
-            remedy="Give a design's folder, or a zip or tar of it.",
-        )
-    one_file = source.is_file() and (
-        source.suffix.lower() in _ONE_FILE or source.name == "Bender.yml"
-    )
-    if source.is_dir():
-        root = source
-    elif one_file or source.name in _FOLDER_FILES:
-        root = source.parent
-    else:
-        from fifofit.readers.archive import unpack  # slow to import
-
-        root = unpack(source, work / "unpacked")
-    options = overlay(read_settings(root), given)
-    if one_file and not options.sources:
-        options = options.model_copy(update={"sources": [source.name]})
-    return root, options
+    with located(path, given) as (root, options, work):
+        contents = look(root, options)
+        with contextlib.closing(OpenDesign(root, options, work, launcher, contents)) as opened:
+            opened.read(Variant())
+            yield opened
