@@ -19,7 +19,7 @@ def test_windows_find_depths_as_cheap_as_the_whole_search_and_icarus_agrees(tmp_
     graph = blocks(7, words=40)
     design = graph.write(tmp_path)
     whole, details = fifofit.size(design, min_depth=2, effort=0.2), set()
-    for name, nodes in (("LARGE_NODES", 20), ("_SMALL_NODES", 9), ("_WIDE_NODES", 13)):
+    for name, nodes in (("_LARGE_NODES", 20), ("_SMALL_NODES", 9), ("_WIDE_NODES", 13)):
         monkeypatch.setattr(windows, name, nodes)
 
     report = fifofit.size(

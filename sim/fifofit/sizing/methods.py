@@ -19,12 +19,13 @@ from fifofit.sizing.survey import Survey
 from fifofit.sizing.testbench import Outcome, Target, Testbench
 from fifofit.sizing.trades import trade
 from fifofit.sizing.trials import Timings, Trials
-from fifofit.sizing.windows import by_windows, without_excess
+from fifofit.sizing.windows import by_windows, is_large, without_excess
 
 EFFORT_WORK = 4 * 10**7  # for trading, and again for the bound, at effort 1; about half a second
 # If depths that trials passed fail their full run, the search is made again with longer trials,
 # and with none foretold.
 _SETTLE_LAPS = (1, 8, None)
+_TRADE_TRIALS = 30  # about what one trade takes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,12 +155,16 @@ def cheapest(
 
 def _search(search: Search, start: Depths | None, work: int) -> tuple[Depths, int] | None:
     search.find_lows()
-    if windowed := by_windows(search, start, work):
-        if (depths := search.lowered(start, windowed)) is None:
-            return None
-        return close_gap(search, without_excess(search, depths, work), work)
-    if (depths := search.lowered(start)) is None:
+    if not is_large(search) and search.passes(search.lows):
+        windowed = None
+    else:
+        windowed = by_windows(search, start, work)
+    if (depths := search.lowered(start, windowed)) is None:
         return None
+    if windowed and is_large(search):
+        return close_gap(search, without_excess(search, depths, work), work)
     depths = search.polish(depths)
-    traded, bound = close_gap(search, trade(search, depths, work), work)
+    # Where windows have traded and nothing has changed since, long trials are not worth it.
+    spared = _TRADE_TRIALS * search.trials.work_of_one if depths == windowed else 0
+    traded, bound = close_gap(search, trade(search, depths, work - spared), work)
     return traded if traded == depths else search.polish(traded), bound

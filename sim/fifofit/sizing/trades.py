@@ -16,7 +16,7 @@ def trade(search: Search, depths: Depths, work: int) -> Depths:
     meter, improved = search.trials.bench.meter, True
     until_work = meter.work + work
     told = search.step("trading depth between edges", 100)
-    while improved:
+    while improved and work > 0:
         improved = False
         for edge in sorted(search.order, key=lambda e: -search.excess(e, depths)):
             for loan in _loans(search, depths, edge):
