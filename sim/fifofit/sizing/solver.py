@@ -3,7 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-_MOST_NODES = 1000  # of branch and bound
+_OPTIONS: dict[str, bool | int | float] = {
+    "output_flag": False,
+    "threads": 1,
+    "mip_max_nodes": 1000,
+    "mip_rel_gap": 0.0,
+    # These programmes are small, and plain branching solves them four times as fast.
+    "mip_allow_restart": False,
+    "mip_detect_symmetry": False,
+    "mip_pool_soft_limit": 1,
+    "mip_pscost_minreliable": 0,
+    "mip_heuristic_effort": 0.0,
+    **{
+        f"mip_heuristic_run_{name}": False
+        for name in ("feasibility_jump", "rins", "rens", "root_reduced_cost")
+    },
+}
 
 
 class Row(NamedTuple):
@@ -26,13 +41,8 @@ def minimise(
     import highspy  # most designs need none
 
     solver = highspy.Highs()  # type: ignore[no-untyped-call]
-    solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("threads", 1)
-    solver.setOptionValue("mip_max_nodes", _MOST_NODES)
-    solver.setOptionValue("mip_rel_gap", 0.0)
-    solver.setOptionValue("mip_heuristic_effort", 0.0)  # these programmes are small
-    for heuristic in ("feasibility_jump", "rins", "rens", "root_reduced_cost"):
-        solver.setOptionValue(f"mip_heuristic_run_{heuristic}", False)
+    for name, value in _OPTIONS.items():
+        solver.setOptionValue(name, value)
     for column, cost in enumerate(costs):
         solver.addCol(cost, 0, 1 if binary else highspy.kHighsInf, 0, [], [])
         if binary:
