@@ -36,15 +36,17 @@ def test_windows_find_depths_as_cheap_as_the_whole_search_and_icarus_agrees(tmp_
 def test_narrow_windows_raise_the_bound_and_find_depths_no_dearer(tmp_path, monkeypatch):
     graph, details = Graph(), set()
     end = graph.input(32)
-    for words, cycles, width in [(16, 6, 8), (1, 4, 16), (1, 7, 8), (8, 6, 32)] * 3:
+    for words, cycles, width in [(1, 8, 8), (1, 4, 16), (32, 5, 8), (1, 4, 8)] * 3:
         idle = words * (cycles - 2)
         end = graph.add("burst", end, width=width, READS=words, WRITES=words, IDLE=idle)
     design = graph.output(end).write(tmp_path)
-    best = fifofit.size(design, min_depth=2, effort=5)
+    best = fifofit.size(design, min_depth=2)
     monkeypatch.setattr(windows, "_NARROW_NODES", 6)
     monkeypatch.setattr(windows, "_LEAST_TRIAL_WORK", 0)
 
-    report = fifofit.size(design, min_depth=2, on_progress=lambda told: details.add(told.detail))
+    report = fifofit.size(
+        design, min_depth=2, effort=0.3, on_progress=lambda told: details.add(told.detail)
+    )
 
     assert {"sizing a window at a time", "raising the lower bound, a window at a time"} <= details
     assert 0.9 * best.cost <= report.cost_lower_bound <= report.cost == best.cost

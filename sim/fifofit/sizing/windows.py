@@ -6,7 +6,7 @@ slack to their own best latency. Each size has two rounds, the second across the
 first, and each window starts from the depths found so far.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from fifofit.sizing.choices import Depths
@@ -32,6 +32,7 @@ def by_windows(search: Search, start: Depths | None, work: int) -> Depths | None
 
     `search` is of the whole design, and has its lows.
     """
+    windows: list[tuple[Part, Callable[[Search, Part, Depths], Search | None]]]
     windows = [(part, _for_interval) for part in _narrow_windows(search)]
     for size in (_SMALL_NODES, _WIDE_NODES) if is_large(search) else ():
         windows += [(part, _for_latency) for part in _windows(search, size)]
