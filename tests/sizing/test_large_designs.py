@@ -44,9 +44,7 @@ def test_narrow_windows_raise_the_bound_and_find_depths_no_dearer(tmp_path, monk
     monkeypatch.setattr(windows, "_NARROW_NODES", 6)
     monkeypatch.setattr(windows, "_LEAST_TRIAL_WORK", 0)
 
-    report = fifofit.size(
-        design, min_depth=2, effort=0.3, on_progress=lambda told: details.add(told.detail)
-    )
+    report = fifofit.size(design, min_depth=2, on_progress=lambda told: details.add(told.detail))
 
     assert {"sizing a window at a time", "raising the lower bound, a window at a time"} <= details
     assert 0.9 * best.cost <= report.cost_lower_bound <= report.cost == best.cost
