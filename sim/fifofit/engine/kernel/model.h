@@ -27,7 +27,7 @@ class Model {
 
   Model(ModelSpec from, Program program)
       : spec(std::move(from)),
-        logic(std::make_unique<Logic>(std::move(program), spec.double_clock)),
+        logic(std::make_unique<Logic>(std::move(program), spec)),
         row_bits(std::max(spec.input_bits, spec.output_bits)),
         machine_(std::make_unique<Machine>(*logic)) {
     machine_->in_reset = true;
@@ -50,27 +50,38 @@ class Model {
   // Returns a state's row, and brings `rows` up to date. Returns zero if there is no room for it.
   uint32_t row_of(const uint64_t* state, Rows& rows) {
     std::lock_guard guard(lock_);
-    const uint32_t row = rows_ ? intern(state) : 0;
+    const uint32_t row = rows_ ? intern(state) << row_bits : 0;
     rows = rows_;
     return row;
   }
 
-  // Returns an entry, working it out if need be. Otherwise it is like `row_of`.
-  Entry fill(uint32_t index, Rows& rows) {
+  // Works out a cell and up to `cycles` - 1 more of its run, and brings `rows` up to date. Returns
+  // false if there is no room. It is faster to look up several new states together.
+  bool fill(uint32_t index, int cycles, Rows& rows) {
     std::lock_guard guard(lock_);
-    Entry entry = rows_[index].load(std::memory_order_relaxed);
-    if (!entry.is_known()) {
-      machine_->load((*states_)[index >> row_bits]);
-      machine_->in[0] = index & low_bits(row_bits);
+    const uint32_t inputs = index & low_bits(row_bits), words = after_reset.size();
+    uint32_t number = index >> row_bits, outputs = 0;
+    ahead_.clear();
+    machine_->load((*states_)[number]);
+    machine_->in[0] = inputs;
+    int steps = 0;
+    for (bool changes = true; changes && steps < cycles; ++steps) {
       machine_->eval();
-      const uint32_t outputs = machine_->out[0];
-      const uint32_t next =
-          machine_->commit(0) ? intern(machine_->state) : index & ~low_bits(row_bits);
-      if (!next) return {};
-      rows_[index].store(entry = Entry(next | outputs, 0), std::memory_order_relaxed);
+      if (steps && machine_->out[0] != outputs) break;
+      outputs = machine_->out[0];
+      changes = machine_->commit(0);
+      for (uint32_t i = 0; i < words; ++i) ahead_.push_back(machine_->state[i]);
+      if (!states_->is(number + steps + 1, machine_->state)) states_->prefetch(machine_->state);
+    }
+    for (int step = 0; step < steps; ++step) {
+      const uint32_t at = number << row_bits | inputs;
+      if (rows_[at].load(std::memory_order_relaxed).is_known()) break;
+      const uint64_t* const state = ahead_.data() + step * words;
+      if (!(number = states_->is(number + 1, state) ? number + 1 : intern(state))) break;
+      rows_[at].store(Entry(number << row_bits | outputs, 0), std::memory_order_relaxed);
     }
     if (rows != rows_) rows = rows_;
-    return entry.at_least_one_cycle();
+    return rows_[index].load(std::memory_order_relaxed).is_known();
   }
 
   Words state_of(uint32_t row) {
@@ -93,7 +104,7 @@ class Model {
   uint32_t intern(const uint64_t* state) {
     uint32_t number = states_->intern(state);
     if (!number && grow(2 * size_t{states_->capacity()})) number = states_->intern(state);
-    return number << row_bits;
+    return number;
   }
 
   bool grow(size_t capacity) {
@@ -115,5 +126,6 @@ class Model {
   std::unique_ptr<Machine> machine_;
   std::unique_ptr<States> states_;
   Rows rows_;
+  Words ahead_;  // the states of the run that is being filled
   int64_t table_bytes_ = 0;
 };

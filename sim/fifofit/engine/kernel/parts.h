@@ -80,7 +80,8 @@ struct alignas(64) Node {
   bool may_foresee = false;
   uint64_t falling_through = 0;  // the ports whose FIFOs would pass a word on if they were empty
   uint64_t writers = 0;          // ports
-  uint32_t index = 0;
+  static constexpr uint32_t kMostNewCycles = 31;
+  uint32_t index = 0, next_new_cell = 0, new_cycles = 0;
   int island = 0;
   int64_t untabled_steps = 0;  // since the network last forgot
   int64_t moved_before = 0;    // by an end, until then
@@ -124,14 +125,20 @@ struct alignas(64) Node {
 
   // For when the table does not yet say for how long `entry` holds, or even what it is.
   [[gnu::noinline]] void complete_entry() {
+    const uint32_t index = row | offer;
     if (entry.is_known()) {
-      entry = measure_run(rows, row | offer, mask);
-    } else if ((entry = model->fill(row | offer, held)).is_known()) {
-      ++untabled_steps;
-      rows = held.get();
+      rows[index].store(entry = measure_run(rows, index, mask), std::memory_order_relaxed);
     } else {
-      leave_table(model->state_of(row));
-      return eval();
+      // The longer it has run through new cells, the longer it is likely to.
+      new_cycles = index == next_new_cell ? std::min(new_cycles, kMostNewCycles) : 0;
+      if (!model->fill(index, 1 + new_cycles, held)) {
+        leave_table(model->state_of(row));
+        return eval();
+      }
+      entry = measure_run(rows = held.get(), index, mask);  // which may yet grow, so is not kept
+      next_new_cell = entry.row(mask) | offer;
+      new_cycles += entry.cycles();
+      untabled_steps += entry.cycles();
     }
     answer = entry.answer(mask);
   }

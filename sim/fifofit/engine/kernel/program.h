@@ -1,11 +1,7 @@
-// Runs a slice's program. slices/program.py explains its parts.
+// Runs a slice's program.
 #pragma once
 
-#include <algorithm>
-
-#include "wire.h"
-
-using Words = std::vector<uint64_t>;
+#include "native.h"
 
 constexpr int kResetCycles = 16;
 constexpr size_t whole_words(size_t bits) { return (bits + 63) / 64; }
@@ -45,65 +41,35 @@ struct Stepper {
 
 // A program in the form in which it runs fastest.
 struct Logic {
-  struct Step {
-    uint64_t mask;
-    uint32_t target, a, b, c, code;
-    uint32_t alike;  // how many steps from here on have this code
-  };
+  Logic(Program from, const ModelSpec& spec)
+      : Logic(std::move(from), spec.double_clock,
+              Routine::possible_bits(from, std::max<size_t>(whole_words(spec.input_bits), 1))) {}
 
-  Logic(Program from, bool double_clock)
+  size_t ops() const { return to_outputs.steps.size() + to_state.steps.size(); }
+  const Step& step(size_t number) const {
+    const size_t outputs = to_outputs.steps.size();
+    return number < outputs ? to_outputs.steps[number] : to_state.steps[number - outputs];
+  }
+
+  Program program;
+  const bool double_clock;
+  const Routine to_outputs, to_state;
+  std::vector<std::vector<uint32_t>> readers;  // by slot: the numbers of steps
+
+ private:
+  Logic(Program&& from, bool double_clock, Words possible)
       : program(std::move(from)),
         double_clock(double_clock),
-        output_steps(in_batches(std::exchange(program.output_ops, {}), program.slots.size())),
-        state_steps(in_batches(std::exchange(program.state_ops, {}), program.slots.size())),
+        to_outputs(take(program.output_ops), program, possible),
+        to_state(take(program.state_ops), program, possible),
         readers(program.slots.size()) {
     for (uint32_t i = 0; i < ops(); ++i)
       for (uint32_t slot : {step(i).a, step(i).b, step(i).code == kChoose ? step(i).c : step(i).a})
         readers[slot].push_back(i);
   }
 
-  size_t ops() const { return output_steps.size() + state_steps.size(); }
-  const Step& step(size_t number) const {
-    const size_t outputs = output_steps.size();
-    return number < outputs ? output_steps[number] : state_steps[number - outputs];
-  }
-
-  Program program;
-  const bool double_clock;
-  const std::vector<Step> output_steps, state_steps;
-  std::vector<std::vector<uint32_t>> readers;  // by slot: the numbers of steps
-
- private:
-  // Puts together operations of one code that wait for no other, as a loop over those needs no
-  // dispatch. The code that has the most of them goes next.
-  static std::vector<Step> in_batches(const std::vector<Op>& ops, size_t slots) {
-    std::vector<int> maker(slots, -1), awaited(ops.size());
-    std::vector<std::vector<int>> readers(ops.size()), ready(kRead + 1);
-    for (size_t i = 0; i < ops.size(); ++i) {
-      const Op& op = ops[i];
-      for (int64_t slot : {op.a, op.b, op.code == kChoose ? op.c : op.a})
-        if (maker[slot] >= 0) {
-          readers[maker[slot]].push_back(i);
-          ++awaited[i];
-        }
-      maker[op.target] = i;
-      if (!awaited[i]) ready[op.code].push_back(i);
-    }
-    std::vector<Step> steps;
-    while (steps.size() < ops.size()) {
-      auto& batch = *std::max_element(ready.begin(), ready.end(),
-                                      [](auto& a, auto& b) { return a.size() < b.size(); });
-      for (size_t i = 0; i < batch.size(); ++i)  // which grows, by those that only it held up
-        for (int reader : readers[batch[i]])
-          if (!--awaited[reader]) ready[ops[reader].code].push_back(reader);
-      uint32_t alike = batch.size();
-      for (int index : std::exchange(batch, {})) {
-        const Op& op = ops[index];
-        steps.push_back({uint64_t(op.mask), uint32_t(op.target), uint32_t(op.a), uint32_t(op.b),
-                         uint32_t(op.c), uint32_t(op.code), alike--});
-      }
-    }
-    return steps;
+  std::vector<Step> take(std::vector<Op>& ops) const {
+    return in_batches(std::exchange(ops, {}), program.slots.size());
   }
 };
 
@@ -131,12 +97,12 @@ class Machine final : public Stepper {
     if (logic_.double_clock) {  // first the edge in the middle of the cycle
       if (is_midway_) load(before_.data());
       before_.assign(state, state + state_words);
-      run(logic_.output_steps);
+      logic_.to_outputs.run(state);
       clock();
       is_midway_ = true;
     }
     control |= kTick;
-    run(logic_.output_steps);
+    logic_.to_outputs.run(state);
     for (size_t i = 0; i < out.size(); ++i) out[i] = slots_[program_.outputs[i]];
   }
 
@@ -146,7 +112,7 @@ class Machine final : public Stepper {
   }
 
   // The two halves of a clock edge. Between them, each slot holds its value for the cycle.
-  void settle() { run(logic_.state_steps); }
+  void settle() { logic_.to_state.run(state); }
 
   bool latch() {
     uint64_t changed = 0;
@@ -170,57 +136,6 @@ class Machine final : public Stepper {
   bool clock() {
     settle();
     return latch();
-  }
-
-  uint64_t read(const Memory& memory, uint64_t address) const {
-    const uint64_t at = address * memory.word_bits;
-    return address < uint64_t(memory.words) ? slots_[memory.first_slot + at / 64] >> at % 64 : 0;
-  }
-
-  static uint64_t power(uint64_t base, uint64_t exponent) {
-    uint64_t result = 1;
-    for (; exponent; exponent /= 2, base *= base) result *= exponent % 2 ? base : 1;
-    return result;
-  }
-
-  void run(const std::vector<Logic::Step>& steps) {
-    uint64_t* const s = slots_.data();
-    for (const Logic::Step *step = steps.data(), *last = step + steps.size(); step != last;) {
-      const Logic::Step* const end = step + step->alike;
-#define EACH(result)                                                  \
-  do {                                                                \
-    const uint64_t a = s[step->a], b = s[step->b], mask = step->mask; \
-    s[step->target] = (result);                                       \
-  } while (++step != end);                                            \
-  break
-      // clang-format off
-      switch (step->code) {
-        case kField: EACH(a | ((b << step->c | b >> (-step->c & 63)) & mask));
-        case kSpread: EACH(a | (-(b >> step->c & 1) & mask));
-        case kAnd: EACH((a & b) & mask);
-        case kOr: EACH((a | b) & mask);
-        case kXor: EACH((a ^ b) & mask);
-        case kXnor: EACH(~(a ^ b) & mask);
-        case kAdd: EACH((a + b) & mask);
-        case kSubtract: EACH((a - b) & mask);
-        case kMultiply: EACH((a * b) & mask);
-        case kDivide: EACH((b ? a / b : 0) & mask);
-        case kModulo: EACH((b ? a % b : 0) & mask);
-        case kPower: EACH(power(a, b) & mask);
-        case kEqual: EACH((a == b) & mask);
-        case kUnequal: EACH((a != b) & mask);
-        case kLess: EACH((a < b) & mask);
-        case kAtMost: EACH((a <= b) & mask);
-        case kShiftLeft: EACH((b < 64 ? a << b : 0) & mask);
-        case kShiftRight: EACH((b < 64 ? a >> b : 0) & mask);
-        case kParity: EACH(__builtin_parityll(a) & mask);
-        case kChoose: EACH((a ^ ((a ^ b) & -uint64_t{s[step->c] != 0})) & mask);
-        case kRead: EACH(read(program_.memories[step->c], a) & mask);
-        default: __builtin_unreachable();
-      }
-        // clang-format on
-#undef EACH
-    }
   }
 
   const Logic& logic_;

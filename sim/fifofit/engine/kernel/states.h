@@ -11,13 +11,25 @@ class States {
   uint32_t end() const { return end_; }
   uint32_t capacity() const { return capacity_; }
 
+  bool is(uint32_t number, const uint64_t* state) const {
+    if (number >= end_) return false;
+    uint64_t flips = 0;
+    for (size_t i = 0; i < words_; ++i) flips |= (*this)[number][i] ^ state[i];
+    return !flips;
+  }
+
+  // Makes it faster to intern the state a little later.
+  void prefetch(const uint64_t* state) const {
+    __builtin_prefetch(&index_[hash(state) & (index_.size() - 1)]);
+  }
+
   // Returns a state's number, adding the state if need be. Returns zero if there is no room.
   uint32_t intern(const uint64_t* state) {
     const uint32_t h = hash(state);
     uint32_t* const found = slot(state, h);
     if (*found) return *found & (capacity_ - 1);
     if (end_ == capacity_) return 0;
-    all_.insert(all_.end(), state, state + words_);
+    for (size_t i = 0; i < words_; ++i) all_.push_back(state[i]);
     *found = (h & ~(capacity_ - 1)) | end_;
     return end_++;
   }
@@ -28,6 +40,7 @@ class States {
     all_.reserve(capacity * words_);
     index_ = std::vector<uint32_t>(2 * size_t{capacity});
     for (uint32_t number = 1; number < end_; ++number) {
+      if (number + 16 < end_) prefetch((*this)[number + 16]);
       const uint32_t h = hash((*this)[number]);
       *slot((*this)[number], h) = (h & ~(capacity_ - 1)) | number;
     }
@@ -50,8 +63,7 @@ class States {
     for (uint32_t at = h & slots;; at = (at + 1) & slots) {
       const uint32_t held = index_[at];
       if (!held) return &index_[at];
-      if (!((held ^ h) & ~numbers) && std::equal(state, state + words_, (*this)[held & numbers]))
-        return &index_[at];
+      if (!((held ^ h) & ~numbers) && is(held & numbers, state)) return &index_[at];
     }
   }
 

@@ -126,8 +126,7 @@ class Subgraph {
     if (!model.logic) throw Unexplorable{"unsliced"};
     auto machine = std::make_unique<Machine>(*model.logic);
     const size_t at = add_state(machine->state_words);
-    step_work += (model.logic->output_steps.size() + model.logic->state_steps.size())
-                 << model.logic->double_clock;
+    step_work += model.logic->ops() << model.logic->double_clock;
     units_[node] = machines_.size();
     machines_.push_back({std::move(machine), at, model.spec.stop_bit});
   }

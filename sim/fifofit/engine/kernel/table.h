@@ -22,18 +22,17 @@ class Entry {
   uint32_t cycles() const { return bits_ >> kCellBits; }
   uint32_t row(uint32_t mask) const { return bits_ & (kMostCells - 1) & ~mask; }
   uint32_t answer(uint32_t mask) const { return bits_ & mask; }
-  Entry at_least_one_cycle() const { return {bits_, !cycles()}; }
 
  private:
   uint32_t bits_ = 0;
 };
 
+// Threads need not take turns at one, as each entry that it ever has is true.
 using Cell = std::atomic<Entry>;
 using Rows = std::shared_ptr<Cell[]>;
 
-// Follows a known cell's run as far as the table has it, and notes that in the cell. Threads need
-// not take turns, as each entry that a cell ever has is true.
-inline Entry measure_run(Cell* rows, uint32_t index, uint32_t mask) {
+// Follows a known cell's run as far as the table has it.
+inline Entry measure_run(const Cell* rows, uint32_t index, uint32_t mask) {
   const uint32_t start = index & ~mask, inputs = index & mask;
   const uint32_t answer = rows[index].load(std::memory_order_relaxed).answer(mask);
   uint32_t row = start, cycles = 0;
@@ -47,7 +46,5 @@ inline Entry measure_run(Cell* rows, uint32_t index, uint32_t mask) {
       break;
     row = next;
   }
-  const Entry run(row | answer, cycles);
-  rows[index].store(run, std::memory_order_relaxed);
-  return run;
+  return {row | answer, cycles};
 }

@@ -40,7 +40,7 @@ class Trend {
       if (slopes_[i]) set_course(i, {0, slopes_[i]});
     for (size_t word = 0; word < due_.size(); ++word)
       while (const uint64_t due = due_[word]) {
-        const Logic::Step& step = logic_.step(64 * word + __builtin_ctzll(due));
+        const Step& step = logic_.step(64 * word + __builtin_ctzll(due));
         due_[word] &= due - 1;
         set_course(step.target, line_of(step));
       }
@@ -138,7 +138,7 @@ class Trend {
   }
 
   // Returns the slope of a step's result, and until when that holds.
-  Line line_of(const Logic::Step& step) const {
+  Line line_of(const Step& step) const {
     const Line a = line(step.a), b = line(step.b);
     const int64_t until = std::min(a.until, b.until);
     const int bits = __builtin_popcountll(step.mask);
