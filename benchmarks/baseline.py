@@ -12,17 +12,19 @@ from fifofit import Report
 from fifofit.cosim.assembly import Changes, Splice, assemble
 from fifofit.cosim.recording import record_node
 from fifofit.cosim.top import TOP, has_double_clock, shell_instance, write_top_shell
-from fifofit.design import Design, End
+from fifofit.design import DOMAIN_CLOCKS, Design, End
 from fifofit.netlist import memories
 from fifofit.profiles import Timing
 from fifofit.readers import OpenDesign, finn
 from fifofit.readers.parse import parsed
 from fifofit.toolchain.launch import Command, Launcher
 from fifofit.toolchain.tools import find_toolchain
+from fifofit.traffic import Burst, PortTraffic
 
 HERE = Path(__file__).resolve().parent
 FLAGS = ("-O3", "--x-assign", "fast", "--x-initial", "fast", "--no-assert", "--no-timing")
 _SIGNALS = ("data", "valid", "ready")
+_FEMTOSECONDS = 10**9  # in a period of 1 MHz
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,29 +41,36 @@ class Baseline:
 
 
 def simulate_once(
-    opened: OpenDesign, timings: Sequence[Timing], sizing: Report, *, may_hang: bool = False
+    opened: OpenDesign,
+    timings: Sequence[Timing],
+    sizing: Report,
+    *,
+    may_hang: bool = False,
+    traffic_frames: int | None = None,
 ) -> Baseline:
     """Build with Verilator's own makefile and flags, and run two frames.
 
     A FINN folder is built as it is. Any other design gets FIFOs of these `timings` in its top.
-    `sizing` gives the words per frame.
+    `sizing` gives the words per frame. With `traffic_frames`, so many are run, the ports keep
+    their pace, and the settings have their sized values.
     """
     design, launcher = opened.design, Launcher()
     tools = find_toolchain(launcher.monitor)
     (folder := opened.work / "baseline").mkdir(exist_ok=True)
     shutil.rmtree(folder / "sources", ignore_errors=True)
-    words = [edge.words_per_frame for edge in sizing.edges]
     if stitched := finn.find_stitched_ip(opened.root):
-        files, lines = _finn_files(opened, stitched), list(_top(design, _finn_top(design), words))
+        files, lines = _finn_files(opened, stitched), list(_top(design, _finn_top(design), sizing))
     else:
         splices = {
             edge.name: Splice(stand_in=timing if timing.capacity_words else None)
             for edge, timing in zip(design.edges, timings, strict=True)
             if not edge.as_written
         }
-        top = assemble(opened, design, Changes(splices=splices), launcher, folder / "sources").top
+        values = {each.parameter: each.value for each in sizing.settings if traffic_frames}
+        changes = Changes(values=values, splices=splices)
+        top = assemble(opened, design, changes, launcher, folder / "sources").top
         files = list(top.files)
-        lines = [write_top_shell(top), *_top(design, shell_instance(top), words)]
+        lines = [write_top_shell(top), *_top(design, shell_instance(top), sizing, traffic_frames)]
         memories.stage(top.memories, folder)
     (folder / "top.sv").write_text("\n".join(lines))
 
@@ -79,11 +88,16 @@ def simulate_once(
         *(tools.verilator, "--cc", "--exe", "--build", "-j", "0", *FLAGS),
         *("-Wno-fatal", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK", "--timescale", "1ns/1ps"),
         *("-CFLAGS", f"-DDOUBLE_CLOCK={has_double_clock(design):d}", "--top-module", TOP),
-        *("--prefix", "Vbaseline"),
+        *("-CFLAGS", f"-DSEVERAL_CLOCKS={design.has_domains:d}", "--prefix", "Vbaseline"),
         *(*files, HERE / "baseline.sv", "top.sv", HERE / "baseline.cpp"),
     )
     max_cycles = int(100 * sum(node.interval_cycles for node in sizing.nodes)) + 10**5
-    run_seconds, output = timed(folder / "obj_dir/Vbaseline", str(max_cycles), may_fail=may_hang)
+    arguments = [max_cycles * (traffic_frames or 1)]
+    if design.has_domains:
+        counted = list(design.clocks).index(sizing.port_clocks[design.counted_port])
+        arguments += [counted, *(round(_FEMTOSECONDS / mhz) for mhz in design.clocks.values())]
+    program = folder / "obj_dir/Vbaseline"
+    run_seconds, output = timed(program, *map(str, arguments), may_fail=may_hang)
     cycles, loop_seconds = output.split()[-2:]
     return Baseline(
         build_cpu_seconds=build_seconds,
@@ -121,29 +135,39 @@ def _finn_top(design: Design) -> Iterator[str]:
     yield f"  {design.top} stitched ({', '.join(pins)});"
 
 
-def _top(design: Design, inside: Iterable[str], words: Sequence[int]) -> Iterator[str]:
-    ends = ((e.source, e.target) for e in design.edges)
-    counts = {end: count for pair, count in zip(ends, words, strict=True) for end in pair}
+def _top(
+    design: Design, inside: Iterable[str], sizing: Report, traffic_frames: int | None = None
+) -> Iterator[str]:
+    counts = {
+        end: sized.words_per_frame
+        for edge, sized in zip(design.edges, sizing.edges, strict=True)
+        for end in (edge.source, edge.target)
+    }
     outputs = [port for port in design.ports if not port.is_input]
     yield f"module {TOP} (input clk, input clk2x, input rst, output done,"
+    yield f"  input [{len(DOMAIN_CLOCKS) - 1}:0] clocks," * design.has_domains
     yield f"  output [{len(outputs) - 1}:0] digests);"
     yield f"  wire [{len(outputs) - 1}:0] dones; assign done = &dones; wire held = rst;"
     yield from inside
     for index, port in enumerate(design.ports):
-        pins = ", ".join([".clk, .rst", *(f".{s}(p{index}_{s})" for s in _SIGNALS)])
-        kinds = port.kinds or ["side"]
-        shape = f"{len(kinds)}, {counts[End(None, port.name)]}"
+        clock = "clk"
+        if design.has_domains:
+            clock = f"clocks[{list(design.clocks).index(sizing.port_clocks[port.name])}]"
+        pins = ", ".join([f".clk({clock}), .rst", *(f".{s}(p{index}_{s})" for s in _SIGNALS)])
+        kinds, words = port.kinds or ["side"], counts[End(None, port.name)]
+        traffic = design.traffic.get(port.name, PortTraffic())
+        burst = traffic.bursts[0] if traffic.bursts and traffic_frames else Burst(1, 0)
+        shape, pace = f"{len(kinds)}, {words}", f"{burst.words}, {burst.idle_cycles}"
         if port.is_input:
-            traffic = design.traffic[port.name]
-            line = traffic.packets[0].words if traffic.is_video else counts[End(None, port.name)]
-            shape, start = f"{shape}, {line}", "side" if traffic.is_video else ""
-            masks = (
+            line = traffic.packets[0].words if traffic.is_video else words
+            masks = ", ".join(
                 f"{len(kinds)}'b{''.join(str(int(k == kind)) for k in reversed(kinds))}"
-                for kind in ("data", "keep", "last", start)
+                for kind in ("data", "keep", "last", "side" if traffic.is_video else "")
             )
-            yield f"  baseline_source #({shape}, {', '.join(masks)}) source{index} ({pins});"
+            yield f"  baseline_source #({shape}, {line}, {pace}, {masks}) source{index} ({pins});"
         else:
             flags = ".done(dones[{0}]), .digest(digests[{0}])".format(outputs.index(port))
+            shape = f"{shape}, {traffic_frames or 2}, {pace}"
             yield f"  baseline_sink #({shape}) sink{index} ({pins}, {flags});"
     yield "endmodule\n"
 

@@ -6,8 +6,8 @@ python benchmarks/traffic.py
 import compileall
 import os
 import tempfile
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import baseline
 from measure import measure
@@ -15,17 +15,16 @@ from measure import measure
 import fifofit
 from fifofit.engine.runtime import prepare
 from fifofit.examples import write_example
-from fifofit.job import pose, start_job
 from fifofit.options import parse_options
 from fifofit.progress import Monitor
 from fifofit.readers import open_design
-from fifofit.runs import Limits
 from fifofit.sizing.choices import as_built
 from fifofit.sizing.inputs import FifoRules
 from fifofit.toolchain.launch import Launcher
 
 VIDEO = {"video": {"s_axis": "1080p60"}}
-CYCLES = 2_000_000
+LONGEST_PACKETS = {"packets": {"s_axis": {"min": 190, "max": 190}}}
+FRAMES = 50_000
 
 
 def video(folder: Path, cache: Path) -> None:
@@ -40,25 +39,21 @@ def video(folder: Path, cache: Path) -> None:
     )
 
 
-def trials(folder: Path) -> None:
-    """Size the design, and run it unsliced for long. Several clocks cannot be run unsliced."""
-    stats, launcher = fifofit.size(folder).stats, Launcher()
-    said = (
-        f"{folder.name}: {stats.trial_cycles / stats.trial_cpu_seconds:,.0f} trial cycles a second"
+def trials(folder: Path, cache: Path, options: dict[str, Any]) -> None:
+    """Size the design. Then have Verilator run all of it, as sized and with these `options`."""
+    stats = measure(folder, {}, cache, cores=2).report.stats
+    ours = stats.trial_cycles / stats.trial_cpu_seconds
+    sizing = fifofit.size(folder, **options)
+    with open_design(folder, parse_options(options), Launcher()) as opened:
+        built = as_built(opened.design, FifoRules.of(opened.options))
+        timings = [each.timing for each in built]
+        plain = baseline.simulate_once(opened, timings, sizing, traffic_frames=FRAMES)
+    print(
+        f"{folder.name}: {ours:,.0f} trial cycles a second, and {plain.cycles_per_second:,.0f} "
+        f"unsliced; ratio {ours / plain.cycles_per_second:.2f}. The {stats.trials} trials take "
+        f"{stats.trial_cpu_seconds:.2f} s. Verilator builds in {plain.build_cpu_seconds:.1f} s, "
+        f"and takes {plain.cycles / FRAMES:.2f} cycles a frame."
     )
-    with (
-        open_design(folder, parse_options({}), launcher) as opened,
-        start_job(opened, launcher) as job,
-        pose(job) as problem,
-    ):
-        bench = problem.survey.bench
-        if not bench.design.has_domains:
-            run = bench.full_run([each.timing(each.floor) for each in problem.survey.choices])
-            run = replace(run, limits=Limits(max_cycles=CYCLES))
-            with job.engine.simulator(bench.design, unsliced=True) as simulator:
-                result = simulator.result(simulator.start(run))
-            said += f", and {result.cycles / result.cpu_seconds:,.0f} unsliced"
-    print(said)
 
 
 def main() -> None:
@@ -69,8 +64,8 @@ def main() -> None:
         for name in ("camera", "ethernet", "crossing"):
             write_example(name, Path(scratch, name))
         video(Path(scratch, "camera"), Path(scratch, "cold"))
-        trials(Path(scratch, "ethernet"))
-        trials(Path(scratch, "crossing"))
+        trials(Path(scratch, "ethernet"), Path(scratch, "cold"), LONGEST_PACKETS)
+        trials(Path(scratch, "crossing"), Path(scratch, "cold"), {})
 
 
 if __name__ == "__main__":
