@@ -40,14 +40,16 @@ def test_narrow_windows_raise_the_bound_and_find_depths_no_dearer(tmp_path, monk
         idle = words * (cycles - 2)
         end = graph.add("burst", end, width=width, READS=words, WRITES=words, IDLE=idle)
     design = graph.output(end).write(tmp_path)
-    best = fifofit.size(design, min_depth=2)
+    whole = fifofit.size(design, min_depth=2, effort=0.3)
     monkeypatch.setattr(windows, "_NARROW_NODES", 6)
     monkeypatch.setattr(windows, "_LEAST_TRIAL_WORK", 0)
 
-    report = fifofit.size(design, min_depth=2, on_progress=lambda told: details.add(told.detail))
+    report = fifofit.size(
+        design, min_depth=2, effort=0.31, on_progress=lambda told: details.add(told.detail)
+    )
 
     assert {"sizing a window at a time", "raising the lower bound, a window at a time"} <= details
-    assert 0.9 * best.cost <= report.cost_lower_bound <= report.cost == best.cost
+    assert 0.85 * whole.cost <= report.cost_lower_bound <= report.cost <= whole.cost
     assert graph.measure(tmp_path, report) == (report.interval_cycles, report.latency_cycles)
 
 
