@@ -23,6 +23,7 @@ import baseline
 from measure import Measured, measure
 
 import fifofit
+from fifofit.design import Drive
 from fifofit.engine.runtime import prepare
 from fifofit.examples import EXAMPLES, NETWORKS, write_example
 from fifofit.options import parse_options
@@ -34,10 +35,11 @@ from fifofit.sizing.inputs import FifoRules
 from fifofit.toolchain.launch import Launcher
 
 METHODS = ("search", "phase-shift", "peak")
-COLD, WARM, EDITED, RETRAINED, ONE_CORE = (
+COLD, WARM, EDITED, RETIMED, RETRAINED, ONE_CORE = (
     "search, cold",
     "search, warm",
-    "search, one node edited",
+    "search, one datapath edited",
+    "search, one node retimed",
     "search, new weights",
     "search, cold, one core",
 )
@@ -65,7 +67,9 @@ def compare(name: str, path: Path, scratch: Path, arguments: argparse.Namespace)
     os.environ["FIFOFIT_CACHE_DIR"] = str(scratch / "search")
     with open_design(path, parse_options(arguments.options), Launcher()) as opened:
         sizing = runs[COLD].report
-        run(EDITED, "search", design=_edited_copy(opened, sizing, scratch / "edited"))
+        for label, retimed in ((EDITED, False), (RETIMED, True)):
+            copy = _edited_copy(opened, sizing, scratch / label, retimed=retimed)
+            run(label, "search", design=copy)
         if not arguments.brief and (retrained := _retrained_copy(opened, scratch / "retrained")):
             run(RETRAINED, "search", design=retrained)
         return Comparison(
@@ -90,16 +94,33 @@ def _baseline(opened: OpenDesign, sizing: fifofit.Report, kept: Path | None) -> 
     return plain
 
 
-def _edited_copy(opened: OpenDesign, sizing: fifofit.Report, copy: Path) -> Path:
-    """Copy the design with a wire added to its slowest node, which any design allows.
+def _edited_copy(opened: OpenDesign, sizing: fifofit.Report, copy: Path, *, retimed: bool) -> Path:
+    """Copy the design with an edit to its slowest node, of a kind that any design allows.
 
-    That costs what a new folding does: the design is read, the node sliced, and the search made.
+    A retimed node leaves reset a cycle later. Like a new folding, that changes its control logic,
+    so no run with it in can be used again. Otherwise it gains a wire, as for new arithmetic.
     """
     shutil.copytree(opened.root, copy, copy_function=shutil.copyfile)
-    module = re.escape(opened.design.node(sizing.slowest_node).module).encode()
-    body = re.compile(rb"\bmodule\s+%b\b.*?(?=\bendmodule\b)" % module, re.DOTALL)
+    node = opened.design.node(sizing.slowest_node)
+    clock = next(pin.name for pin in node.pins if pin.drive == Drive.CLOCK)
+    reset = next(pin for pin in node.pins if pin.drive in (Drive.RESET_HIGH, Drive.RESET_LOW))
+    either = "|" if reset.drive == Drive.RESET_HIGH else "&"
+    uses = re.compile(rf"(\b(?:input|wire|logic)\s+)?(?<![.\w]){reset.name}\b")
+
+    def edit(module: re.Match[str]) -> str:
+        head, body = module.groups()
+        if not retimed:
+            return f"{head} wire edited; {body}"
+        body = uses.sub(lambda use: use[0] if use[1] else "longer", body)
+        longer = f"assign longer = {reset.name} {either} earlier;"
+        earlier = f"always @(posedge {clock}) earlier <= {reset.name};"
+        return f"{head} reg earlier; wire longer; {body} {longer} {earlier}\n"
+
+    module = re.compile(
+        rf"(?s)(\bmodule\s+{re.escape(node.module)}\b.*?\)\s*;)(.*?)(?=\bendmodule\b)"
+    )
     for file in (*copy.rglob("*.v"), *copy.rglob("*.sv")):
-        file.write_bytes(body.sub(rb"\g<0> wire edited; ", file.read_bytes()))
+        file.write_text(module.sub(edit, file.read_text("latin-1")), "latin-1")
     return copy
 
 
@@ -187,7 +208,8 @@ def ratios(result: Comparison) -> Mapping[str, str]:
     found = {
         "Baseline, CPU-s": f"{plain.cpu_seconds:.1f}",
         "Search with proof / baseline": f"{cold.cpu_seconds / plain.cpu_seconds:.2f}",
-        "One node edited / baseline": f"{runs[EDITED].cpu_seconds / plain.cpu_seconds:.3f}",
+        "One node retimed / baseline": f"{runs[RETIMED].cpu_seconds / plain.cpu_seconds:.3f}",
+        "One datapath edited / baseline": f"{runs[EDITED].cpu_seconds / plain.cpu_seconds:.3f}",
         "Unchanged / baseline": f"{runs[WARM].cpu_seconds / plain.cpu_seconds:.3f}",
         "Cost above the lower bound": "no bound" if bound is None else f"{1 - bound / cost:.0%}",
         "Trial speed / unsliced": f"{_trial_rate(cold) / plain.cycles_per_second:,.0f}",
