@@ -87,3 +87,58 @@ module falling #(parameter S0 = 8, M0 = 8, STOPS = 0) (input clk, rst, `IN(s0, S
     while (STOPS == 2 && phase == 3) spins = spins * 3 + $random;
   end
 endmodule
+
+// Valid and data share a struct, and an assertion reads the data.
+module skid #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+  struct packed { logic ready; logic [S0-1:0] data; } held;
+  struct packed { logic valid; logic [S0-1:0] data; } sent;
+  wire loads = !sent.valid || m0_tready;
+  assign {s0_tready, m0_tvalid} = {held.ready, sent.valid};
+  assign m0_tdata = sent.data;
+  always @(posedge clk)
+    if (rst) begin
+      held <= '{ready: 1, default: 0};
+      sent <= '{valid: 0, default: 0};
+    end else begin
+      assert (sent.data == sent.data);
+      if (held.ready) held.data <= s0_tdata;
+      held.ready <= (held.ready && !s0_tvalid) || loads;
+      if (loads) sent <= '{valid: s0_tvalid || !held.ready, data: held.ready ? s0_tdata : held.data};
+    end
+endmodule
+
+// Passes a word in every 36 states, which are coded as HLS codes them.
+`define STEP(n) 36'd1 << n: next = 36'd2 << n;
+module one_hot #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+  reg [35:0] state, next;
+  assign {s0_tready, m0_tvalid} = {state[0], state[35]};
+  assign m0_tdata = 0;
+  always @(posedge clk) state <= rst ? 1 : next;
+  always @(*)
+    case (state)
+      36'd1: if (s0_tvalid) next = 2; else next = state;
+      `STEP(1) `STEP(2) `STEP(3) `STEP(4) `STEP(5) `STEP(6) `STEP(7) `STEP(8) `STEP(9)
+      `STEP(10) `STEP(11) `STEP(12) `STEP(13) `STEP(14) `STEP(15) `STEP(16) `STEP(17) `STEP(18)
+      `STEP(19) `STEP(20) `STEP(21) `STEP(22) `STEP(23) `STEP(24) `STEP(25) `STEP(26) `STEP(27)
+      `STEP(28) `STEP(29) `STEP(30) `STEP(31) `STEP(32) `STEP(33) `STEP(34)
+      default: next = m0_tready ? 1 : state;
+    endcase
+endmodule
+
+// Nothing but a name from below shows that `beat` is needed.
+module upward #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+  wire open;
+  toggle beat (.clk(clk), .rst(rst));
+  peek part (.open(open));
+  assign {s0_tready, m0_tvalid} = {m0_tready && open, s0_tvalid && open};
+  assign m0_tdata = s0_tdata;
+endmodule
+
+module toggle (input clk, rst);
+  reg phase;
+  always @(posedge clk) phase <= !rst && !phase;
+endmodule
+
+module peek (output open);
+  assign open = beat.phase;
+endmodule

@@ -15,7 +15,9 @@ from fifofit.profiles import Timing
 from fifofit.readers import open_design
 from fifofit.report import Stats
 from fifofit.runs import WIRE, Boundary, Limits, Run, run_all
-from fifofit.toolchain.launch import Launcher
+from fifofit.slices.slicer import Slicer, Wanted
+from fifofit.toolchain.cache import Cache
+from fifofit.toolchain.launch import Host, Launcher
 from support.graphs import chain, random_graph
 
 TANGLED = Path(__file__).with_name("tangled.sv").read_text()
@@ -109,11 +111,33 @@ def test_the_step_for_unprobed_nodes_moves_words_in_the_same_cycles(tmp_path):
 
 
 def test_pruned_nodes_shake_hands_in_the_same_cycles(tmp_path, monkeypatch):
-    modules = ["ring", "mixer", "pipe", "shifter", "burst"]
+    modules = ["ring", "mixer", "pipe", "shifter", "burst", "skid", "one_hot"]
     chain(12, *((module, {}) for module in modules)).write(tmp_path, TANGLED)
     whole = handshakes(tmp_path)
     monkeypatch.setattr("fifofit.slices.slicer._PRUNED_BYTES", 0)
     assert handshakes(tmp_path) == whole
+
+
+def test_nodes_that_differ_only_in_their_data_share_a_run_of_yosys(tmp_path):
+    nodes = [(module, {"width": bits}) for module in ("burst", "one_hot") for bits in range(2, 6)]
+    bursts = [("burst", {"IDLE": cycles}) for cycles in (1, 2)]
+    chain(12, *nodes, *bursts).write(tmp_path / "design", TANGLED)
+    launcher = Launcher(host=Host(cache=Cache(folder=tmp_path / "cache")))
+    with (
+        open_design(tmp_path / "design", Options(), launcher) as opened,
+        contextlib.closing(Slicer(launcher, tmp_path, opened.sources, Stats())) as slicer,
+    ):
+        slices = slicer.slice_all([Wanted(node) for node in opened.design.nodes])
+    programs = {each.program for each in slices}
+    assert all(programs)
+    assert len(programs) == len(list(tmp_path.glob("slicer*/*/slice.json"))) == 4
+
+
+def test_a_node_that_pruning_breaks_is_sliced_whole(tmp_path, monkeypatch):
+    chain(4, ("upward", {})).write(tmp_path, TANGLED)
+    monkeypatch.setattr("fifofit.slices.slicer._PRUNED_BYTES", 0)
+    report = fifofit.size(tmp_path)
+    assert (report.verdict, report.interval_cycles) == ("proven", 8)
 
 
 def test_a_clock_of_twice_the_rate_is_sliced_too(tmp_path):

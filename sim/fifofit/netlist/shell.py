@@ -45,7 +45,7 @@ def other_bits(node: Node) -> list[PinBit]:
 
 
 def has_domains(node: Node) -> bool:
-    return any(clock in pin.drive for pin in node.pins for clock in DOMAIN_CLOCKS)
+    return not set("".join(pin.drive for pin in node.pins)).isdisjoint(DOMAIN_CLOCKS)
 
 
 def write_shell(node: Node, name: str, dout: Sequence[PinBit]) -> str:
@@ -58,14 +58,16 @@ def write_shell(node: Node, name: str, dout: Sequence[PinBit]) -> str:
         for bit in (stream.valid if stream.is_input else stream.ready, *stream.twins):
             inputs[bit] = ("offer", index)
         answers.append(stream.ready if stream.is_input else stream.valid)
-    wires = {pin.name: f"pin{index}" for index, pin in enumerate(node.pins)}
+    read = {bit.pin for bit in (*answers, *dout)}
+    pins = [pin for pin in node.pins if pin.is_input or not pin.is_inner or pin.name in read]
+    wires = {pin.name: f"pin{index}" for index, pin in enumerate(pins)}
     lines = [
         f"module {name} (input clk, input clk2x, input rst,",
         *[f"  input {_range(DOMAIN_CLOCKS)} clocks,"] * has_domains(node),
         f"  input {_range(node.streams)} offer, output {_range(node.streams)} answer,",
         f"  input {_range(din)} din, output {_range(dout)} dout, input {_range(other)} other);",
     ]
-    for pin in node.pins:
+    for pin in pins:
         lines.append(f"  wire [{pin.width_bits - 1}:0] {wires[pin.name]};")
         if pin.is_input:
             bits = [
@@ -87,7 +89,7 @@ def _instance(node: Node, wires: Mapping[str, str]) -> list[str]:
     buses = {each.port: f"bus{index}" for index, each in enumerate(node.interfaces)}
     bus_ports: dict[str, dict[str, list[str]]] = {port: {} for port in buses}
     own_ports = {f"{each.port}.{name}" for each in node.interfaces for name in each.own_ports}
-    for pin in node.pins:
+    for pin in (pin for pin in node.pins if pin.name in wires):
         wire = wires[pin.name]
         element, _, signal = pin.name.partition(".")
         port = element.partition("[")[0]

@@ -1,6 +1,6 @@
 """Traces a Yosys netlist bit by bit, to find the logic that can reach some outputs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ CARRYING = {"$add", "$sub", "$mul", "$neg"}  # a bit depends on the operands' bi
 SELECTING = {"$mux", "$pmux", "$bmux", "$bwmux"}
 REGISTERS = {"$dff", "$ff"}
 MEMORY = "$mem_v2"
+_BIT_BY_BIT = BITWISE | CARRYING | REGISTERS | {"$bwmux"}
 
 
 @dataclass(eq=False)
@@ -122,32 +123,34 @@ def inputs_of(cell: Cell, index: int | None, *, through_time: bool) -> Iterable[
 
 def _shared_inputs(cell: Cell, through_time: bool) -> list[Bit]:
     """Return the inputs that every output bit of a cell depends on. Clocks are left out."""
-    if cell.type in BITWISE | CARRYING | REGISTERS | {"$bwmux"}:
+    if cell.type in _BIT_BY_BIT:
         return []
-    if cell.type in SELECTING | {"$demux"}:
+    if cell.type in SELECTING or cell.type == "$demux":
         return cell.ports["S"]
     if cell.type == MEMORY:
         return cell.ports["WR_ADDR"] if through_time else []
     return [bit for port in sorted(cell.ports.keys() - cell.outputs) for bit in cell.ports[port]]
 
 
-def _own_inputs(cell: Cell, index: int, through_time: bool) -> Iterator[Bit]:
-    """Yield the inputs that one output bit depends on besides."""
-    ports = cell.ports
-    if cell.type in BITWISE:
-        yield from (cell.operand(port, index) for port in "AB" if port in ports)
-    elif cell.type in CARRYING:
-        yield from (bit for port in "AB" for bit in ports.get(port, [])[: index + 1])
-    elif cell.type in SELECTING:
+def _own_inputs(cell: Cell, index: int, through_time: bool) -> list[Bit]:
+    """Return the inputs that one output bit depends on besides."""
+    ports, kind = cell.ports, cell.type
+    if kind in SELECTING:
         width = len(ports["Y"])
-        for port in "ABS" if cell.type == "$bwmux" else "AB":
-            yield from ports.get(port, [])[index::width]
-    elif cell.type == "$demux":
-        yield ports["A"][index % len(ports["A"])]
-    elif cell.type in REGISTERS and through_time:
-        yield ports["D"][index]
-    elif cell.type == MEMORY:
+        own = ports["A"][index::width] + ports.get("B", [])[index::width]
+        return own + ports["S"][index::width] if kind == "$bwmux" else own
+    if kind in BITWISE:
+        return [cell.operand(port, index) for port in "AB" if port in ports]
+    if kind in CARRYING:
+        return ports["A"][: index + 1] + ports.get("B", [])[: index + 1]
+    if kind == "$demux":
+        return [ports["A"][index % len(ports["A"])]]
+    if kind in REGISTERS and through_time:
+        return [ports["D"][index]]
+    if kind == MEMORY:
         width = cell.number("WIDTH")
-        yield from cell.group("RD_ADDR", index // width, cell.number("RD_PORTS"))
+        own = cell.group("RD_ADDR", index // width, cell.number("RD_PORTS"))
         for port in ("WR_EN", "WR_DATA") if through_time else ():
-            yield from ports[port][index % width :: width]
+            own += ports[port][index % width :: width]
+        return own
+    return []

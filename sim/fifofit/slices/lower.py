@@ -114,7 +114,7 @@ class _Lowering:
         return [self.refs.get(bit, LOW) for bit in bits]
 
     def _reach(self, bits: Iterable[Bit]) -> int:
-        return functools.reduce(operator.or_, (self.follows.get(bit, 0) for bit in bits), 0)
+        return functools.reduce(operator.or_, filter(None, map(self.follows.get, bits)), 0)
 
     def _address(self, cell: Cell, side: str, port: int) -> Vector:
         address = self._read(cell.group(f"{side}_ADDR", port, cell.number(f"{side}_PORTS")))

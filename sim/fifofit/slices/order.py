@@ -3,7 +3,7 @@
 import contextlib
 import graphlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from fifofit.slices.cone import REGISTERS, Bit, Cell, Cone, Netlist, inputs_of
 from fifofit.slices.words import Unsupported
@@ -44,20 +44,16 @@ def is_feed_forward(netlist: Netlist, cone: Cone) -> bool:
 
 
 def _reads(netlist: Netlist, units: list[Unit], *, through_time: bool) -> dict[Unit, list[Unit]]:
-    unit_of = {(unit[0], bit): unit for unit in units for bit in unit[1]}
+    unit_of = {(unit[0], bit): index for index, unit in enumerate(units) for bit in unit[1]}
 
-    def sources(bits: Iterable[Bit]) -> list[Unit]:
-        drivers = (netlist.driver[bit] for bit in bits if bit in netlist.driver)
-        return list(dict.fromkeys(unit_of[each] for each in drivers if each in unit_of))
+    def sources(cell: Cell, bits: tuple[int, ...]) -> list[Unit]:
+        inputs: list[Bit] = []
+        for index in (None, *bits):
+            inputs += inputs_of(cell, index, through_time=through_time)
+        drivers = (netlist.driver[bit] for bit in dict.fromkeys(inputs) if bit in netlist.driver)
+        return [units[i] for i in dict.fromkeys(map(unit_of.get, drivers)) if i is not None]
 
-    return {
-        (cell, bits): sources(
-            bit
-            for index in (None, *bits)
-            for bit in inputs_of(cell, index, through_time=through_time)
-        )
-        for cell, bits in units
-    }
+    return {unit: sources(*unit) for unit in units}
 
 
 def _acyclic(reads: Mapping[Unit, list[Unit]]) -> list[Unit]:

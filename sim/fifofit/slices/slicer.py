@@ -53,12 +53,12 @@ def slicer_identity() -> str:
 
 
 def _exposed(node: Node, wanted: Sequence[PinBit]) -> list[PinBit]:
-    """Return the bits that the shell brings out: more than asked, to spare Yosys a second run."""
+    """Return the bits that the shell brings out: more than asked, to spare Yosys a third run."""
+    if not wanted:  # as of most nodes
+        return []
     named = {bit.pin for bit in wanted}
     flags = {pin.name for pin in node.pins if pin.width_bits == 1 and not pin.is_input}
     flags -= {part.pin for stream in node.streams for part in stream.fields}
-    if node.is_glue and not wanted:
-        return []
     most_bits = 0 if named <= flags else _NARROW_BITS  # what is brought out cannot be pruned
     pins = (p for p in node.pins if p.name in named or p.name in flags or p.width_bits <= most_bits)
     return [PinBit(pin.name, bit) for pin in pins for bit in range(pin.width_bits)]

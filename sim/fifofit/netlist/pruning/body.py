@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from pyslang.ast import VisitAction
@@ -57,9 +57,9 @@ class Instance:
     piece: Piece
     module: str
     module_span: Span
-    ports: list[Piece] = field(default_factory=list)
-    parameters: list[Piece] = field(default_factory=list)
-    unnamed: set[str] = field(default_factory=set)  # "ports" or "parameters", if some have no piece
+    ports: list[Piece]
+    parameters: list[Piece]
+    has_other_ports: bool  # than those with a piece
 
 
 class Body:
@@ -71,7 +71,6 @@ class Body:
         self.setters: dict[str, list[Piece]] = defaultdict(list)
         self.fixed: list[Piece] = []  # that stay in any case
         self.instances: list[Instance] = []
-        self.parameters: list[str] = []
         self.names = Names(outline)
         self._read: list[Span] = [*outline.name_spans]
         for span in map(span_of, outline.syntax.attributes):  # which often repeat its name
@@ -113,15 +112,15 @@ class Body:
             position = max(position, after)
 
     def _header(self, header: Any) -> None:
-        if header.parameters is not None:
-            for declaration in find(header.parameters, [SyntaxKind.ParameterDeclaration]):
-                for each in declarators(declaration):
-                    self.parameters.append(each.name.valueText)
-                    if each.initializer is not None:
-                        self._read.append(span_of(each))
-                        piece = Piece(self._text_of(each), span_of(each))  # which is never cut
-                        for target in self.names.set_by(each.name.rawText, 0):
-                            self.setters[target].append(piece)
+        listed = header.parameters
+        for declaration in (
+            [] if listed is None else find(listed, [SyntaxKind.ParameterDeclaration])
+        ):
+            for each in declarators(declaration):
+                if each.initializer is not None:  # else it must be given a value
+                    self._read.append(span := span_of(each))
+                    text = self._text_of(each)
+                    self._add(Piece(text, span, filler=text), each.name.rawText)
         if self._outline.has_plain_list:
             self._read.append(span_of(header.ports))
         for way, port, group in self._outline.ansi_ports:
@@ -147,7 +146,6 @@ class Body:
         if (declaration := syntax.parameter).kind != SyntaxKind.ParameterDeclaration:
             return
         names = [each.name for each in declarators(declaration)]
-        self.parameters += (name.valueText for name in names)
         self._read.append(span := span_of(syntax))
         zeros = ", ".join(f"{name.rawText} = 0" for name in names)
         piece = Piece(self._text_of(syntax), span, f"{declaration.keyword.rawText} {zeros};")
@@ -216,11 +214,12 @@ class Body:
                 SyntaxKind.ImmediateAssertStatement: on_assertion,
             }
         )
-        if len(parts) > MANY_CASES and (head := latchless_head(syntax)):
-            self.pieces.append(Piece("", head, NO_LATCH, process))
         process.text = without(self._source, span, parts)
         has_effect = effects or any(word in process.text for word in _STATEMENT_EFFECTS)
-        self._add(process, "", is_plain=not has_effect and _is_plain(process.text))
+        is_plain = not has_effect and _is_plain(process.text)
+        self._add(process, "", is_plain=is_plain)
+        if is_plain and len(parts) > MANY_CASES and (head := latchless_head(syntax)):
+            self.pieces.append(Piece("", head, NO_LATCH, process))
 
     def _fill_struct(self, piece: Piece, name: str, assignment: Any) -> None:
         """To set a whole struct does not read it, and a pattern sets each field by itself."""
@@ -238,33 +237,33 @@ class Body:
 
     def _instances(self, syntax: Any) -> None:
         self._read.append(span := span_of(syntax))
-        piece = Piece("", span, NOTHING)
-        own = Instance(
-            piece=piece, module=syntax.type.valueText, module_span=token_span(syntax.type)
-        )
+        piece, module_span = Piece("", span, NOTHING), token_span(syntax.type)
         copies = list(syntax.instances)[::2]
-        given = [] if syntax.parameters is None else list(syntax.parameters.parameters)[::2]
-        for each in given:
-            is_named = each.kind == SyntaxKind.NamedParamAssignment
-            if is_named and (part := self._given(each, piece, is_port=False)):
-                own.parameters.append(part)
-            else:
-                own.unnamed.add("parameters")
-        for each in (each for copy in copies for each in list(copy.connections)[::2]):
-            is_named = each.kind == SyntaxKind.NamedPortConnection
-            if is_named and (part := self._given(each, piece, is_port=True)):
-                own.ports.append(part)
-            else:
-                own.unnamed.add("ports")
-        parts = [*own.parameters, *own.ports]
-        piece.text = without(self._source, span, [own.module_span, *(p.span for p in parts)])
-        self.pieces += parts
+        values = [] if syntax.parameters is None else list(syntax.parameters.parameters)[::2]
+        connections = [each for copy in copies for each in list(copy.connections)[::2]]
+        parameters, ports = (
+            [part for each in given if (part := self._given(each, piece))]
+            for given in (values, connections)
+        )
+        self.pieces += (parts := [*parameters, *ports])
+        piece.text = without(self._source, span, [module_span, *(part.span for part in parts)])
+        own = Instance(
+            piece=piece,
+            module=syntax.type.valueText,
+            module_span=module_span,
+            ports=ports,
+            parameters=parameters,
+            has_other_ports=len(ports) < len(connections),
+        )
         names = " ".join(copy.decl.name.rawText for copy in copies if copy.decl is not None)
-        self._add(piece, names, is_plain="`" not in piece.text and "ports" not in own.unnamed)
+        self._add(piece, names, is_plain="`" not in piece.text and not own.has_other_ports)
         self.instances.append(own)
 
-    def _given(self, syntax: Any, instance: Piece, *, is_port: bool) -> Piece | None:
-        """Return a connection or a parameter's value, unless it may do more than give one."""
+    def _given(self, syntax: Any, instance: Piece) -> Piece | None:
+        """Return a named connection or parameter, unless it may do more than give a value."""
+        is_port = syntax.kind == SyntaxKind.NamedPortConnection
+        if not (is_port or syntax.kind == SyntaxKind.NamedParamAssignment):
+            return None
         name, (start, end) = syntax.name.valueText, span_of(syntax)
         text = self._source[syntax.openParen.location.offset : end] if syntax.openParen else name
         may_act = is_port and not _is_plain(text)

@@ -100,11 +100,9 @@ class Follower:
                 self._keep(name, piece)
             return
         self._use(inner.name)
-        if "ports" in instance.unnamed:  # and `.*` connects the same names
+        if instance.has_other_ports:  # and `.*` connects the same names
             self._mention(inner.name, inner.port_words)
             self._mention(name, self.used[name].names.anywhere(inner.port_words))
-        if "parameters" in instance.unnamed:
-            self._mention(inner.name, self.used[inner.name].parameters)
         inputs = (each for each in instance.ports if inner.directions.get(each.inner) != "output")
         for piece in (*instance.parameters, *inputs):
             self._keep_with((inner.name, piece.inner), name, piece)

@@ -1,0 +1,110 @@
+"""Turns a node's text into a netlist, with Yosys.
+
+Yosys ends its process on any error, and what it makes depends on what it has read before. So it
+runs in a fork for each node, of a process that holds nothing else and so is quick to fork.
+"""
+
+import gc
+import json
+import os
+import re
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NoReturn, TextIO
+
+from fifofit.netlist.marks import STOP, UNKNOWN
+from fifofit.slices.slice import NETLIST, SHELL
+from fifofit.slices.words import Unsupported
+
+_SOURCE, _LOG = "node.sv", "yosys.log"
+_READ = (
+    f"read_slang --top {SHELL} --single-unit --threads 1 --timescale 1ns/1ps -Wnone "
+    "--compat vcs --ignore-timing --ignore-assertions --unroll-limit 1000000 --error-limit 1 "
+    "--allow-genblk-reference --no-proc"
+)
+_PROCESSES = (  # as `read_slang` would lower them, but see netlist.pruning.long_case
+    "proc_clean",
+    "proc_rmdead a:fifofit_no_latch %n",
+    "proc_prune",
+    "proc_init",
+    "proc_rom",
+    "proc_mux",
+    "proc_clean",
+    "opt_expr -keepdc",
+)
+_PASSES = (
+    "opt_clean -purge",
+    "memory_collect",
+    # From here on, X and unreset registers mean zero, as they do in the unsliced node.
+    "setundef -zero -undriven -init",
+    "opt -purge -nodffe -nosdff",
+    "wreduce",
+    "async2sync",
+    "dffunmap",
+    "opt_clean -purge",
+    f"write_json {NETLIST}",
+)
+
+
+class Yosys:
+    def __init__(self) -> None:
+        (asked, asking), (answered, answering) = os.pipe(), os.pipe()
+        if os.fork() == 0:
+            os.close(asking)
+            os.dup2(2, 1)  # so that whoever reads our output sees when we are gone
+            _serve(os.fdopen(asked), answering)
+        os.close(asked)
+        os.close(answering)
+        self._asking, self._answered = os.fdopen(asking, "w"), answered
+
+    def synthesise(self, folder: Path, text: bytes, load_mark: str) -> None:
+        """Write NETLIST in the folder. Raises Unsupported, and EOFError if Yosys cannot run."""
+        (folder / _SOURCE).write_bytes(text)
+        # A loaded array that is no memory becomes an input, or it would be taken for zero.
+        inputs = {load_mark: f"a:{load_mark}* %i a:init %d", UNKNOWN: f"a:{UNKNOWN} %i"}
+        commands = [
+            f"{_READ} {_SOURCE}",
+            *_PROCESSES,
+            f"delete t:$print r:FORMAT=*{STOP}* %d t:$check",
+            "setattr -unset keep",
+            *(f"expose -input w:* {inputs[mark]}" for mark in inputs if mark.encode() in text),
+            *_PASSES,
+        ]
+        try:
+            print(json.dumps([str(folder), commands]), file=self._asking, flush=True)
+        except BrokenPipeError:
+            raise EOFError from None
+        if not (answer := os.read(self._answered, 1)):
+            raise EOFError
+        if answer != b"0":
+            (folder / NETLIST).unlink(missing_ok=True)
+            log = (folder / _LOG).read_text(errors="replace")
+            errors = re.findall(r"(?:error|ERROR|Error): (.+)", log)
+            raise Unsupported(errors[0] if errors else "Yosys stopped")
+
+
+def _serve(requests: TextIO, answers: int) -> NoReturn:
+    try:
+        gc.disable()  # else it would write to, and so copy, every page in each fork
+        os.environ["YOSYS_MAX_THREADS"] = "1"
+        from pyosys import libyosys
+
+        def run(commands: Iterable[str]) -> NoReturn:
+            design = libyosys.Design()
+            for command in commands:
+                libyosys.run_pass(command, design)
+            os._exit(0)
+
+        for folder, commands in map(json.loads, requests):
+            if (child := os.fork()) == 0:
+                os.chdir(folder)
+                log = os.open(_LOG, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
+                os.dup2(log, 1)
+                os.dup2(log, 2)
+                run(commands)
+            os.write(answers, b"1" if os.waitpid(child, 0)[1] else b"0")
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
