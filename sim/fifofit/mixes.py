@@ -6,6 +6,7 @@ from fifofit.options import PacketRange
 from fifofit.readers import OpenDesign
 from fifofit.readers.depths import Given, GivenEdge
 from fifofit.report import Report, SettingValue
+from fifofit.sizing.inputs import RunRules
 
 Mix = dict[str, list[int]]  # by input: packet lengths in words
 _MOST_SHORT_PACKETS = 512  # in a row
@@ -20,7 +21,7 @@ def _lengths(span: PacketRange) -> Iterator[list[int]]:
 
 def mixes_of(opened: OpenDesign) -> list[Mix]:
     spans = {p: s for p, s in opened.options.packets.items() if isinstance(s, PacketRange)}
-    if all(span.min == span.max for span in spans.values()):
+    if not RunRules.of(opened.options).is_mix:
         return []
     return [
         dict(zip(spans, each, strict=True))

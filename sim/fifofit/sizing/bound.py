@@ -59,6 +59,7 @@ class _Gap:
     def __init__(self, search: Search, depths: Depths, boxes: list[Box]) -> None:
         self._search, self.depths, self.boxes = search, depths, boxes
         self._cheapest, self.bound = _cheapest_outside(search, boxes)
+        self._loose: set[int] = set()  # edges whose depths are those of a box
 
     @property
     def share(self) -> float:
@@ -93,6 +94,7 @@ class _Gap:
             meter.work += _SOLVE_WORK * (10 + len(self.boxes)) // 10
             self._cheapest, better = _cheapest_outside(search, self.boxes)
             self.bound = max(self.bound, better)
+        self.depths = search.tighten(self.depths, [e for e in search.order if e in self._loose])
 
     def _adopt(self, passing: Box) -> None:
         """A box that passes may show a cheaper way to share words among its edges."""
@@ -100,7 +102,8 @@ class _Gap:
         tops = {edge: high for edge, (_, high) in passing.items() if high != OPEN}
         depths = with_depths(self.depths, tops)
         if search.cost(depths) < search.cost(self.depths) and search.passes(depths):
-            self.depths = search.tighten(depths, [e for e in search.order if e in tops])
+            self.depths = depths
+            self._loose.update(tops)
 
     def _bits(self, depths: Depths) -> int:
         return sum(depths[e] * self._search.choices[e].width_bits for e in self._search.free)
