@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+import psutil
 import pytest
 
 import fifofit
@@ -131,6 +132,19 @@ def test_nodes_that_differ_only_in_their_data_share_a_run_of_yosys(tmp_path):
     programs = {each.program for each in slices}
     assert all(programs)
     assert len(programs) == len(list(tmp_path.glob("slicer*/*/slice.json"))) == 4
+
+
+def test_closing_a_slicer_leaves_no_orphan(tmp_path):
+    chain(4, ("pipe", {})).write(tmp_path / "design")
+    launcher = Launcher(host=Host(cache=Cache(folder=tmp_path / "cache")))
+    with open_design(tmp_path / "design", Options(), launcher) as opened:
+        slicer = Slicer(launcher, tmp_path, opened.sources, Stats())
+        slicer.slice_all([Wanted(node) for node in opened.design.nodes])
+        below = psutil.Process().children(recursive=True)
+        started = [each for each in below if "fifofit.slices.yosys_child" in each.cmdline()]
+        slicer.close()
+        assert len(started) == 2
+        assert not any(each.is_running() for each in started)  # as a zombie would be
 
 
 def test_a_node_that_pruning_breaks_is_sliced_whole(tmp_path, monkeypatch):

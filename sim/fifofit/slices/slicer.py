@@ -112,8 +112,13 @@ class Slicer:
 
     def close(self) -> None:
         """End the processes. More are started if they are needed."""
-        self._idle, self._first_child = queue.SimpleQueue(), threading.Lock()
-        self._children.close()
+        idle, self._idle, self._first_child = self._idle, queue.SimpleQueue(), threading.Lock()
+        # One that is killed leaves an orphan, and Yosys's CPU time is then not counted as ours.
+        with self._children, contextlib.suppress(queue.Empty, EOFError):
+            while True:
+                lines, _ = idle.get_nowait()
+                lines.send("null")
+                lines.receive()
 
     def slice_all(self, jobs: Sequence[Wanted]) -> list[Slice]:
         """Return a slice for each job, or one that says why the node is unreadable."""

@@ -50,13 +50,18 @@ _PASSES = (
 class Yosys:
     def __init__(self) -> None:
         (asked, asking), (answered, answering) = os.pipe(), os.pipe()
-        if os.fork() == 0:
+        self._server = os.fork()
+        if self._server == 0:
             os.close(asking)
             os.dup2(2, 1)  # so that whoever reads our output sees when we are gone
             _serve(os.fdopen(asked), answering)
         os.close(asked)
         os.close(answering)
         self._asking, self._answered = os.fdopen(asking, "w"), answered
+
+    def close(self) -> None:
+        self._asking.close()
+        os.waitpid(self._server, 0)
 
     def synthesise(self, folder: Path, text: bytes, load_mark: str) -> None:
         """Write NETLIST in the folder. Raises Unsupported, and EOFError if Yosys cannot run."""

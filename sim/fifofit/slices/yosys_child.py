@@ -1,7 +1,7 @@
 """Slices nodes. Runs as a child process that answers each line of JSON with a line.
 
 A SliceRequest is answered with the hash of the text that Yosys would read. If no equal text has
-been sliced, a folder's name follows, and the slice is written there.
+been sliced, a folder's name follows, and the slice is written there. `null` is last.
 """
 
 import contextlib
@@ -120,7 +120,7 @@ def main() -> None:
     if soft == resource.RLIM_INFINITY or soft > _MOST_BYTES:
         resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, hard))
     yosys = Yosys()
-    for message in map(json.loads, sys.stdin):
+    while (message := json.loads(sys.stdin.readline() or "null")) is not None:
         if isinstance(message, dict):
             text = _text(request := SliceRequest(**message))
         else:
@@ -129,6 +129,8 @@ def main() -> None:
         print(hashlib.sha256(text).hexdigest(), flush=True)
         gc.collect()
         gc.freeze()  # so that the parsed files that are kept are looked through once
+    yosys.close()
+    print(flush=True)
 
 
 if __name__ == "__main__":
