@@ -13,7 +13,7 @@ from fifofit.netlist import budget, dialect, hierarchy
 from fifofit.netlist.interface_ports import AROUND_TOP, around_top, port_parameters
 from fifofit.netlist.trees import Trees
 
-_REPAIR_ROUNDS = 4
+_REPAIRS = 3  # rounds of them
 _MOST_COMPLAINTS = 1000
 _NO_COMPLAINT = (Diags.DirectiveInsideDesignElement, Diags.UnknownModule)
 _LENIENT = (
@@ -65,16 +65,18 @@ class Sources(Trees):
 
     def elaborate(self, top: str, parameters: Mapping[str, str | int]) -> Any:
         """Return the top's instance, and set `complaints` to the errors below it."""
-        for _ in range(hierarchy.MAX_LEVELS if self.vhdl.names else 0):
-            if not self._follow_generics(top, parameters):
-                break
         # What the parser has found is cured first, which may spare a round.
         self._repair(e for tree in self.trees.values() for e in tree.diagnostics if e.isError())
-        for rounds_left in reversed(range(_REPAIR_ROUNDS)):
+        levels_left, repairs_left = hierarchy.MAX_LEVELS * bool(self.vhdl.names), _REPAIRS
+        while True:
             with budget.step(budget.ELABORATING_SECONDS, self._size_bytes):
                 self._compile(top, parameters)
                 errors = self._errors()
-            if not rounds_left or not self._repair(errors):
+            if levels_left and self._follow_generics():
+                levels_left -= 1
+            elif repairs_left and self._repair(errors):
+                repairs_left -= 1
+            else:
                 break
         self.missing = {str(each.args[0]) for each in errors if each.code == Diags.UnknownModule}
         errors = [each for each in errors if each.code not in _NO_COMPLAINT]
@@ -82,11 +84,8 @@ class Sources(Trees):
         root = next(iter(self._compilation.getRoot().topInstances), None)
         return root.body.find("top") if root and root.name == AROUND_TOP else root
 
-    def _follow_generics(self, top: str, parameters: Mapping[str, str | int]) -> bool:
+    def _follow_generics(self) -> bool:
         """Translate the VHDL that the design now uses, and return whether there was any more."""
-        with budget.step(budget.ELABORATING_SECONDS, self._size_bytes):
-            self._compile(top, parameters)
-            self._errors()
         if not any(map(self.vhdl.follow, self._compilation.getRoot().topInstances)):
             return False
         self.change({})

@@ -131,6 +131,7 @@ class Trees:
             definitions[name].append(definition)
         self.definitions: dict[str, list[Definition]] = dict(definitions)
         self._add_fallbacks(paths)
+        self._spans: dict[Any, list[tuple[int, int, str]]] | None = None  # of those, by buffer
 
     def _add_tree(self, path: Path, tree: Any) -> None:
         self.trees[path] = tree
@@ -190,15 +191,15 @@ class Trees:
 
     def _complaint(self, error: Any) -> Complaint:
         location = self.manager.getFullyExpandedLoc(error.location)
-        spans = (
-            (name, each.syntax.sourceRange) for name, d in self.definitions.items() for each in d
-        )
-        around = (
-            name
-            for name, span in spans
-            if span.start.buffer == location.buffer
-            and span.start.offset <= location.offset <= span.end.offset
-        )
+        if self._spans is None:
+            self._spans = defaultdict(list)
+            for name, each in self.definitions.items():
+                for span in (definition.syntax.sourceRange for definition in each):
+                    self._spans[span.start.buffer].append(
+                        (span.start.offset, span.end.offset, name)
+                    )
+        spans = self._spans[location.buffer]
+        around = (name for start, end, name in spans if start <= location.offset <= end)
         return Complaint(self.place(location), self._engine.formatMessage(error), next(around, ""))
 
     def require_parsed(self, paths: Sequence[Path]) -> None:

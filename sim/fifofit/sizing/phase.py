@@ -59,7 +59,8 @@ def _telling_bursts(
     _, length, stride, repeats = np.array(writes.runs).T
     words_before = np.concatenate(([0], np.cumsum(length * repeats)))
     bursts_before = np.concatenate(([0], np.cumsum(repeats)))
-    cuts = np.union1d(words_before[:-1], starts[starts < writes.words])
+    cuts = np.sort(np.append(words_before[:-1], starts[starts < writes.words]))
+    cuts = cuts[np.diff(cuts, prepend=-1) > 0]  # np.unique would import masked arrays
     run = np.searchsorted(words_before, cuts, side="right") - 1
     low = bursts_before[run] + (cuts - words_before[run]) // length[run]
     high = np.append(low[1:], bursts_before[-1])

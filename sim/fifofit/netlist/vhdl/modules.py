@@ -63,7 +63,10 @@ class VhdlModules:
         self._bodies: dict[tuple[str, _Values], _Body] = {}
         self._used: dict[str, list[_Values]] = {}
         self._additions: dict[str, Additions] = defaultdict(Additions)
-        self._verilog = verilog = re.sub(r"//.*|(?s:/\*.*?\*/)", "", verilog)
+        verilog = re.sub(r"//.*|(?s:/\*.*?\*/)", "", verilog)
+        self._spellings: dict[str, list[str]] = defaultdict(list)  # of connections by name
+        for name in dict.fromkeys(re.findall(r"\.\s*(\w+)\s*\(", verilog)):
+            self._spellings[name.lower()].append(name)
         # For each entity, those that it is parted from, and what GHDL reads.
         self._texts: dict[str, tuple[dict[str, Entity], dict[Path, str]]] = {}
         self._alone: set[str] = set()  # entities with one instance
@@ -191,7 +194,7 @@ class VhdlModules:
 
     def _spelled(self, name: str) -> str:
         """VHDL's names have no case."""
-        written = re.findall(rf"\.\s*({name})\s*\(", self._verilog, re.IGNORECASE)
+        written = self._spellings[name.lower()]
         return escaped(name if name in written else next(iter(written), name))
 
     def _module(self, key: str) -> str:
