@@ -3,8 +3,8 @@
 // A FIFO is two counters of tokens: the words that its reader may take, and the slots that its
 // writer may fill. A handshake spends a token, and hands one to the other end after a delay.
 //
-// Ports are taken 64 at a time, as the bits of a word. One that gets a token for each that it
-// spends, as in the middle of a burst, is not looked at.
+// Ports are taken 64 at a time, as the bits of a word. One that spends a token in the cycle in
+// which it gets one, as in the middle of a burst, is not looked at.
 #pragma once
 
 #include "calendar.h"
@@ -41,12 +41,14 @@ class Flow : public Assembly {
   // Sets of up to 64 ports.
   struct Group {
     Port* ports;
-    uint64_t offered = 0;  // by their FIFOs, as they have a token
-    uint64_t moving = 0;   // in this cycle, and in each until their node is visited again
-    uint64_t spent = 0;    // a token in the last cycle, which they still count as theirs
-    uint64_t level = 0;    // when they last spent one, they also got one
-    uint64_t due = 0, unsettled = 0;  // nodes, in this cycle
-    uint64_t awake = 0;               // those of the island that is being stepped
+    uint64_t holding = 0, owing = 0;  // tokens; a word that falls through is paid for afterwards
+    uint64_t starting = 0;            // whose FIFOs are not yet ready
+    // In the latest cycle:
+    uint64_t arriving = 0, offered = 0;  // they get a token, and with it they have one
+    uint64_t moving = 0;                 // as they will until their node is visited again
+    uint64_t due = 0, unsettled = 0;     // nodes
+    uint64_t moved = 0;                  // in any cycle since the books were closed
+    uint64_t awake = 0;                  // the nodes of the island that is being stepped
     // These never change.
     uint64_t nodes = 0, wired = 0;  // of which these have wires
     uint64_t fifos = 0, counted = 0, probed = 0;
@@ -73,7 +75,8 @@ class Flow : public Assembly {
     for (Edge& edge : edges)
       if (edge.spec->capacity && edge.spec->start_cycles) {
         --edge.writer->tokens;  // its coming back makes the first offer
-        groups_[edge.writer->group].offered &= ~edge.writer->group_bit();
+        groups_[edge.writer->group].holding &= ~edge.writer->group_bit();
+        groups_[edge.writer->group].starting |= edge.writer->group_bit();
         send(*edge.writer, edge.spec->start_cycles);
       }
   }
@@ -87,50 +90,50 @@ class Flow : public Assembly {
     calendar_.book(cycle)[node.group].nodes |= node.group_bit;
   }
 
-  // Counts the tokens that were spent and those that arrive. Returns the ports whose offer changes.
-  [[gnu::always_inline]] static uint64_t balance(Group& group, uint64_t arriving) {
-    const uint64_t spent = std::exchange(group.spent, 0), before = group.offered;
-    const uint64_t unchanged = std::exchange(group.level, spent & arriving) & spent & arriving;
-    uint64_t offered = before;
-    for (uint64_t left = spent ^ unchanged; left; left &= left - 1) {
-      Port& port = *members(group, left);
-      const int64_t tokens = --port.tokens;
-      port.fewest_tokens = std::min(port.fewest_tokens, tokens);
-      port.has_moved = true;
-      if (tokens <= 0) offered &= ~(left & -left);
-    }
-    offered |= arriving & ~unchanged;
-    for (uint64_t left = arriving ^ unchanged; left; left &= left - 1)
-      if (__builtin_expect(++(*members(group, left)).tokens <= 0, 0)) offered ^= left & -left;
-    return (group.offered = offered) ^ before;
-  }
-
   // Starts a cycle. Returns the nodes that are to be visited in it.
   [[gnu::always_inline]] static uint64_t receive(Group& group, Calendar::Due& due) {
-    const uint64_t nodes = std::exchange(due.nodes, 0), tokens = std::exchange(due.tokens, 0);
-    return group.spent | tokens ? nodes | group.nodes_of(balance(group, tokens)) : nodes;
+    group.arriving = std::exchange(due.tokens, 0);
+    const uint64_t offered = group.holding | (group.arriving & ~group.owing);
+    const uint64_t changed = std::exchange(group.offered, offered) ^ offered;
+    return std::exchange(due.nodes, 0) | group.nodes_of(changed);
   }
 
-  // Brings the counts and the offers up to the end of the last cycle, for others to read.
-  void close_books() {
-    for (Group& group : groups_)
-      for (Port& port : members(group, balance(group, 0))) {
-        port.node->offer &= ~port.bit();
-        wake(*port.node, now);
-      }
-  }
-
-  // Ends a cycle in which some of a group's ports move words.
+  // Ends a cycle.
   [[gnu::always_inline]] void move(Group& group, Calendar::Due& next, int64_t cycle) {
-    const uint64_t moving = group.moving;
-    group.spent = moving & group.fifos;
-    next.tokens |= (moving & group.to_next) << 1 | (moving & group.to_previous) >> 1;
+    const uint64_t moving = group.moving, arriving = group.arriving;
+    uint64_t left = ((moving & group.fifos) ^ arriving) | (arriving & group.starting);
+    if (left) {
+      uint64_t holding = group.holding & ~left, owing = group.owing & ~left;
+      group.starting &= ~arriving;
+      do {
+        const uint64_t self = left & -left;
+        Port& port = *members(group, left);
+        const int64_t tokens = port.tokens += bool(arriving & self) - bool(moving & self);
+        port.fewest_tokens = std::min(port.fewest_tokens, tokens);
+        holding |= self & -tokens >> 63;
+        owing |= self & tokens >> 63;
+      } while (left &= left - 1);
+      group.holding = holding;
+      group.owing = owing;
+    }
+    if (!moving) return;
     last_move = cycle;
+    group.moved |= moving;
+    next.tokens |= (moving & group.to_next) << 1 | (moving & group.to_previous) >> 1;
     for (Port& port : members(group, moving & group.to_others))
       send(*port.peer, cycle + port.delay);
     if (__builtin_expect(moving & group.probed, 0)) probe(group);
     for (Port& port : members(group, moving & group.counted))
       if (__builtin_expect(!--port.until_mark, 0)) mark(*port.edge);
+  }
+
+  // Shows the ports and the nodes' offers as the last cycle has left them, for others to read.
+  void close_books() {
+    for (Group& group : groups_) {
+      for (Port& port : members(group, std::exchange(group.moved, 0))) port.has_moved = true;
+      for (Port& port : members(group, group.offered & ~group.holding))
+        port.node->offer &= ~port.bit();
+    }
   }
 
   std::vector<Group> groups_;
@@ -144,7 +147,7 @@ class Flow : public Assembly {
     if (port.edge->probed) group.probed |= port.group_bit();
     if (!port.peer) return;
     group.fifos |= port.group_bit();
-    if (port.tokens) group.offered |= port.group_bit();
+    if (port.tokens) group.holding |= port.group_bit();
     const int apart = port.delay == 1 && port.peer->group == port.group ? port.peer - &port : 0;
     (apart == 1    ? group.to_next
      : apart == -1 ? group.to_previous

@@ -94,12 +94,12 @@ class Network : public Flow {
     }
     uint64_t busy = 0;
     for (Group& group : groups_) {
-      if (kHasWires ? group.due | group.moving : due->nodes | due->tokens | group.moving) {
+      if (kHasWires ? group.due | group.arriving | group.moving : due->nodes | due->tokens | group.moving) {
         const uint64_t nodes = kHasWires ? group.due : receive(group, *due);
         const uint64_t again = visit<kHasWires>(group, nodes & group.awake, cycle);
         next->nodes |= again;
         busy |= again | group.moving;
-        if (group.moving) move(group, *next, cycle);
+        move(group, *next, cycle);
       }
       ++due, ++next;
     }
@@ -149,6 +149,8 @@ class Network : public Flow {
       __builtin_prefetch(node.rows + to + 32);
       if (const int cycles = node.entry.cycles(); cycles > 1) {
         __builtin_prefetch(node.rows + to);
+        if (cycles == Entry::kMostCycles)
+          for (int runs = 1; runs <= 3; ++runs) __builtin_prefetch(node.rows + to + runs * (to - from));
         node.row_at_zero = from - (uint32_t(cycle) << node.row_bits);
         wake(node, node.coasts_until = cycle + cycles);
         return true;
@@ -199,7 +201,7 @@ class Network : public Flow {
     group.unsettled &= ~node.group_bit;
     node.take_offers(group.offered);
     node.offer |= node.falling_through;
-    for (const Edge* edge : node.queues) edge->present();
+    for (const Edge* edge : node.queues) edge->present(!(group.offered & edge->reader->group_bit()));
     look(node, now);
     for (Wire& wire : node.wires)
       if (wire.put(wire.value())) {

@@ -35,7 +35,7 @@ struct alignas(64) Port {
   uint32_t group = 0;
   uint8_t place = 0, number = 0;  // in its group, and in its node
   uint8_t delay = 0;              // of the tokens that it hands to its peer
-  bool has_moved = false;         // a word through its FIFO, since the network last forgot
+  bool has_moved = false;         // since the network last forgot
 
   uint64_t group_bit() const { return uint64_t{1} << place; }
   uint64_t bit() const { return uint64_t{1} << number; }
@@ -199,8 +199,7 @@ struct Edge {
   int64_t moved() const { return counter->moved(); }
 
   // Shows the reader the FIFO's oldest word, or the one that is falling through.
-  void present() const {
-    const bool is_empty = reader->tokens <= 0;
+  void present(bool is_empty) const {
     for (size_t i = 0; i < payload.size(); ++i)
       payload[i].put(!is_empty ? queued[i] : spec->latency ? 0 : falling_through[i]);
   }
