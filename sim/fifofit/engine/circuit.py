@@ -1,33 +1,31 @@
 """Puts the runs that sizing asks of one design to the kernel."""
 
-import itertools
+import functools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fifofit.design import Design, Edge, End, PinBit
+from fifofit.design import Design, End
 from fifofit.engine.clocking import Clocking
 from fifofit.engine.messages import (
     NEVER,
     ActivityReply,
-    Bits,
-    EdgeSpec,
     EndSpec,
     LimitsSpec,
     RunReply,
     RunSpec,
-    SignalSpec,
 )
 from fifofit.engine.process import Kernel
 from fifofit.engine.stalls import explore_stalls
 from fifofit.engine.tapes import Tapes
-from fifofit.runs import WIRE, Boundary, EdgeResult, Limits, Result, Run, StallFinding
+from fifofit.engine.wiring import Connections, Shape, Wiring
+from fifofit.runs import Boundary, EdgeResult, Limits, Result, Run, StallFinding
 from fifofit.slices.facts import groups_of, node_facts
-from fifofit.slices.plan import Plan, links_of
-from fifofit.slices.program import WORD_BITS
+from fifofit.slices.plan import Plan
 from fifofit.toolchain.cores import cores
 
-_PAYLOAD_BIT = WORD_BITS  # where a source's outputs have its payload
+_ALWAYS_WILLING = Boundary()
+_KEPT_WIRINGS = 32
 
 
 class Circuit:
@@ -44,9 +42,8 @@ class Circuit:
         paths: Mapping[End, Sequence[End]],
     ) -> None:
         self._design, self._plan, self._models = design, plan, models
-        self._tapes, self._kernel = tapes, kernel
-        self._groups = groups_of(design, plan)
-        self.facts = node_facts(design, plan, self._groups)
+        self._kernel, groups = kernel, groups_of(design, plan)
+        self.facts = node_facts(design, plan, groups)
         self.combinational_paths = paths
         self.threads = cores()
         self._clocking = (
@@ -67,37 +64,10 @@ class Circuit:
         self.reads_framing = any(
             kind in ("first", "last") and bit in plan.port_bits for bit, kind in bits
         )
-        self._started: dict[int, tuple[list[str | End], dict[int, tuple[int, int]], int]] = {}
-        self._port_of = {
-            End(name, stream.name): index
-            for name, each in plan.nodes.items()
-            for index, stream in enumerate(each.node.streams)
-        }
-        self._pin_port = {pin: End(None, port.name) for port in design.ports for pin in port.pins}
-        pairs: dict[End, list[tuple[int, int]]] = {}
-        signals: dict[tuple[str | End, str], list[tuple[int, int]]] = {}
-        for name, each in plan.nodes.items():
-            for feed in each.feeds:
-                pair = self._output_bit(feed.node, feed.source), feed.target_bit
-                if feed.link:
-                    pairs.setdefault(feed.link.target, []).append(pair)
-                else:
-                    source = feed.node or self._pin_port[feed.source.pin]
-                    signals.setdefault((source, name), []).append(pair)
-        self._signals = {ends: _ranges(each) for ends, each in signals.items()}
-        # By a link's target: its payload from the writer, and from a recording of that.
-        self._payloads = {end: _ranges(each) for end, each in pairs.items()}
-        self._recorded = {
-            end: _ranges((_PAYLOAD_BIT + i, target) for i, (_, target) in enumerate(each))
-            for end, each in pairs.items()
-        }
-        self.carries_payloads = any(e.source.node and e.target in pairs for e in design.edges)
-
-    def _output_bit(self, node: str | None, bit: PinBit) -> int:
-        if node is not None:
-            return self._plan.nodes[node].output_bits[bit]
-        tape = self._tapes.of_port.get(self._pin_port[bit.pin].stream)
-        return _PAYLOAD_BIT + tape.places[bit] if tape and bit in tape.places else 0
+        self._started: dict[int, tuple[Wiring, int]] = {}  # with the phase
+        connections = Connections(design, plan, groups, tapes, port_clocks)
+        self._wiring = functools.lru_cache(_KEPT_WIRINGS)(connections.wiring)
+        self.carries_payloads = connections.carries_payloads
 
     def start(self, run: Run) -> int:
         self._kernel.send(spec := self._spec(run))
@@ -105,89 +75,35 @@ class Circuit:
 
     def explore_stalls(self, run: Run, most_work: int, *, drains: bool) -> StallFinding:
         spec = self._spec(run)
-        names = [name for name in self._started.pop(spec.ticket)[0] if isinstance(name, str)]
+        names = self._started.pop(spec.ticket)[0].names
         return explore_stalls(self._kernel, self._design, spec, names, most_work, drains=drains)
 
     def _spec(self, run: Run) -> RunSpec:
-        chosen = (
-            self._models if run.nodes is None else (m for n in run.nodes for m in self._groups[n])
-        )
-        numbers: dict[str | End, int] = {name: i for i, name in enumerate(dict.fromkeys(chosen))}
-        names, ends, edges, places = list(map(str, numbers)), [], list[EdgeSpec](), {}
-
-        def attach(end: End, link: Edge, index: int) -> tuple[int, int]:
-            if end.node in numbers:
-                return numbers[end.node], self._port_of[end]
-            tape, bits = "", 0
-            if end.node is None and (played := self._tapes.of_port.get(end.stream)):
-                tape, bits = played.file, len(played.places)
-            elif end.node and end == link.source and link.target in self._recorded:
-                tape = self._tapes.of_edge(index)
-                bits = sum(each.width_bits for each in self._recorded[link.target])
-            ends.append(_end(run.boundaries.get(end, Boundary()), tape, bits, bool(self._clocking)))
-            return numbers.setdefault(end, len(numbers)), 0
-
-        for index, timing in run.timings.items():
-            edge, first = self._design.edges[index], len(edges)
-            words = run.words[index] if run.words else 0
-            for link in links_of(edge):
-                is_inside = link.source.node is None or link.source.node in numbers
-                payloads = self._payloads if is_inside else self._recorded
-                payload = payloads.get(link.target, []) if link.target.node in numbers else []
-                counted = words * (link.target == edge.target)
-                records = run.payloads and payload and link.source.node and counted
-                spec = EdgeSpec(
-                    *attach(link.source, link, index),
-                    *attach(link.target, link, index),
-                    *(WIRE if edge.as_written else timing),
-                    start_cycles=edge.start_cycles,
-                    payload=payload,
-                    frame_words=counted,
-                    lap_words=run.lap_words[index]
-                    if run.lap_words and counted
-                    else counted * run.lap_frames,
-                    curve_words=counted * run.curves,
-                    tape=self._tapes.of_edge(index) if records else "",
-                )
-                edges.append(spec)
-            places[index] = first, len(edges) - 1
-        signals = [
-            SignalSpec(numbers[source], numbers[target], bits)
-            for (source, target), ranges in self._signals.items()
-            if target in numbers
-            for bits in ranges
-        ]
+        wiring = self._wiring(Shape.of(run))
         ticket, clocks, steps = next(self._kernel.tickets), [], 1.0
         if self._clocking:
             clocks, steps = self._clocking.clocks(run.phase), self._clocking.most_steps_per_cycle
-            signals += self._ticks(numbers)
-        self._started[ticket] = list(numbers), places, run.phase
-        limits = _limits(run.limits, {index: last for index, (_, last) in places.items()}, steps)
-        models = [self._models[name] for name in names]
-        return RunSpec(ticket, limits, models, ends, clocks, edges, signals, run.traced)
-
-    def _ticks(self, numbers: Mapping[str | End, int]) -> Iterator[SignalSpec]:
-        clocks = list(self._design.clocks)
-        for name, number in numbers.items():
-            if isinstance(name, End):
-                first, used = 1, [clocks.index(self.port_clocks[name.stream])]
-            else:
-                node, made = self._plan.nodes[name].node, self._plan.nodes[name].slice
-                first, used = len(node.streams) + len(made.din) + len(made.other), made.clocks
-            for place, clock in enumerate(used, first):
-                yield SignalSpec(len(numbers), number, Bits(clock, place, 1))
+        self._started[ticket] = wiring, run.phase
+        ends = [
+            _end(run.boundaries.get(end, _ALWAYS_WILLING), tape, bits, bool(self._clocking))
+            for end, tape, bits in wiring.outsides
+        ]
+        limits = _limits(run.limits, wiring.places, steps)
+        models = [self._models[name] for name in wiring.names]
+        edges = wiring.timed_links(run.timings)
+        return RunSpec(ticket, limits, models, ends, clocks, edges, wiring.signals, run.traced)
 
     def result(self, ticket: int) -> Result:
         reply: RunReply = self._kernel.reply(ticket)
-        names, places, phase = self._started.pop(ticket)
+        wiring, phase = self._started.pop(ticket)
         links, edges = list(map(EdgeResult._make, reply.edges)), {}
         if self._clocking:
             reply, links = _in_cycles(reply, links, self._clocking, phase)
-        for index, (first, last) in places.items():
+        for index, (first, last) in wiring.places.items():
             edges[index] = links[last]
             if first != last:
                 edges[index] = links[last]._replace(full=links[first].full)
-        stopped = None if reply.stopped_node < 0 else names[reply.stopped_node]
+        stopped = None if reply.stopped_node < 0 else list(wiring.numbers)[reply.stopped_node]
         return Result(
             stop=reply.stop,  # type: ignore[arg-type]
             cycles=reply.cycles,
@@ -199,8 +115,8 @@ class Circuit:
             cpu_seconds=reply.cpu_seconds,
             edges=edges,
             activity={
-                str(name): ActivityReply(*each)._asdict()
-                for name, each in zip(names, reply.activity, strict=False)
+                name: ActivityReply(*each)._asdict()
+                for name, each in zip(wiring.names, reply.activity, strict=False)
             },
         )
 
@@ -212,23 +128,15 @@ class Circuit:
         self._kernel.abandon(ticket)
 
 
-def _ranges(pairs: Iterable[tuple[int, int]]) -> list[Bits]:
-    """Join the pairs of a source's bit and a target's that follow each other within a word."""
-
-    def stretch(item: tuple[int, tuple[int, int]]) -> list[tuple[int, int]]:
-        return [(bit - item[0], bit // WORD_BITS) for bit in item[1]]
-
-    runs = (list(group) for _, group in itertools.groupby(enumerate(pairs), stretch))
-    return [Bits(*run[0][1], len(run)) for run in runs]
-
-
 def _end(boundary: Boundary, tape: str, tape_bits: int, is_clocked: bool) -> EndSpec:
     limit_words = -1 if boundary.limit_words is None else boundary.limit_words
     fields: dict[str, Any] = vars(boundary) | {"limit_words": limit_words}
     return EndSpec(**fields, is_clocked=is_clocked, tape=tape, tape_bits=tape_bits)
 
 
-def _limits(limits: Limits, places: Mapping[int, int], steps_per_cycle: float) -> LimitsSpec:
+def _limits(
+    limits: Limits, places: Mapping[int, tuple[int, int]], steps_per_cycle: float
+) -> LimitsSpec:
     """Where a cycle is several steps, no lap is judged by its steps."""
     fields: dict[str, Any] = dict(vars(limits))
     if steps_per_cycle > 1:
@@ -241,8 +149,10 @@ def _limits(limits: Limits, places: Mapping[int, int], steps_per_cycle: float) -
         for name, value in fields.items()
         if name not in ("anchor", "outputs")
     }
-    anchor = -1 if limits.anchor is None else places[limits.anchor]
-    return LimitsSpec(anchor=anchor, outputs=[places[each] for each in limits.outputs], **bounded)
+    anchor = -1 if limits.anchor is None else places[limits.anchor][1]
+    return LimitsSpec(
+        anchor=anchor, outputs=[places[each][1] for each in limits.outputs], **bounded
+    )
 
 
 def _in_cycles(

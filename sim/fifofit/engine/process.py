@@ -2,11 +2,12 @@
 
 import contextlib
 import itertools
-import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json, to_json
 
 from fifofit.engine.messages import REPLIES, Abandon, DropModel, Heartbeat, ModelSpec
 from fifofit.engine.runtime import prepare
@@ -33,8 +34,7 @@ class Kernel:
         self._users: Counter[_ModelKey] = Counter()
 
     def send(self, message: NamedTuple, more: str = "") -> None:
-        fields = json.dumps(message, separators=(",", ":"))
-        self._lines.send(f"{type(message).__name__} {fields} {more}")
+        self._lines.send(f"{type(message).__name__} {to_json(message).decode()} {more}")
 
     @contextlib.contextmanager
     def model(self, spec: ModelSpec, program: str) -> Iterator[int]:
@@ -51,7 +51,7 @@ class Kernel:
     def reply(self, ticket: int) -> Any:
         while ticket not in self._replies:
             name, _, fields = self._lines.receive().partition(b" ")
-            reply = REPLIES[name.decode()](*json.loads(fields))
+            reply = REPLIES[name.decode()](*from_json(fields))
             if isinstance(reply, Heartbeat):
                 if reply.ticket == ticket:
                     self._monitor.tell_run(reply.cycles)
