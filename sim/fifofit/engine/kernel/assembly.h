@@ -71,7 +71,7 @@ class Assembly {
   }
 
   void add_node(Node& node) {
-    static Cell kAlwaysWilling[] = {Entry(), Entry(), Entry(3, 1), Entry(3, 1)};
+    static Cell kAlwaysWilling[] = {{}, {Entry(1, 1, 1, 1)}, {}, {Entry(1, 1, 1, 1)}};
     const size_t index = node.index;
     const EndSpec* const end = end_of(index);
     node.model = end ? nullptr : request_.models[index].get();
@@ -82,16 +82,16 @@ class Assembly {
       node.more_outputs.resize(std::max<size_t>(whole_words(spec.output_bits), 1) - 1);
       node.may_foresee = request_.spec.limits.may_leap;
       if (request_.spec.traced) node.activity = std::make_unique<ActivityProbe>();
-      node.watched = node.activity || spec.stop_bit >= 0 || !node.model->logic;
+      node.may_stop = spec.stop_bit >= 0 || !node.model->logic;
+      node.watched = node.activity || node.may_stop;
     } else if (is_plain_end(index)) {
-      node.rows = kAlwaysWilling;
-      node.row = 2;
-      node.mask = node.row_bits = 1;
+      node.cells = kAlwaysWilling;
+      node.row = node.pin_bits = node.row_bits = 1;
     } else {
       node.stepper =
           std::make_unique<EndStepper>(*end, request_.tapes[index - request_.models.size()]);
       node.more_outputs.resize(node.stepper->out.size() - 1);
-      node.watched = end->is_strict;
+      node.watched = node.may_stop = end->is_strict;
     }
   }
 
@@ -153,9 +153,9 @@ class Assembly {
   static void start(Node& node) {
     Model& model = *node.model;
     const Words state = node.stepper ? node.stepper->saved() : model.after_reset;
-    if ((node.row = model.row_of(state.data(), node.held))) {
-      node.rows = node.held.get();
-      node.mask = low_bits(node.row_bits = model.row_bits);
+    if ((node.row = model.row_of(state.data(), node.table))) {
+      node.use_table();
+      node.pin_bits = model.pin_bits;
       node.stepper.reset();
     } else {
       node.leave_table(state);
@@ -198,8 +198,9 @@ class Assembly {
     }
     edge.counter = edge.reader ? edge.reader : edge.writer;
     if (spec.frame_words) edge.counter->until_mark = edge.counter->next_mark = spec.frame_words;
-    const bool carries = !edge.payload.empty() && (spec.capacity || !spec.tape.empty());
-    edge.probed = carries || spec.curve_words || request_.spec.traced;
+    edge.has_curve = spec.curve_words;
+    edge.has_payload = !edge.payload.empty() && (spec.capacity || !spec.tape.empty());
+    edge.probed = edge.has_payload || edge.has_curve || request_.spec.traced;
     for (Port* port : {edge.writer, edge.reader})
       if (port) port->edge = &edge;
   }

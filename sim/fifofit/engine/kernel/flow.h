@@ -53,7 +53,7 @@ class Flow : public Assembly {
     uint64_t nodes = 0, wired = 0;  // of which these have wires
     uint64_t fifos = 0, counted = 0, probed = 0;
     uint64_t to_next = 0, to_previous = 0;  // whose tokens reach that port in the next cycle
-    uint64_t to_others = 0;
+    uint64_t to_near = 0, to_far = 0;       // another of the group in the next cycle, or not
 
     // A carry runs from each port up to the last of its node.
     uint64_t nodes_of(uint64_t ports) const {
@@ -119,9 +119,11 @@ class Flow : public Assembly {
     if (!moving) return;
     last_move = cycle;
     group.moved |= moving;
-    next.tokens |= (moving & group.to_next) << 1 | (moving & group.to_previous) >> 1;
-    for (Port& port : members(group, moving & group.to_others))
-      send(*port.peer, cycle + port.delay);
+    uint64_t reached = (moving & group.to_next) << 1 | (moving & group.to_previous) >> 1;
+    for (Port& port : members(group, moving & group.to_near))
+      reached |= uint64_t{1} << port.peer->place;
+    next.tokens |= reached;
+    for (Port& port : members(group, moving & group.to_far)) send(*port.peer, cycle + port.delay);
     if (__builtin_expect(moving & group.probed, 0)) probe(group);
     for (Port& port : members(group, moving & group.counted))
       if (__builtin_expect(!--port.until_mark, 0)) mark(*port.edge);
@@ -151,7 +153,8 @@ class Flow : public Assembly {
     const int apart = port.delay == 1 && port.peer->group == port.group ? port.peer - &port : 0;
     (apart == 1    ? group.to_next
      : apart == -1 ? group.to_previous
-                   : group.to_others) |= port.group_bit();
+     : apart       ? group.to_near
+                   : group.to_far) |= port.group_bit();
   }
 
   [[gnu::noinline]] void probe(const Group& group) {
@@ -159,8 +162,9 @@ class Flow : public Assembly {
       Edge& edge = *port.edge;
       edge.last_cycle = now;
       if (traced && port.peer) edge.occupancy.change(now, &port == edge.writer ? 1 : -1);
-      if (&port == edge.counter && edge.moved() < edge.spec->curve_words) edge.curve.add(now);
-      if (edge.payload.empty()) continue;
+      if (edge.has_curve && &port == edge.counter && edge.moved() < edge.spec->curve_words)
+        edge.curve.add(now);
+      if (!edge.has_payload) continue;
       edge.carry_payload(port);
       if (port.peer && &port == edge.reader)
         wake(*port.node, now + 1);  // to be shown the next word

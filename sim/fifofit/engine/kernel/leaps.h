@@ -1,6 +1,7 @@
 // Looks for steady stretches of a run, such as the middle of a frame or its lines, and leaps them.
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "stretch.h"

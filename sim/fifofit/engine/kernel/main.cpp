@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <cstdio>
 #include <ctime>
+#include <deque>
 #include <fstream>
 #include <iostream>
 #include <map>
@@ -61,7 +62,7 @@ void save_tape(const Edge& edge) {
       .write(reinterpret_cast<const char*>(packed.data()), packed.size() * 8);
 }
 
-EdgeReply reply_for(Edge& edge) {
+EdgeReply reply_for(Edge& edge, int64_t traced_cycles) {
   // An end that was left out is offered what the other end answers.
   auto is_refused = [](const Port* port, const Port* other) {
     return !(port ? port->node->offer & port->bit() : other->node->answer & other->bit());
@@ -78,9 +79,7 @@ EdgeReply reply_for(Edge& edge) {
   reply.full = is_refused(edge.writer, edge.reader);
   reply.empty = is_refused(edge.reader, edge.writer);
   reply.curve_runs = edge.curve.finish();
-  reply.bucket_cycles = int64_t{1} << edge.occupancy.shift;
-  reply.low_words = edge.occupancy.low;
-  reply.high_words = edge.occupancy.high;
+  edge.occupancy.finish(traced_cycles, reply);
   return reply;
 }
 
@@ -107,9 +106,9 @@ void simulate(const Request& request, const std::atomic<bool>& abandoned) {
   reply.latency_cycles = runner.latency();
   reply.stopped_node = network.stopped ? int64_t{network.stopped->index} : -1;
   for (Edge& edge : network.edges) {
-    if (request.spec.traced) edge.occupancy.hold_until(network.now + 1);
     if (!edge.spec->tape.empty()) save_tape(edge);
-    EdgeReply& own = reply.edges.emplace_back(reply_for(edge));
+    EdgeReply& own =
+        reply.edges.emplace_back(reply_for(edge, network.traced ? network.now + 1 : 0));
     if (runner.period_cycles) own.period_words = runner.period_words[&edge - network.edges.data()];
   }
   for (Node& node : network.nodes)

@@ -94,7 +94,8 @@ class Network : public Flow {
     }
     uint64_t busy = 0;
     for (Group& group : groups_) {
-      if (kHasWires ? group.due | group.arriving | group.moving : due->nodes | due->tokens | group.moving) {
+      if (kHasWires ? group.due | group.arriving | group.moving
+                    : due->nodes | due->tokens | group.moving) {
         const uint64_t nodes = kHasWires ? group.due : receive(group, *due);
         const uint64_t again = visit<kHasWires>(group, nodes & group.awake, cycle);
         next->nodes |= again;
@@ -133,25 +134,24 @@ class Network : public Flow {
       calendar_.at(node.coasts_until)[node.group].nodes &= ~node.group_bit;
       node.stop_coasting(cycle);
     }
-    if (!node.rows) return node.eval();
-    node.entry = node.rows[node.row | node.offer].load(std::memory_order_relaxed);
+    if (!node.cells) return node.eval();
+    node.entry = node.column()[node.row].get();
     if (__builtin_expect(!node.entry.cycles(), 0)) return node.complete_entry();
-    node.answer = node.entry.answer(node.mask);
+    node.answer = node.entry.answer(node.pin_bits);
   }
 
   // Takes a node that has been looked at to the next cycle, and adds it to those that are due
   // `again` if need be. Returns whether its state changes.
   [[gnu::always_inline]] bool step(Node& node, int64_t cycle, uint64_t moved, uint64_t self,
                                    uint64_t& again) {
-    if (node.rows) {
-      const uint32_t from = node.row, to = node.row = node.entry.row(node.mask);
+    if (node.cells) {
+      const uint32_t from = node.row, to = node.row = node.entry.row(node.pin_bits);
       if (from == to) return false;
-      __builtin_prefetch(node.rows + to + 32);
+      __builtin_prefetch(node.column() + to + 32);
       if (const int cycles = node.entry.cycles(); cycles > 1) {
-        __builtin_prefetch(node.rows + to);
-        if (cycles == Entry::kMostCycles)
-          for (int runs = 1; runs <= 3; ++runs) __builtin_prefetch(node.rows + to + runs * (to - from));
-        node.row_at_zero = from - (uint32_t(cycle) << node.row_bits);
+        __builtin_prefetch(node.column() + to);
+        __builtin_prefetch(node.column() + to + 3 * cycles);
+        node.row_at_zero = from - cycle;
         wake(node, node.coasts_until = cycle + cycles);
         return true;
       }
@@ -187,7 +187,7 @@ class Network : public Flow {
       uint64_t any = 0;
       for (Group& group : groups_)
         for (uint64_t ahead = ~uint64_t{0}, left; (left = group.unsettled & ahead); any = 1) {
-          Node& node = *group.ports[__builtin_ctzll(left)].node;
+          Node& node = *(*members(group, left)).node;
           ahead = -node.group_bit << 1;
           settle(node);
         }
@@ -201,7 +201,8 @@ class Network : public Flow {
     group.unsettled &= ~node.group_bit;
     node.take_offers(group.offered);
     node.offer |= node.falling_through;
-    for (const Edge* edge : node.queues) edge->present(!(group.offered & edge->reader->group_bit()));
+    for (const Edge* edge : node.queues)
+      edge->present(!(group.offered & edge->reader->group_bit()));
     look(node, now);
     for (Wire& wire : node.wires)
       if (wire.put(wire.value())) {

@@ -85,44 +85,56 @@ class OccupancyProbe {
       const int64_t before = held_;
       for (const auto& [cycle, words] : log.events) change(cycle + n * periods.cycles, words);
       hold_until(periods.start_of(n + 1));
-      const int64_t passed = periods.inside_bucket(n, shift);
+      const int64_t passed = periods.inside_bucket(n, shift_);
       held_ += passed * (held_ - before);
       since_ += passed * periods.cycles;
       n += passed;
     }
   }
-  void hold_until(int64_t cycle) {
-    while (since_ < cycle) {
-      const size_t bucket = since_ >> shift;
-      if (bucket == kMostBuckets) {
-        merge();
-        continue;
-      }
-      if (bucket == low.size()) {
-        low.push_back(held_);
-        high.push_back(held_);
-      }
-      low[bucket] = std::min(low[bucket], held_);
-      high[bucket] = std::max(high[bucket], held_);
-      since_ = std::min<int64_t>(cycle, (bucket + 1) << shift);
-    }
+  void finish(int64_t cycle, EdgeReply& reply) {
+    hold_until(cycle);
+    close_bucket();
+    reply.bucket_cycles = int64_t{1} << shift_;
+    reply.low_words = lows_;
+    reply.high_words = highs_;
   }
 
-  int shift = 0;  // a bucket spans 2^shift cycles
-  std::vector<int64_t> low, high;
   ProbeLog log;
 
  private:
+  void hold_until(int64_t cycle) {
+    while (since_ < cycle) {
+      if (since_ == bucket_end_) open_bucket();
+      low_ = std::min(low_, held_);
+      high_ = std::max(high_, held_);
+      since_ = std::min(cycle, bucket_end_);
+    }
+  }
+  void close_bucket() {
+    if (!bucket_end_) return;
+    lows_.push_back(low_);
+    highs_.push_back(high_);
+  }
+  [[gnu::noinline]] void open_bucket() {
+    close_bucket();
+    if (lows_.size() == kMostBuckets) merge();
+    bucket_end_ += int64_t{1} << shift_;
+    low_ = high_ = held_;
+  }
   void merge() {
     for (size_t i = 0; i < kMostBuckets / 2; ++i) {
-      low[i] = std::min(low[2 * i], low[2 * i + 1]);
-      high[i] = std::max(high[2 * i], high[2 * i + 1]);
+      lows_[i] = std::min(lows_[2 * i], lows_[2 * i + 1]);
+      highs_[i] = std::max(highs_[2 * i], highs_[2 * i + 1]);
     }
-    low.resize(kMostBuckets / 2);
-    high.resize(kMostBuckets / 2);
-    ++shift;
+    lows_.resize(kMostBuckets / 2);
+    highs_.resize(kMostBuckets / 2);
+    ++shift_;
   }
+
   int64_t since_ = 0, held_ = 0;
+  int64_t bucket_end_ = 0, low_ = 0, high_ = 0;  // of the open bucket
+  int shift_ = 0;                                // a bucket spans 2^shift cycles
+  std::vector<int64_t> lows_, highs_;
 };
 
 // The cycles that a node spent in each way, in buckets of time that merge like those above.
@@ -146,13 +158,14 @@ class ActivityProbe {
       for (const auto& [cycle, kind] : log.events) change(cycle + n * periods.cycles, Kind(kind));
       hold_until(periods.start_of(n + 1));
       const int64_t passed = periods.inside_bucket(n, shift_);
-      for (int kind = 0; kind < 3; ++kind) cycles_[kind].back() += passed * spent[kind];
+      for (int kind = 0; kind < 3; ++kind) open_[kind] += passed * spent[kind];
       since_ += passed * periods.cycles;
       n += passed;
     }
   }
   ActivityReply finish(int64_t cycle) {
     hold_until(cycle);
+    close_bucket();
     return {int64_t{1} << shift_, cycles_[kBusy], cycles_[kStarved], cycles_[kBlocked]};
   }
 
@@ -161,12 +174,19 @@ class ActivityProbe {
  private:
   void hold_until(int64_t cycle) {
     while (since_ < cycle) {
-      if (size_t(since_ >> shift_) == kMostBuckets) merge();
-      const size_t bucket = since_ >> shift_;
-      for (auto& each : cycles_) each.resize(bucket + 1);
-      const int64_t end = std::min<int64_t>(cycle, (bucket + 1) << shift_);
-      cycles_[kind_][bucket] += end - std::exchange(since_, end);
+      if (since_ == bucket_end_) open_bucket();
+      const int64_t end = std::min(cycle, bucket_end_);
+      open_[kind_] += end - std::exchange(since_, end);
     }
+  }
+  void close_bucket() {
+    for (int kind = 0; kind < 3 && bucket_end_; ++kind)
+      cycles_[kind].push_back(std::exchange(open_[kind], 0));
+  }
+  [[gnu::noinline]] void open_bucket() {
+    close_bucket();
+    if (cycles_[0].size() == kMostBuckets) merge();
+    bucket_end_ += int64_t{1} << shift_;
   }
   void merge() {
     for (auto& each : cycles_) {
@@ -176,10 +196,10 @@ class ActivityProbe {
     ++shift_;
   }
 
-  std::vector<int64_t> cycles_[3];
-  int64_t since_ = 0;
-  int shift_ = 0;
   Kind kind_ = kStarved;
+  int shift_ = 0;
+  int64_t since_ = 0, bucket_end_ = 0, open_[3] = {};  // the last is the open bucket
+  std::vector<int64_t> cycles_[3];
 };
 
 // A node's inputs and outputs from each cycle in which they changed.

@@ -2,6 +2,8 @@
 // docs/stalls.md gives the argument.
 #pragma once
 
+#include <deque>
+
 #include "reachable.h"
 
 // The ways in which a part can stand still for ever, while what it is offered does not change.

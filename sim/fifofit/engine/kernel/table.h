@@ -1,7 +1,6 @@
-// The table of a node's steps. State s has the row s << row_bits, with a cell for each value of the
-// inputs. `mask` is the low `row_bits` bits.
+// The table of a node's steps: a column for each value of its inputs, and a row for each state.
 //
-// States are numbered as they are met, so a node that counts runs straight from row to row.
+// States are numbered as they are met, from 1, so a node that counts runs straight down a column.
 #pragma once
 
 #include <atomic>
@@ -15,36 +14,45 @@ class Entry {
   static constexpr uint32_t kCellBits = 26, kMostCells = 1 << kCellBits, kMostCycles = 63;
 
   Entry() = default;
-  constexpr Entry(uint32_t row_and_answer, uint32_t cycles)
-      : bits_(cycles << kCellBits | row_and_answer) {}
+  // Neither the inputs nor the answer have more than `pin_bits`.
+  constexpr Entry(uint32_t row, uint32_t answer, int pin_bits, uint32_t cycles)
+      : bits_(cycles << kCellBits | row << pin_bits | answer) {}
 
   bool is_known() const { return bits_; }
   uint32_t cycles() const { return bits_ >> kCellBits; }
-  uint32_t row(uint32_t mask) const { return bits_ & (kMostCells - 1) & ~mask; }
-  uint32_t answer(uint32_t mask) const { return bits_ & mask; }
+  uint32_t row(int pin_bits) const { return (bits_ & (kMostCells - 1)) >> pin_bits; }
+  uint32_t answer(int pin_bits) const { return bits_ & ((1 << pin_bits) - 1); }
 
  private:
   uint32_t bits_ = 0;
 };
 
 // Threads need not take turns at one, as each entry that it ever has is true.
-using Cell = std::atomic<Entry>;
-using Rows = std::shared_ptr<Cell[]>;
+struct Cell {
+  Entry get() const { return entry.load(std::memory_order_relaxed); }
+  void set(Entry to) { entry.store(to, std::memory_order_relaxed); }
 
-// Follows a known cell's run as far as the table has it.
-inline Entry measure_run(const Cell* rows, uint32_t index, uint32_t mask) {
-  const uint32_t start = index & ~mask, inputs = index & mask;
-  const uint32_t answer = rows[index].load(std::memory_order_relaxed).answer(mask);
+  std::atomic<Entry> entry;
+};
+
+struct Table {
+  Cell* column(uint32_t inputs) const { return cells.get() + (inputs << row_bits); }
+
+  std::shared_ptr<Cell[]> cells;
+  int row_bits = 0;  // of a row's number
+};
+
+// Follows a known cell's run as far as its column has it.
+inline Entry measure_run(const Cell* column, uint32_t start, int pin_bits) {
+  const uint32_t answer = column[start].get().answer(pin_bits);
   uint32_t row = start, cycles = 0;
-  for (uint32_t straight = start; row == straight && cycles < Entry::kMostCycles; ++cycles) {
-    const Entry entry = rows[row | inputs].load(std::memory_order_relaxed);
-    straight += mask + 1;
-    const uint32_t next = entry.cycles() > 1 ? straight : entry.row(mask);
+  for (; row == start + cycles && cycles < Entry::kMostCycles; ++cycles) {
+    const Entry entry = column[row].get();
+    const uint32_t next = entry.cycles() > 1 ? row + 1 : entry.row(pin_bits);
+    const bool is_alike = entry.is_known() && entry.answer(pin_bits) == answer;
     // A run that ended where it began, or in a state at rest, would hide when the node is busy.
-    if (cycles &&
-        (!entry.is_known() || entry.answer(mask) != answer || next == start || next == row))
-      break;
+    if (cycles && (!is_alike || next == start || next == row)) break;
     row = next;
   }
-  return {row | answer, cycles};
+  return {row, answer, pin_bits, cycles};
 }
