@@ -75,9 +75,7 @@ class Forecast final : public Stepper {
   const uint64_t* due() const { return &script_[at_]; }
 
   bool is_same(const uint64_t* inputs, const uint64_t* others) const {
-    uint64_t flips = 0;
-    for (size_t i = 0; i < inputs_.size(); ++i) flips |= inputs[i] ^ others[i];
-    return !flips;
+    return are_same(inputs, others, inputs_.size());
   }
 
   void work_out(const uint64_t* inputs) {

@@ -44,7 +44,13 @@ class MoveLog {
   }
 
  private:
-  [[gnu::noinline]] void add(int64_t cycle, uint64_t pins) {
+  static constexpr size_t kFirstRoom = 120;
+
+  [[gnu::noinline, gnu::flatten]] void add(int64_t cycle, uint64_t pins) {
+    if (!keys_.capacity()) {
+      keys_.reserve(kFirstRoom);
+      starts_.reserve(kFirstRoom);
+    }
     const int64_t before = starts_.empty() ? cycle : starts_.back();
     keys_.push_back((pins * kMixer + cycle - before) * kMixer + cycle - changed_);
     starts_.push_back(cycle);

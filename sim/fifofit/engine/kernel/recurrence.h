@@ -113,7 +113,7 @@ class RecurrenceByParts {
         for (int64_t left = trace.cycles(i, end_cycle); left--;) {
           --steps_left_;
           machine.eval();
-          if (!std::equal(machine.out.begin(), machine.out.end(), trace.outputs(i))) return false;
+          if (!are_same(machine.out.data(), trace.outputs(i), machine.out.size())) return false;
           if (!machine.commit(0)) break;
         }
       }

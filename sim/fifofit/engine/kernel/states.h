@@ -12,10 +12,7 @@ class States {
   uint32_t capacity() const { return capacity_; }
 
   bool is(uint32_t number, const uint64_t* state) const {
-    if (number >= end_) return false;
-    uint64_t flips = 0;
-    for (size_t i = 0; i < words_; ++i) flips |= (*this)[number][i] ^ state[i];
-    return !flips;
+    return number < end_ && are_same((*this)[number], state, words_);
   }
 
   // Makes it faster to intern the state a little later.

@@ -7,6 +7,13 @@
 
 using Words = std::vector<uint64_t>;
 
+// For a few words, for which `std::equal` would call a function.
+inline bool are_same(const uint64_t* some, const uint64_t* others, size_t words) {
+  uint64_t flips = 0;
+  for (size_t i = 0; i < words; ++i) flips |= some[i] ^ others[i];
+  return !flips;
+}
+
 struct Step {
   uint64_t mask;
   uint32_t target, a, b, c, code;
