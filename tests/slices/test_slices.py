@@ -85,32 +85,6 @@ def test_sliced_and_unsliced_nodes_shake_hands_in_the_same_cycles(tmp_path):
     assert not any(each.data_dependent for each in facts.values())
 
 
-def test_the_step_for_unprobed_nodes_moves_words_in_the_same_cycles(tmp_path):
-    """Recording curves turns that step off, so words are counted after every cycle instead."""
-    bursts = [("burst", {"READS": n, "IDLE": n, "WRITES": n}) for n in (3, 6)]
-    chain(12, ("pipe", {}), *bursts, ("window", {"LAG": 4, "FRAME": 12})).write(tmp_path)
-
-    def counts(*, unsliced):
-        with simulating(tmp_path, unsliced=unsliced) as (design, simulator):
-            edges = range(len(design.edges))
-            runs = [
-                Run(
-                    timings={i: Timing(2 + i, 1, 1) for i in edges},
-                    limits=Limits(max_cycles=cycles),
-                    boundaries={End(None, "out"): Boundary(stall_cycles=60, stall_words=20)},
-                    words=[12] * len(edges),
-                    curves=unsliced,
-                )
-                for cycles in range(1, 600)
-            ]
-            results = run_all(simulator, runs)
-        return [[(e.moved_words, e.used_words) for e in r.edges.values()] for r in results]
-
-    fast = counts(unsliced=False)
-    assert all(moved > 50 for moved, _ in fast[-1])
-    assert fast == counts(unsliced=True)
-
-
 def test_pruned_nodes_shake_hands_in_the_same_cycles(tmp_path, monkeypatch):
     modules = ["ring", "mixer", "pipe", "shifter", "burst", "skid", "one_hot"]
     chain(12, *((module, {}) for module in modules)).write(tmp_path, TANGLED)

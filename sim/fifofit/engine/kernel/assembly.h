@@ -1,7 +1,9 @@
 // Builds the nodes and edges of a run, and takes them through reset.
 #pragma once
 
-#include "parts.h"
+#include "edge.h"
+
+constexpr int kHorizon = 64;  // no delay is this long
 
 // A run's request, with the models and tapes that it names.
 struct Request {

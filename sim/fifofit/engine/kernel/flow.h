@@ -9,6 +9,19 @@
 
 #include "calendar.h"
 
+// The items of an array whose bits are set in a word, for a loop.
+template <class Item>
+struct Members {
+  Item* items;
+  uint64_t set;
+
+  Members begin() const { return *this; }
+  uint64_t end() const { return 0; }
+  bool operator!=(uint64_t) const { return set; }
+  void operator++() { set &= set - 1; }
+  Item& operator*() const { return items[unsigned(__builtin_ctzll(set))]; }
+};
+
 class Flow : public Assembly {
  public:
   // Tokens that are on their way, each with the cycles until it arrives, in an order of their own.
@@ -41,7 +54,7 @@ class Flow : public Assembly {
   // Sets of up to 64 ports.
   struct Group {
     Port* ports;
-    uint64_t holding = 0, owing = 0;  // tokens; a word that falls through is paid for afterwards
+    uint64_t holding = 0, owing = 0;  // a token, which for a word that fell through comes later
     uint64_t starting = 0;            // whose FIFOs are not yet ready
     // In the latest cycle:
     uint64_t arriving = 0, offered = 0;  // they get a token, and with it they have one
@@ -52,8 +65,8 @@ class Flow : public Assembly {
     // These never change.
     uint64_t nodes = 0, wired = 0;  // of which these have wires
     uint64_t fifos = 0, counted = 0, probed = 0;
-    uint64_t to_next = 0, to_previous = 0;  // whose tokens reach that port in the next cycle
-    uint64_t to_near = 0, to_far = 0;       // another of the group in the next cycle, or not
+    // Where their tokens go. The first three are within the group, and take one cycle.
+    uint64_t to_next = 0, to_previous = 0, to_near = 0, to_far = 0;
 
     // A carry runs from each port up to the last of its node.
     uint64_t nodes_of(uint64_t ports) const {
@@ -74,7 +87,8 @@ class Flow : public Assembly {
     for (Port& port : ports) enrol(port);
     for (Edge& edge : edges)
       if (edge.spec->capacity && edge.spec->start_cycles) {
-        --edge.writer->tokens;  // its coming back makes the first offer
+        // One slot counts as taken, and its coming back makes the first offer.
+        edge.writer->fewest_tokens = --edge.writer->tokens;
         groups_[edge.writer->group].holding &= ~edge.writer->group_bit();
         groups_[edge.writer->group].starting |= edge.writer->group_bit();
         send(*edge.writer, edge.spec->start_cycles);
@@ -160,14 +174,14 @@ class Flow : public Assembly {
   [[gnu::noinline]] void probe(const Group& group) {
     for (Port& port : members(group, group.moving & group.probed)) {
       Edge& edge = *port.edge;
-      edge.last_cycle = now;
+      if (traced) edge.last_cycle = now;
       if (traced && port.peer) edge.occupancy.change(now, &port == edge.writer ? 1 : -1);
       if (edge.has_curve && &port == edge.counter && edge.moved() < edge.spec->curve_words)
         edge.curve.add(now);
       if (!edge.has_payload) continue;
       edge.carry_payload(port);
-      if (port.peer && &port == edge.reader)
-        wake(*port.node, now + 1);  // to be shown the next word
+      const bool has_next_word = port.peer && &port == edge.reader;  // to show to the node
+      if (has_next_word) wake(*port.node, now + 1);
     }
   }
 

@@ -11,7 +11,9 @@
 class Assembler {
  public:
   // `possible` has, for each slot, the bits that may be set in it. It is kept up with the steps.
-  Assembler(const Program& program, Words& possible) : program_(program), possible_(possible) {}
+  Assembler(const Program& program, Words& possible) : program_(program), possible_(possible) {
+    put({0xf3, 0x0f, 0x1e, 0xfa});  // endbr64, as it is called through a pointer
+  }
 
   // Returns whether it knows the step's operation.
   bool add(const Step& step) {

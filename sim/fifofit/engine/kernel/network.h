@@ -7,6 +7,10 @@
 
 #include "flow.h"
 
+struct Unsettled : std::runtime_error {
+  Unsettled() : runtime_error("a combinational loop through wires does not settle") {}
+};
+
 class Network : public Flow {
  public:
   static constexpr int kEveryIsland = -1;
@@ -147,7 +151,7 @@ class Network : public Flow {
     if (node.cells) {
       const uint32_t from = node.row, to = node.row = node.entry.row(node.pin_bits);
       if (from == to) return false;
-      __builtin_prefetch(node.column() + to + 32);
+      __builtin_prefetch(node.column() + to + 32);  // it is likely to go on down this column
       if (const int cycles = node.entry.cycles(); cycles > 1) {
         __builtin_prefetch(node.column() + to);
         __builtin_prefetch(node.column() + to + 3 * cycles);
@@ -181,7 +185,7 @@ class Network : public Flow {
   // and the ends go first, as they wait for no model.
   [[gnu::noinline]] void settle() {
     for (Group& group : groups_) group.unsettled = group.due & group.wired;
-    for (Node* node = &nodes.back(); node >= nodes.data() && !node->model; --node)
+    for (auto node = nodes.rbegin(); node != nodes.rend() && !node->model; ++node)
       if (groups_[node->group].unsettled & node->group_bit) settle(*node);
     for (size_t round = 0;; ++round) {
       uint64_t any = 0;

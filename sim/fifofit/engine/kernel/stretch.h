@@ -207,7 +207,7 @@ class Stretch {
     for (size_t i = 0; i < edges_.size(); ++i) {
       Edge& edge = *edges_[i];
       edge.counter->until_mark -= periods * words(i);
-      if (edge.last_cycle >= net_.now - period) edge.last_cycle += cycles;
+      if (net_.traced && edge.last_cycle >= net_.now - period) edge.last_cycle += cycles;
       edge.curve.repeat(times);
       edge.occupancy.repeat(times);
       edge.repeat_tape(words(i), periods);
