@@ -154,6 +154,24 @@ def test_fifos_that_fill_and_drain_and_ends_that_rest_end_as_if_stepped(tmp_path
     assert sum(cycles > 100_000 for cycles in leapt) > 15
 
 
+def test_an_island_that_waits_its_turn_keeps_its_wires_still(tmp_path):
+    graph = Graph()
+    long, short = graph.add("fork2", graph.add("burst", graph.input(WORDS)))
+    end = graph.add("join2", graph.add("window", long, LAG=33, FRAME=WORDS), short)
+    graph.output(graph.add("burst", end, IDLE=125)).write(tmp_path)
+    timings = {"n1": Timing(2, 1, 1), "n2": WIRE}  # by reader
+    with simulator(tmp_path) as (design, made):
+        run = Run(
+            timings={
+                i: timings.get(edge.target.node, Timing(WORDS, 1, 1))
+                for i, edge in enumerate(design.edges)
+            },
+            limits=Limits(),
+        )
+        ends = (replace(run, limits=Limits(max_cycles=cycles)) for cycles in range(6000, 6004))
+        assert all(leapt_cycles(made, each) > 1000 for each in ends)
+
+
 def line_pipeline(rng):
     graph = Graph()
 

@@ -184,7 +184,7 @@ class Network : public Flow {
   // Passes outputs along wires until none changes, waking each node that they reach. The clocks
   // and the ends go first, as they wait for no model.
   [[gnu::noinline]] void settle() {
-    for (Group& group : groups_) group.unsettled = group.due & group.wired;
+    for (Group& group : groups_) group.unsettled = group.due & group.wired & group.awake;
     for (auto node = nodes.rbegin(); node != nodes.rend() && !node->model; ++node)
       if (groups_[node->group].unsettled & node->group_bit) settle(*node);
     for (size_t round = 0;; ++round) {
