@@ -5,33 +5,51 @@ Designs run in the kernel, whose `Machine` this mirrors; it knows streams, and n
 
 import itertools
 import json
-import operator
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 
 from fifofit.design import PinBit
-from fifofit.slices.program import RESET_BIT, TICK_BIT, WORD_BITS, Code, Memory, Program
+from fifofit.slices.program import RESET_BIT, TICK_BIT, WORD_BITS, Code, Memory, Op, Program
 
 _WORD = (1 << WORD_BITS) - 1
-_FIELD, _CHOOSE, _SPREAD, _READ = map(int, (Code.FIELD, Code.CHOOSE, Code.SPREAD, Code.READ))
-_BINARY: dict[int, Callable[[int, int], int]] = {
-    Code.AND: operator.and_,
-    Code.OR: operator.or_,
-    Code.XOR: operator.xor,
-    Code.XNOR: lambda a, b: ~(a ^ b),
-    Code.ADD: operator.add,
-    Code.SUBTRACT: operator.sub,
-    Code.MULTIPLY: operator.mul,
-    Code.DIVIDE: lambda a, b: a // b if b else 0,
-    Code.MODULO: lambda a, b: a % b if b else 0,
-    Code.POWER: lambda a, b: pow(a, b, 1 << WORD_BITS),
-    Code.EQUAL: operator.eq,
-    Code.UNEQUAL: operator.ne,
-    Code.LESS: operator.lt,
-    Code.AT_MOST: operator.le,
-    Code.SHIFT_LEFT: lambda a, b: a << min(b, WORD_BITS),
-    Code.SHIFT_RIGHT: operator.rshift,
-    Code.PARITY: lambda a, _: a.bit_count() & 1,
+_EXPRESSIONS = {  # of the slots `s`; the result is then cut to the mask
+    Code.FIELD: "s[{b}] << {c} | s[{b}] >> 64 - {c}",
+    Code.SPREAD: "-(s[{b}] >> {c} & 1)",
+    Code.AND: "s[{a}] & s[{b}]",
+    Code.OR: "s[{a}] | s[{b}]",
+    Code.XOR: "s[{a}] ^ s[{b}]",
+    Code.XNOR: "~(s[{a}] ^ s[{b}])",
+    Code.ADD: "s[{a}] + s[{b}]",
+    Code.SUBTRACT: "s[{a}] - s[{b}]",
+    Code.MULTIPLY: "s[{a}] * s[{b}]",
+    Code.DIVIDE: "s[{b}] and s[{a}] // s[{b}]",
+    Code.MODULO: "s[{b}] and s[{a}] % s[{b}]",
+    Code.POWER: "pow(s[{a}], s[{b}], 1 << 64)",
+    Code.EQUAL: "s[{a}] == s[{b}]",
+    Code.UNEQUAL: "s[{a}] != s[{b}]",
+    Code.LESS: "s[{a}] < s[{b}]",
+    Code.AT_MOST: "s[{a}] <= s[{b}]",
+    Code.SHIFT_LEFT: "s[{a}] << min(s[{b}], 64)",
+    Code.SHIFT_RIGHT: "s[{a}] >> s[{b}]",
+    Code.PARITY: "s[{a}].bit_count() & 1",
+    Code.CHOOSE: "s[{b}] if s[{c}] else s[{a}]",
+    Code.READ: "read({c}, s[{a}])",
 }
+
+
+def _compiled(ops: Sequence[Op], read: Callable[[int, int], int]) -> Callable[[list[int]], None]:
+    """Return the operations as one function, which is several times as fast as a loop over them.
+
+    A slicer's reply is not trusted, so nothing of it but whole numbers gets into the text.
+    """
+    lines = ["def run(s):", "pass"]
+    for op in ops:
+        code, target, a, b, c, mask = map(int, op)
+        value = f"({_EXPRESSIONS[Code(code)].format(a=a, b=b, c=c)}) & {mask & _WORD}"
+        lines.append(f"s[{target}] = {value}" + f" | s[{a}]" * (code in (Code.FIELD, Code.SPREAD)))
+    names: dict[str, Any] = {"read": read}
+    exec("\n  ".join(lines), names)
+    return cast(Callable[[list[int]], None], names["run"])
 
 
 def _runs(bits: Sequence[PinBit]) -> list[tuple[str, int, int, int]]:
@@ -53,6 +71,8 @@ class Machine:
         self._memories = [Memory(*each) for each in self._program.memories]
         self._inputs, self._outputs = _runs(inputs), _runs(outputs)
         self._input_words = range(-(-len(inputs) // WORD_BITS))
+        self._set_outputs = _compiled(self._program.output_ops, self._read)
+        self._set_next_state = _compiled(self._program.state_ops, self._read)
         self.power_on()
 
     def power_on(self) -> None:
@@ -69,13 +89,13 @@ class Machine:
         packed = sum((inputs.get(p, 0) >> low & mask) << at for p, low, mask, at in self._inputs)
         for word in self._input_words:
             slots[control + 1 + word] = packed >> word * WORD_BITS & _WORD
-        self._run(self._program.output_ops)
+        self._set_outputs(slots)
         packed = sum(slots[each] << i * WORD_BITS for i, each in enumerate(self._program.outputs))
         return {pin: packed >> at & mask for pin, _, mask, at in self._outputs}
 
     def clock(self) -> None:
         slots, program = self._slots, self._program
-        self._run(program.state_ops)
+        self._set_next_state(slots)
         for number, address, data, enables in program.writes:
             memory = self._memories[number]
             if slots[enables] and slots[address] < memory.words:
@@ -85,18 +105,7 @@ class Machine:
                 slots[at] ^= (slots[at] ^ slots[data] << bit) & slots[enables] << bit & _WORD
         slots[: program.register_slots] = [slots[each] for each in program.next_registers]
 
-    def _run(self, ops: Sequence[Sequence[int]]) -> None:
-        s = self._slots
-        for code, target, a, b, c, mask in ops:
-            if code == _FIELD:
-                s[target] = s[a] | (s[b] << c | s[b] >> WORD_BITS - c) & mask & _WORD
-            elif code == _CHOOSE:
-                s[target] = s[b if s[c] else a] & mask
-            elif code == _SPREAD:
-                s[target] = s[a] | -(s[b] >> c & 1) & mask & _WORD
-            elif code == _READ:
-                first, words, word_bits = self._memories[c]
-                word, bit = divmod(s[a] * word_bits, WORD_BITS)
-                s[target] = s[first + word] >> bit & mask if s[a] < words else 0
-            else:
-                s[target] = _BINARY[code](s[a], s[b]) & mask & _WORD
+    def _read(self, memory: int, address: int) -> int:
+        first, words, word_bits = self._memories[memory]
+        word, bit = divmod(address * word_bits, WORD_BITS)
+        return self._slots[first + word] >> bit if address < words else 0

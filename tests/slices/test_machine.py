@@ -1,0 +1,49 @@
+"""A module run pin by pin computes what its operators mean."""
+
+import random
+
+from fifofit.job import start_job
+from fifofit.options import Options
+from fifofit.readers import open_design
+from fifofit.toolchain.launch import Launcher
+from support.graphs import chain
+
+MEANINGS = {
+    "a & b | a ^ ~b": lambda a, b: a & b | a ^ ~b,
+    "a + b": lambda a, b: a + b,
+    "a - b": lambda a, b: a - b,
+    "a * b": lambda a, b: a * b,
+    "a / b": lambda a, b: a // b if b else 0,
+    "a % b": lambda a, b: a % b if b else 0,
+    "{a == b, a != b, a < b, a <= b}": lambda a, b: 9 if a == b else 7 if a < b else 4,
+    "a << b[3:0]": lambda a, b: a << b % 16,
+    "a >> b[3:0]": lambda a, b: a >> b % 16,
+    "^a ? {a[3:0], {4{b[7]}}} : b": lambda a, b: a << 4 | 15 * (b >> 7) if a.bit_count() % 2 else b,
+}
+
+
+def test_each_operator_and_a_memory(tmp_path):
+    outputs = "".join(f", output [7:0] y{i}" for i in range(len(MEANINGS)))
+    assigns = "".join(f"assign y{i} = {text};\n" for i, text in enumerate(MEANINGS))
+    extra = f"""
+    module alu (input clk, input [7:0] a, b, output [7:0] held{outputs});
+      reg [7:0] rows [0:3];
+      always @(posedge clk) rows[a[1:0]] <= b;
+      assign held = rows[a[3:2]];
+      {assigns}
+    endmodule
+    module host #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+      assign {{m0_tvalid, s0_tready}} = {{s0_tvalid, m0_tready}};
+      alu unit (.clk, .a(s0_tdata), .b(~s0_tdata), .held(m0_tdata));
+    endmodule"""
+    folder, rng, rows = chain(4, ("host", {})).write(tmp_path, extra), random.Random(0), [0] * 4
+    with open_design(folder, Options(), Launcher()) as opened, start_job(opened, Launcher()) as job:
+        machine = job.engine.alone(opened.specimen("n0.unit", {}, all_outputs=True))
+
+    for _ in range(300):
+        a = rng.randrange(256)
+        b = rng.choice([0, a, rng.randrange(256), rng.randrange(256)])
+        meant = {f"y{i}": each(a, b) % 256 for i, each in enumerate(MEANINGS.values())}
+        assert machine.evaluate({"a": a, "b": b}) == meant | {"held": rows[a >> 2 & 3]}
+        machine.clock()
+        rows[a & 3] = b
