@@ -82,7 +82,9 @@ def start_job(opened: OpenDesign, launcher: Launcher, *, heeds_stops: bool = Tru
         seed=options.seed,
         port_clocks=options.port_clocks,
     )
-    with open_engine(launcher, opened.sources, samples, meter.stats) as engine:
+    with open_engine(
+        launcher, opened.sources, samples, meter.stats, top=opened.design.top
+    ) as engine:
         engine.heeds_stops = heeds_stops
         yield Job(opened=opened, engine=engine, meter=meter, finder=Finder(opened, engine))
 

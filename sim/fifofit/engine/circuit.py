@@ -70,7 +70,7 @@ class Circuit:
         self.carries_payloads = connections.carries_payloads
 
     def start(self, run: Run) -> int:
-        self._kernel.send(spec := self._spec(run))
+        self._kernel.start(spec := self._spec(run))
         return spec.ticket
 
     def explore_stalls(self, run: Run, most_work: int, *, drains: bool) -> StallFinding:

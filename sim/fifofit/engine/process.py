@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from fifofit.engine.messages import REPLIES, Abandon, DropModel, Heartbeat, ModelSpec
+from fifofit.engine.kept_runs import KeptRuns
+from fifofit.engine.messages import (
+    REPLIES,
+    Abandon,
+    DropModel,
+    Heartbeat,
+    ModelSpec,
+    RunReply,
+    RunSpec,
+)
 from fifofit.engine.runtime import prepare
 from fifofit.errors import DesignError, FifofitError, ToolError
 from fifofit.progress import Monitor
@@ -24,8 +33,8 @@ _ModelKey = tuple[ModelSpec, str]
 
 
 class Kernel:
-    def __init__(self, lines: Lines, monitor: Monitor) -> None:
-        self._lines, self._monitor = lines, monitor
+    def __init__(self, lines: Lines, monitor: Monitor, kept: KeptRuns) -> None:
+        self._lines, self._monitor, self._kept = lines, monitor, kept
         self.tickets = itertools.count()
         self.unsliced: dict[str, NodePlan] = {}  # which may end the process
         self._replies: dict[int, Any] = {}
@@ -36,12 +45,19 @@ class Kernel:
     def send(self, message: NamedTuple, more: str = "") -> None:
         self._lines.send(f"{type(message).__name__} {to_json(message).decode()} {more}")
 
+    def start(self, run: RunSpec) -> None:
+        if reply := self._kept.recall(run):
+            self._replies[run.ticket] = reply
+        else:
+            self.send(run)
+
     @contextlib.contextmanager
     def model(self, spec: ModelSpec, program: str) -> Iterator[int]:
         """Yield a model's number. Nodes of equal logic share one, and its table."""
         if (key := (spec, program)) not in self._numbers:
             self._numbers[key] = next(self.tickets)
-            self.send(spec._replace(number=self._numbers[key]), program)
+            self.send(spec := spec._replace(number=self._numbers[key]), program)
+            self._kept.note(spec, program)
         self._users[key] += 1
         yield self._numbers[key]
         self._users[key] -= 1
@@ -57,6 +73,8 @@ class Kernel:
                     self._monitor.tell_run(reply.cycles)
             elif reply.ticket not in self._abandoned:
                 self._replies[reply.ticket] = reply
+                if isinstance(reply, RunReply):
+                    self._kept.keep(reply, fields)
         return self._replies.pop(ticket)
 
     def abandon(self, ticket: int) -> None:
@@ -66,18 +84,22 @@ class Kernel:
 
 
 @contextlib.contextmanager
-def start_kernel(launcher: Launcher, folder: Path, table_bytes: int) -> Iterator[Kernel]:
-    argv: list[str | Path] = [prepare(launcher.monitor), str(cores()), str(table_bytes)]
+def start_kernel(launcher: Launcher, folder: Path, table_bytes: int, name: str) -> Iterator[Kernel]:
+    """Jobs of one `name` are spared the runs that they have in common."""
+    program = prepare(launcher.monitor)
+    kept = KeptRuns(launcher.cache, f"{program.parent.name} {table_bytes} {name}", folder)
+    argv: list[str | Path] = [program, str(cores()), str(table_bytes)]
     log = folder.with_name("kernel.log")
     with (
         log.open("wb") as errors,
         launcher.spawn(Command(argv=argv, folder=folder), stderr=errors) as process,
     ):
-        kernel = Kernel(Lines(process, launcher.monitor), launcher.monitor)
+        kernel = Kernel(Lines(process, launcher.monitor), launcher.monitor, kept)
         try:
             yield kernel
         except EOFError:
             raise _crash(list(kernel.unsliced.values()), process.wait(), log) from None
+        kept.save()
 
 
 def _crash(unsliced: list[NodePlan], status: int, log: Path) -> FifofitError:

@@ -138,13 +138,14 @@ def open_engine(
     samples: Samples,
     stats: Stats,
     *,
+    top: str = "",
     table_bytes: int = TABLE_BYTES,
 ) -> Iterator[Engine]:
     """`sources` is the folder of the nodes' files. The engine works beside it."""
     with tempfile.TemporaryDirectory(dir=sources.parent) as scratch:
         (folder := Path(scratch, "kernel")).mkdir()
         with (
-            start_kernel(launcher, folder, table_bytes) as kernel,
+            start_kernel(launcher, folder, table_bytes, top) as kernel,
             contextlib.closing(Slicer(launcher, Path(scratch), sources, stats)) as slicer,
         ):
             yield Engine(launcher, slicer, kernel, folder, samples, stats)

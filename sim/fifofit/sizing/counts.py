@@ -24,6 +24,7 @@ _UNSLICED_QUIET_CYCLES = 1 << 22
 _UNFED_CYCLES = 1 << 20
 _SEARCH_CYCLES, _SEARCH_SIZES = 1 << 24, 32  # spent on finding a frame size that works
 _UNHURRIED_FRAME_CYCLES, _LEAST_REST_CYCLES, _MOST_REST_CYCLES = 1 << 20, 3, 64
+_ROUGH_BITS = 4
 WATCH_CYCLES = 4096
 _CHECK_WORDS = (
     "Check the words per frame of each input. Unless it depends on data, every frame must move the "
@@ -149,7 +150,7 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
         if _moved(result) == first.moved(0) and first.results[0].stop != "recurred":
             break
         attempts = _attempts(design, simulator, wait)
-    frame_cycles = attempts[0].results[0].cycles
+    frame_cycles = _roughly(attempts[0].results[0].cycles)
     if lossless := _without_loss(attempts[0], simulator, wait):
         attempts = [lossless]
     last = attempts[-1]
@@ -183,6 +184,12 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
     return Counts(
         words=last.added(2), frame_cycles=frame_cycles, quiet_cycles=wait, drained=drained
     )
+
+
+def _roughly(cycles: int) -> int:
+    """Round up, so that the limits of a part's runs seldom change with an edit elsewhere."""
+    spare_bits = max(cycles.bit_length() - _ROUGH_BITS, 0)
+    return -(-cycles >> spare_bits) << spare_bits
 
 
 def _without_loss(paced: _Attempt, simulator: Simulator, quiet_cycles: int) -> _Attempt | None:
