@@ -154,15 +154,19 @@ struct alignas(64) Node {
       leave_table(state);
   }
 
+  // Returns what runs its slice from a state, with no table.
+  std::unique_ptr<Stepper> stepper_from(const Words& state) const {
+    const Logic& logic = *model->logic;
+    if (may_foresee && !logic.double_clock)
+      return std::make_unique<Forecast>(logic, state, 1 + more_inputs.size());
+    auto machine = std::make_unique<Machine>(logic);
+    machine->load(state.data());
+    return machine;
+  }
+
   // For when the table has no room.
   void leave_table(const Words& state) {
-    const Logic& logic = *model->logic;
-    if (logic.double_clock || !may_foresee) {
-      stepper = std::make_unique<Machine>(logic);
-      stepper->load(state);
-    } else {
-      stepper = std::make_unique<Forecast>(logic, state, 1 + more_inputs.size());
-    }
+    stepper = stepper_from(state);
     cells = nullptr;
   }
 };

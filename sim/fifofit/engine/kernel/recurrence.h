@@ -104,21 +104,20 @@ class RecurrenceByParts {
   // Plays a node its recorded inputs until its state recurs, or it answers otherwise.
   bool replays(const Node& node, int64_t end_cycle) {
     const PinTrace& trace = *node.trace;
-    Machine machine(*node.model->logic);
     Words earlier = node.state(end_cycle);
-    machine.load(earlier.data());
+    const std::unique_ptr<Stepper> alone = node.stepper_from(earlier);
     for (int64_t periods = 1; steps_left_ > 0; ++periods) {
       for (size_t i = 0; i < trace.size(); ++i) {
-        std::copy_n(trace.inputs(i), trace.input_words, machine.in);
+        std::copy_n(trace.inputs(i), trace.input_words, alone->in);
         for (int64_t left = trace.cycles(i, end_cycle); left--;) {
           --steps_left_;
-          machine.eval();
-          if (!are_same(machine.out.data(), trace.outputs(i), machine.out.size())) return false;
-          if (!machine.commit(0)) break;
+          alone->eval();
+          if (!are_same(alone->out.data(), trace.outputs(i), alone->out.size())) return false;
+          if (!alone->commit(0)) break;
         }
       }
-      if (machine.is_in(earlier)) return true;
-      if (!(periods & (periods - 1))) earlier = machine.saved();
+      if (alone->is_in(earlier)) return true;
+      if (!(periods & (periods - 1))) earlier = alone->saved();
     }
     return false;
   }
