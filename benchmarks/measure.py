@@ -24,7 +24,7 @@ _POLL_SECONDS = 0.1
 @dataclass(frozen=True, kw_only=True)
 class Measured:
     report: fifofit.Report
-    cpu_seconds: float  # of the process and all below it, from Python's start
+    cpu_seconds: float  # of the process and all below it, from Python's start, less this script's own
     wall_seconds: float
     peak_bytes: int  # resident, summed over the processes, and sampled
     stages: dict[str, tuple[float, float]]  # CPU and wall seconds
@@ -53,10 +53,11 @@ def measure(
         ended.set()
         if status:
             raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), f"size {path}")
-        told = json.load(result)
+        text, own_seconds = result.read().splitlines()
+        told = json.loads(text)
     return Measured(
         report=fifofit.Report.model_validate(told["report"]),
-        cpu_seconds=usage.ru_utime + usage.ru_stime,
+        cpu_seconds=usage.ru_utime + usage.ru_stime - float(own_seconds),
         wall_seconds=wall_seconds,
         peak_bytes=max(peaks),
         stages=told["stages"],
@@ -78,16 +79,18 @@ class _Stages:
 
     def __init__(self, started: float) -> None:
         self.seconds: dict[str, list[float]] = defaultdict(lambda: [0, 0])
+        self.own_seconds = 0.0  # of CPU, that the booking takes
         self._lock = threading.Lock()
         self._stage, self._since = "start", (0.0, started)
 
     def enter(self, stage: str) -> None:
         with self._lock:
             if stage != self._stage:
-                cpu = sum(
-                    sum(info["cpu_times"][:4]) for info in _tree(psutil.Process(), "cpu_times")
-                )
-                now = (cpu, time.time())
+                began = time.thread_time()
+                times = (info["cpu_times"] for info in _tree(psutil.Process(), "cpu_times"))
+                cpu = sum(sum(each[:4]) for each in times)
+                self.own_seconds += time.thread_time() - began
+                now = (cpu - self.own_seconds, time.time())
                 for kind in (0, 1):
                     self.seconds[self._stage][kind] += now[kind] - self._since[kind]
                 self._stage, self._since = stage, now
@@ -98,9 +101,11 @@ def _size(path: str, options: str, result: str, started: str) -> None:
     report = fifofit.size(path, on_progress=lambda p: stages.enter(p.stage), **json.loads(options))
     stages.enter("end")
     assert report.curves
+    began = time.thread_time()
     whole = report.model_dump(mode="json")
     whole |= {"stats": report.stats.model_dump(), "curves": report.curves.model_dump()}
-    Path(result).write_text(json.dumps({"report": whole, "stages": stages.seconds}))
+    text = json.dumps({"report": whole, "stages": stages.seconds})
+    Path(result).write_text(f"{text}\n{stages.own_seconds + time.thread_time() - began}")
 
 
 if __name__ == "__main__":
