@@ -195,7 +195,7 @@ def details(result: Comparison) -> Iterator[str]:
     yield _table(
         ["CPU-s / wall s", *stages],
         (
-            [label, *("{:.1f} / {:.1f}".format(*run.stages.get(s, (0, 0))) for s in stages)]
+            [label, *("{:z.1f} / {:.1f}".format(*run.stages.get(s, (0, 0))) for s in stages)]
             for label, run in runs.items()
         ),
     )

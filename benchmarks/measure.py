@@ -1,6 +1,7 @@
 """Measures one sizing in a fresh process. As a script, it is that process."""
 
 import contextlib
+import gc
 import json
 import os
 import subprocess
@@ -24,7 +25,7 @@ _POLL_SECONDS = 0.1
 @dataclass(frozen=True, kw_only=True)
 class Measured:
     report: fifofit.Report
-    cpu_seconds: float  # of the process and all below it, from Python's start, less this script's own
+    cpu_seconds: float  # of the process and all below it, from Python's start, less the booking
     wall_seconds: float
     peak_bytes: int  # resident, summed over the processes, and sampled
     stages: dict[str, tuple[float, float]]  # CPU and wall seconds
@@ -110,3 +111,4 @@ def _size(path: str, options: str, result: str, started: str) -> None:
 
 if __name__ == "__main__":
     _size(*sys.argv[1:])
+    gc.freeze()  # as the command does, to spare the last collection
