@@ -16,7 +16,7 @@ from fifofit.sizing.testbench import Target
 from fifofit.sizing.trades import trade
 
 _LARGE_NODES = 150  # from which a design has more than narrow windows
-_NARROW_NODES, _SMALL_NODES, _WIDE_NODES = 12, 36, 200  # of a window
+_NARROW_NODES, _SMALL_NODES, _WIDE_NODES = 10, 36, 200  # of a window
 _LEAST_TRIAL_WORK = 100_000  # a shorter trial is mostly overhead, which windows would add to
 _SLACK_SHARE = 0.005  # of its latency, that a window may lose
 _LEFT_SHARE = 0.02  # of the cost, that may be left unsaved when the effort is spent
