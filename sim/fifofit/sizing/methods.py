@@ -155,14 +155,17 @@ def cheapest(
 
 def _search(search: Search, start: Depths | None, work: int) -> tuple[Depths, int] | None:
     search.find_lows()
-    if not is_large(search) and search.passes(search.lows):
-        windowed = None
-    else:
-        windowed = by_windows(search, start, work)
-    if (depths := search.lowered(start, windowed)) is None:
-        return None
+    is_done = not is_large(search) and search.passes(search.lows)
+    windowed = None if is_done else by_windows(search, start, work)
     if windowed and is_large(search):
+        depths = search.lowered(start, windowed)
+        if depths is None:
+            return None
         return close_gap(search, without_excess(search, depths, work), work)
+    # Depths that miss the latency are a poor start, as it is cheapest to mend both at once.
+    depths = windowed if windowed and search.passes(windowed) else search.lowered(start)
+    if depths is None:
+        return None
     depths = search.polish(depths)
     # Where windows have traded and nothing has changed since, long trials are not worth it.
     spared = _TRADE_TRIALS * search.trials.work_of_one if depths == windowed else 0
