@@ -245,13 +245,16 @@ class _Evidence:
 
 def _unevenness_words(curve: Curve, interval_cycles: float) -> float:
     """Return the words of room that would turn a curve into an even flow at its node's pace."""
-    rate, before, leads = curve.words / max(interval_cycles, 1), 0, []
-    for start, length, stride, repeats in curve.runs:
-        # The lead over an even flow is straight between a run's first and last bursts.
-        for burst, done in itertools.product((0, repeats - 1), (0, length)):
-            leads.append(before + burst * length + done - rate * (start + burst * stride + done))
-        before += length * repeats
-    return max(leads) - min(leads) if leads else 0
+    if not curve.runs:
+        return 0
+    start, length, stride, repeats = np.array(curve.runs, dtype=np.int64).T
+    rate, after = curve.words / max(interval_cycles, 1), np.cumsum(length * repeats)
+    # The lead over an even flow is straight between a run's first and last bursts.
+    leads = [
+        after - (repeats - burst) * length + done - rate * (start + burst * stride + done)
+        for burst, done in itertools.product((0, repeats - 1), (0, length))
+    ]
+    return float(np.ptp(leads))
 
 
 def _intake(intake: Intake) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic_core import from_json, to_json
 
 from fifofit.engine.messages import ModelSpec, RunReply, RunSpec
+from fifofit.engine.tapes import digest_of
 from fifofit.toolchain.cache import Cache, key_of
 
 _ENTRY = "runs"
@@ -76,5 +77,5 @@ class KeptRuns:
 
     def _digest(self, tape: str) -> str:
         if tape not in self._tapes:
-            self._tapes[tape] = key_of((self._folder / tape).read_bytes())
+            self._tapes[tape] = digest_of(self._folder / tape)
         return self._tapes[tape]

@@ -14,9 +14,11 @@ from fifofit.errors import DesignError
 from fifofit.frames import check_size, random_frames, read_frames, side_band
 from fifofit.slices.plan import FRAMING
 from fifofit.slices.program import whole_words
+from fifofit.toolchain.cache import key_of
 from fifofit.traffic import PortTraffic
 
 MAX_SAMPLE_FRAMES = 4096
+_PORT = ".port.tape"  # follows a digest of the bits, which are far fewer than the padded file holds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +54,10 @@ class Tapes:
 
     def of_edge(self, edge: int) -> str:
         return f"{self.prefix}.edge{edge}.tape"
+
+
+def digest_of(tape: Path) -> str:
+    return tape.name if tape.name.endswith(_PORT) else key_of(tape.read_bytes())
 
 
 class TapeWriter:
@@ -104,7 +110,8 @@ class TapeWriter:
         packed = np.zeros((len(columns[0]), 8 * whole_words(len(bits))), np.uint8)
         for place, column in enumerate(columns):
             packed[:, place // 8] |= column << place % 8
-        file = f"port{next(self._numbers)}.tape"
-        packed.tofile(self._folder / file)
+        file = key_of(str(len(packed)), *(np.packbits(each).tobytes() for each in columns)) + _PORT
+        if not (self._folder / file).exists():  # else the kernel may be reading it
+            packed.tofile(self._folder / file)
         places = {stream.payload[bit]: place for place, bit in enumerate(bits)}
         return Tape(file, places, len(packed) // words, origin)
