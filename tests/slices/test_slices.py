@@ -1,6 +1,9 @@
 """The fast paths against plain Verilator stepping of the RTL as it was written."""
 
 import contextlib
+import os
+import threading
+import time
 from pathlib import Path
 
 import psutil
@@ -13,6 +16,7 @@ from fifofit.engine.simulator import TABLE_BYTES, open_engine
 from fifofit.engine.tapes import Samples
 from fifofit.options import Options
 from fifofit.profiles import Timing
+from fifofit.progress import Monitor
 from fifofit.readers import open_design
 from fifofit.report import Stats
 from fifofit.runs import WIRE, Boundary, Limits, Run, run_all
@@ -119,6 +123,44 @@ def test_closing_a_slicer_leaves_no_orphan(tmp_path):
         slicer.close()
         assert len(started) == 2
         assert not any(each.is_running() for each in started)  # as a zombie would be
+
+
+def test_one_failure_stops_the_other_slices_and_spoils_no_later_one(tmp_path, monkeypatch):
+    is_waiting, pipes = threading.Event(), []
+
+    class SlowToAsk(threading.Event):
+        """Holds a thread between two looks at its child's pipe."""
+
+        def is_set(self):
+            if threading.current_thread() is not threading.main_thread() and not pipes:
+                is_waiting.set()
+                time.sleep(0.3)
+            return False
+
+    class Failing(Slicer):
+        def _slice(self, wanted):
+            if wanted.handshakes:
+                return super()._slice(wanted)
+            is_waiting.wait()
+            time.sleep(0.45)
+            raise OSError("No space")
+
+        def close(self):
+            super().close()
+            pipes.extend(end for _ in range(8) for end in os.pipe())  # take any freed numbers
+
+    monkeypatch.setattr("fifofit.slices.slicer.cores", lambda: 2)
+    chain(4, ("pipe", {})).write(tmp_path / "design")
+    with open_design(tmp_path / "design", Options(), Launcher()) as opened:
+        wanted = Wanted(opened.design.nodes[0])
+        host = Host(cache=Cache(folder=tmp_path / "cache"))
+        launcher = Launcher(Monitor(cancel=SlowToAsk()), host)
+        with contextlib.closing(Failing(launcher, tmp_path, opened.sources, Stats())) as slicer:
+            with pytest.raises(OSError, match="No space"):
+                slicer.slice_all([wanted, wanted._replace(handshakes=False)])
+            assert slicer.slice_all([wanted])[0].program
+    for end in pipes:
+        os.close(end)
 
 
 def test_a_node_that_pruning_breaks_is_sliced_whole(tmp_path, monkeypatch):

@@ -94,7 +94,7 @@ def start_kernel(launcher: Launcher, folder: Path, table_bytes: int, name: str) 
         log.open("wb") as errors,
         launcher.spawn(Command(argv=argv, folder=folder), stderr=errors) as process,
     ):
-        kernel = Kernel(Lines(process, launcher.monitor), launcher.monitor, kept)
+        kernel = Kernel(Lines(process, launcher.monitor.check), launcher.monitor, kept)
         try:
             yield kernel
         except EOFError:

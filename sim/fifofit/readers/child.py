@@ -30,7 +30,7 @@ def conversation(
     env = {budget.SCALE_VARIABLE: str(budget.scale())}
     command = Command(argv=python_module(module, root), folder=folder, reads=[root], env=env)
     with (folder / "log").open("w+b") as said, launcher.spawn(command, stderr=said) as process:
-        lines = Lines(process, launcher.monitor)
+        lines = Lines(process, launcher.monitor.check)
 
         def ask(request: Any) -> bytes:
             try:

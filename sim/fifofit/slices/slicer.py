@@ -109,6 +109,7 @@ class Slicer:
         self._pruned_bytes = _PRUNED_BYTES
         self._first_child = threading.Lock()  # held once it has been started
         self._patient_until = 0.0
+        self._has_failed = False  # so the threads that still work are to give up
 
     def close(self) -> None:
         """End the processes. More are started if they are needed."""
@@ -136,11 +137,18 @@ class Slicer:
                 step.reach(done, futures[future])
             return [future.result() for future in futures]
         except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            self.close()  # which ends the waits of the other threads
+            self._has_failed = True
+            pool.shutdown(cancel_futures=True)
+            self._has_failed = False
+            self.close()
             raise
         finally:
             pool.shutdown()
+
+    def _check(self) -> None:
+        self._launcher.monitor.check()
+        if self._has_failed:
+            raise CancelledError
 
     def _slice(self, wanted: Wanted) -> Slice:
         """Slice with every memory left empty, then load just those that turn out to matter."""
@@ -220,12 +228,11 @@ class Slicer:
 
     @contextlib.contextmanager
     def _child(self, node: Node) -> Iterator[tuple[Lines, Path]]:
-        idle, is_first = self._idle, self._first_child.acquire(blocking=False)
+        is_first = self._first_child.acquire(blocking=False)
         try:
-            child = idle.get(not is_first, max(self._patient_until - time.monotonic(), 0))
+            child = self._idle.get(not is_first, max(self._patient_until - time.monotonic(), 0))
         except queue.Empty:
-            if idle is not self._idle:
-                raise CancelledError from None
+            self._check()
             child = self._start_child()
         try:
             yield child
@@ -237,7 +244,7 @@ class Slicer:
                 cause=f"The slicer stopped: {said[-2000:]}",
                 remedy="Check that pyosys is installed, and that the disk is not full.",
             ) from None
-        idle.put(child)
+        self._idle.put(child)
 
     def _start_child(self) -> tuple[Lines, Path]:
         home = self._folder / f"slicer{next(self._numbers)}"
@@ -246,7 +253,7 @@ class Slicer:
         command = Command(argv=argv, folder=home, reads=[self._reads])
         with (home / "log").open("wb") as log:
             process = self._children.enter_context(self._launcher.spawn(command, stderr=log))
-        return Lines(process, self._launcher.monitor), home
+        return Lines(process, self._check), home
 
 
 @functools.lru_cache(64)

@@ -3,18 +3,21 @@
 import os
 import select
 import subprocess
+from collections.abc import Callable
 
-from fifofit.progress import Monitor
 from fifofit.toolchain.launch import POLL_SECONDS
 
 
 class Lines:
-    """Raises EOFError once the child has gone."""
+    """Raises EOFError once the child has gone.
 
-    def __init__(self, process: "subprocess.Popen[bytes]", monitor: Monitor) -> None:
+    To end a wait, have `check` raise. Closing the pipe would not do: its number is soon another's.
+    """
+
+    def __init__(self, process: "subprocess.Popen[bytes]", check: Callable[[], None]) -> None:
         assert process.stdin and process.stdout
         self._input, self._output = process.stdin, process.stdout.fileno()
-        self._monitor = monitor
+        self._check = check
         self._buffer = bytearray()
 
     def send(self, line: str) -> None:
@@ -28,7 +31,7 @@ class Lines:
         searched = 0
         while (end := self._buffer.find(b"\n", searched)) < 0:
             searched = len(self._buffer)
-            self._monitor.check()
+            self._check()
             if select.select([self._output], [], [], POLL_SECONDS)[0]:
                 if not (chunk := os.read(self._output, 1 << 20)):
                     raise EOFError
