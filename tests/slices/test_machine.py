@@ -47,3 +47,27 @@ def test_each_operator_and_a_memory(tmp_path):
         assert machine.evaluate({"a": a, "b": b}) == meant | {"held": rows[a >> 2 & 3]}
         machine.clock()
         rows[a & 3] = b
+
+
+def test_wide_shifts_and_writes_to_a_chosen_bit_take_few_operations(tmp_path):
+    extra = """
+    module lanes (input [199:0] a, input [8:0] b, output [199:0] left, output reg [255:0] placed);
+      assign left = a << b;
+      always @* begin
+        placed = {256{1'b1}};
+        for (int i = 0; i < 8; i++) placed[b + i] = a[i];
+      end
+    endmodule
+    module host #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+      assign {m0_tvalid, s0_tready} = {s0_tvalid, m0_tready};
+      lanes unit (.a({25{s0_tdata}}), .b({s0_tvalid, s0_tdata}), .left(m0_tdata));
+    endmodule"""
+    folder, rng = chain(4, ("host", {})).write(tmp_path, extra), random.Random(0)
+    with open_design(folder, Options(), Launcher()) as opened, start_job(opened, Launcher()) as job:
+        machine = job.engine.alone(opened.specimen("n0.unit", {}, all_outputs=True))
+
+    for b in range(512):
+        a = rng.getrandbits(200)
+        placed = ~((~a & 255) << b) % 2**256
+        assert machine.evaluate({"a": a, "b": b}) == {"left": (a << b) % 2**200, "placed": placed}
+    assert len(machine._program.output_ops) < 800  # a bit at a time, they take 6,000

@@ -233,6 +233,10 @@ class Finder:
         name = candidate.parameter.rpartition(".")[2]
         fault = NoFifo(f"no other value of {name} is legal, unless another parameter changes too")
         for low, high in self._pairs(candidate):
+            with contextlib.suppress(DesignError):  # which `_alone` tells
+                pins = [free_inputs(self._specimen(candidate, each)) for each in (low, high)]
+                if pins[0] != pins[1]:
+                    raise NoFifo(f"{name} sets the width of its words")
             try:
                 small, small_model, less_rows = self._alone(candidate, low)
             except NoFifo as unrunnable:  # other values may be built of other parts
@@ -240,8 +244,6 @@ class Finder:
                 continue
             roles, less = find_roles(small, small_model, less_rows)
             large, model, rows = self._alone(candidate, high)
-            if free_inputs(small) != free_inputs(large):
-                raise NoFifo(f"{name} sets the width of its words")
             more = conduct(large, model, roles, rows)
             if model.unwritten_memories:
                 raise NoFifo("it has a memory that the words do not pass through")

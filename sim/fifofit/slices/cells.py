@@ -101,12 +101,11 @@ def _selection(words: Words, read: _Read, cell: Cell, bits: Sequence[int]) -> Ve
         return words.bitwise(Code.XOR, word("A"), flips)
     select = read(ports["S"])
     if cell.type == "$demux":
-        size = len(ports["A"])
-        places = (
-            [HIGH if bit // size >> i & 1 else LOW for i in range(len(select))] for bit in bits
-        )
-        chosen = [words.equal(select, place) for place in places]
-        return words.bitwise(Code.AND, chosen, read([ports["A"][bit % size] for bit in bits]))
+        spread = read(ports["A"])
+        for ref in select:
+            gap = [LOW] * len(spread)
+            spread = words.choose(ref, spread + gap, gap + spread)
+        return [spread[bit] for bit in bits]
     if cell.type == "$bmux":
         level = [word("A", index) for index in range(len(ports["A"]) // width)]
         for ref in select:

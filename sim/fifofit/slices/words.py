@@ -163,7 +163,11 @@ class Words:
     def shift_left(self, a: Vector, amount: Vector) -> Vector:
         if max(len(a), len(amount)) <= WORD_BITS:
             return self.apply(Code.SHIFT_LEFT, a, amount, len(a))
-        return self.shift_right(a[::-1], amount, len(a), LOW)[::-1]
+        # Shifting the reversed bits right would take an operation for each bit.
+        stages = len(a).bit_length()
+        for stage, ref in enumerate(amount[:stages]):
+            a = self.choose(ref, a, ([LOW] * (1 << stage) + a)[: len(a)])
+        return self.choose(self.any(amount[stages:]), a, [LOW] * len(a))
 
     def shift_right(self, a: Vector, amount: Vector, width: int, fill: Ref) -> Vector:
         if max(len(a), len(amount), width) <= WORD_BITS and fill == LOW:
