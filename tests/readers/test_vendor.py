@@ -94,6 +94,22 @@ def test_cells_are_sliced_behind_a_clock_buffer(body, cycles_per_word, tmp_path)
     assert all(warning.startswith("No source defines RAMB18E1") for warning in report.warnings)
 
 
+@pytest.mark.parametrize("name", ["xpm_fifo_sync", "xpm_fifo_async", "scfifo"])
+def test_tlast_that_is_stored_beside_the_data_leaves_the_result_proven(name, tmp_path):
+    instance, more, _, _ = FIFOS[name]
+    body = f"""wire full, empty; wire [7:0] word; reg gap;
+      wire [7:0] data = {{in_tlast, in_tdata[6:0]}};
+      wire write = in_tvalid && !full, read = out_tvalid && out_tready, rst = !rst_n;
+      {instance.replace("MORE", more)}
+      always @(posedge clk) gap <= rst_n && read && word[7];
+      assign in_tready = !full, out_tvalid = !empty && !gap, out_tdata = word;"""
+    write(tmp_path, {"top.sv": top(body, ports=f"{PORTS}, input in_tlast")})
+
+    report = fifofit.check(tmp_path, words={"in": 24})
+
+    assert (report.verdict, report.interval_cycles) == ("proven", 25)
+
+
 def packet_fifo(depth):
     pins = f"{stream('s_axis', 'in')}, .s_axis_tlast(in_tlast), {stream('m_axis', 'x')}"
     values = f'.FIFO_DEPTH({depth}), .TDATA_WIDTH(8), .PACKET_FIFO("true")'

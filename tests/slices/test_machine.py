@@ -71,3 +71,42 @@ def test_wide_shifts_and_writes_to_a_chosen_bit_take_few_operations(tmp_path):
         placed = ~((~a & 255) << b) % 2**256
         assert machine.evaluate({"a": a, "b": b}) == {"left": (a << b) % 2**200, "placed": placed}
     assert len(machine._program.output_ops) < 800  # a bit at a time, they take 6,000
+
+
+COLUMNS = {  # the second bit of a row of five, and how many bits of `a` that can be
+    "a[b[2:0] * 5 +: 5]": (lambda b: b % 8 * 5 + 1, 8),
+    "a[b[2:0] * 5 + 4 -: 5]": (lambda b: b % 8 * 5 + 1, 8),
+    "a[(7 - b[2:0]) * 5 +: 5]": (lambda b: 36 - b % 8 * 5, 8),
+    "a[b[1:0] * 10 + b[2] * 5 +: 5]": (lambda b: b % 4 * 10 + b // 4 % 2 * 5 + 1, 8),
+    "a >> {b[2:0], 2'd3}": (lambda b: b % 8 * 4 + 4, 8),
+    "rising[b[2:0] * 5 +: 5]": (lambda b: 36 - b % 8 * 5, 8),
+    "(a << b[2:0] * 5) >> 35": (lambda b: 36 - b % 8 * 5, 8),
+    "a[5'(b * 5) +: 5]": (lambda b: b * 5 % 32 + 1, 40),  # which wraps round
+    "a[b[1:0] * 5 + b[3:2] +: 5]": (lambda b: b % 4 * 5 + b // 4 % 4 + 1, 40),
+}
+
+
+def test_a_column_of_a_part_select_reads_only_that_column(tmp_path):
+    extra = "".join(
+        f"""module pick{i} (input [39:0] a, input [3:0] b, output y);
+          wire [0:39] rising = a;
+          wire [39:0] row = {text};
+          assign y = row[1];
+        endmodule\n"""
+        for i, text in enumerate(COLUMNS)
+    )
+    picks = "".join(f"pick{i} p{i} ({{5{{s0_tdata}}}}, s0_tdata, );" for i in range(len(COLUMNS)))
+    extra += f"""
+    module host #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+      assign {{m0_tvalid, s0_tready}} = {{s0_tvalid, m0_tready}};
+      {picks}
+    endmodule"""
+    folder = chain(4, ("host", {})).write(tmp_path, extra)
+    with open_design(folder, Options(), Launcher()) as opened, start_job(opened, Launcher()) as job:
+        for i, (text, (place, most_bits)) in enumerate(COLUMNS.items()):
+            machine = job.engine.alone(opened.specimen(f"n0.p{i}", {}, all_outputs=True))
+            for b in range(16):
+                seen = [machine.evaluate({"a": 1 << n, "b": b})["y"] for n in range(40)]
+                assert seen == [n == place(b) for n in range(40)], text
+            read = sum(mask.bit_count() for pin, _, mask, _ in machine._inputs if pin == "a")
+            assert read <= most_bits, text

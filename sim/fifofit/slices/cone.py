@@ -5,41 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fifofit.netlist.marks import STOP
-
-Bit = int | str  # a net's number, or a constant such as "0"
+from fifofit.slices.amounts import values_of
+from fifofit.slices.cell import Bit, Cell
 
 BITWISE = {"$not", "$pos", "$buf", "$and", "$or", "$xor", "$xnor"}
 CARRYING = {"$add", "$sub", "$mul", "$neg"}  # a bit depends on the operands' bits up to its own
 SELECTING = {"$mux", "$pmux", "$bmux", "$bwmux"}
 REGISTERS = {"$dff", "$ff"}
 MEMORY = "$mem_v2"
+_SHIFTING = {"$shl", "$sshl", "$shr", "$sshr", "$shift", "$shiftx"}
 _BIT_BY_BIT = BITWISE | CARRYING | REGISTERS | {"$bwmux"}
-
-
-@dataclass(eq=False)
-class Cell:
-    name: str
-    type: str
-    ports: dict[str, list[Bit]]
-    parameters: dict[str, str]
-    attributes: dict[str, str]
-    outputs: list[str]
-
-    def number(self, parameter: str) -> int:
-        return int(self.parameters.get(parameter, "0") or "0", 2)
-
-    def operand(self, port: str, index: int) -> Bit:
-        """Return a bit of an operand, which is extended as the cell's signedness says."""
-        bits = self.ports[port]
-        if index < len(bits):
-            return bits[index]
-        signed = all(self.number(f"{p}_SIGNED") for p in "AB" if p in self.ports)
-        return bits[-1] if signed and bits else "0"
-
-    def group(self, port: str, index: int, count: int) -> list[Bit]:
-        """Return one of `count` equal parts of a port."""
-        size = len(self.ports[port]) // count
-        return self.ports[port][index * size : (index + 1) * size]
 
 
 @dataclass
@@ -64,10 +39,12 @@ class Netlist:
         self.contested: set[Bit] = set()  # nets with several drivers
         self.stops: list[Bit] = []  # set in a cycle in which the RTL ends the simulation
         self.stop_texts: list[str] = []
+        shifters = []
         for name, raw in module["cells"].items():
             outputs = [p for p, way in raw.get("port_directions", {}).items() if way != "input"]
             fields = (raw["type"], raw["connections"], raw["parameters"], raw["attributes"])
             cell = Cell(name, *fields, outputs)
+            shifters += [cell] * (cell.type in _SHIFTING and not cell.number("A_SIGNED"))
             is_initial = cell.type == "$print" and cell.number("TRG_ENABLE") > len(
                 cell.ports["TRG"]
             )
@@ -78,6 +55,8 @@ class Netlist:
                 if bit in self.driver:
                     self.contested.add(bit)
                 self.driver[bit] = (cell, index)
+        for cell in shifters:
+            cell.shifts = self._shifts(cell)
         self.initially_one = {
             bit
             for net in self.nets.values()
@@ -86,6 +65,12 @@ class Netlist:
             )
             if value == "1"
         }
+
+    def _shifts(self, cell: Cell) -> range | None:
+        signed = cell.type.startswith("$shift") and bool(cell.number("B_SIGNED"))
+        by = values_of(cell.ports["B"], self.driver, signed=signed)
+        by = range(-by[-1], 1 - by[0], by.step) if cell.type.endswith("l") else by
+        return by if by.step > 1 else None
 
     def name_among(self, bits: set[Bit]) -> str:
         """Return what the RTL calls one of these nets."""
@@ -127,6 +112,8 @@ def _shared_inputs(cell: Cell, through_time: bool) -> list[Bit]:
         return []
     if cell.type in SELECTING or cell.type == "$demux":
         return cell.ports["S"]
+    if cell.shifts:
+        return cell.ports["B"]
     if cell.type == MEMORY:
         return cell.ports["WR_ADDR"] if through_time else []
     return [bit for port in sorted(cell.ports.keys() - cell.outputs) for bit in cell.ports[port]]
@@ -145,6 +132,9 @@ def _own_inputs(cell: Cell, index: int, through_time: bool) -> list[Bit]:
         return ports["A"][: index + 1] + ports.get("B", [])[: index + 1]
     if kind == "$demux":
         return [ports["A"][index % len(ports["A"])]]
+    if by := cell.shifts:
+        first, last = index + by[0], index + by[-1]
+        return ports["A"][max(first, first % by.step) : max(last + 1, 0) : by.step]
     if kind in REGISTERS and through_time:
         return [ports["D"][index]]
     if kind == MEMORY:

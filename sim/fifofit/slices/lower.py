@@ -9,8 +9,9 @@ import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from fifofit.slices.cells import compute
-from fifofit.slices.cone import MEMORY, REGISTERS, Bit, Cell, Cone, Netlist, inputs_of
+from fifofit.slices.cell import Bit, Cell
+from fifofit.slices.cone import MEMORY, REGISTERS, Cone, Netlist, inputs_of
+from fifofit.slices.meanings import compute
 from fifofit.slices.order import evaluation_order
 from fifofit.slices.program import (
     RESET_BIT,

@@ -5,7 +5,8 @@ import graphlib
 from collections import defaultdict
 from collections.abc import Mapping
 
-from fifofit.slices.cone import REGISTERS, Bit, Cell, Cone, Netlist, inputs_of
+from fifofit.slices.cell import Bit, Cell
+from fifofit.slices.cone import REGISTERS, Cone, Netlist, inputs_of
 from fifofit.slices.words import Unsupported
 
 Unit = tuple[Cell, tuple[int, ...]]  # a cell, and some of its output bits

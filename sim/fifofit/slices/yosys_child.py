@@ -13,7 +13,8 @@ import sys
 from pathlib import Path
 
 from fifofit.netlist.marks import UNKNOWN
-from fifofit.slices.cone import MEMORY, Bit, Cone, Netlist
+from fifofit.slices.cell import Bit
+from fifofit.slices.cone import MEMORY, Cone, Netlist
 from fifofit.slices.lower import lower
 from fifofit.slices.order import is_feed_forward
 from fifofit.slices.slice import NETLIST, SHELL, Slice, SliceRequest, to_json

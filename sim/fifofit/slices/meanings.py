@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from fifofit.slices.cone import BITWISE, CARRYING, Bit, Cell
+from fifofit.slices.cell import Bit, Cell
+from fifofit.slices.cone import BITWISE, CARRYING
 from fifofit.slices.program import Code
 from fifofit.slices.words import HIGH, LOW, Ref, Unsupported, Vector, Words, resized
 
