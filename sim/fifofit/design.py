@@ -248,6 +248,12 @@ class Store:
     # For each parameter that its rows follow: itself, and then the instances round it.
     chains: tuple[tuple[Candidate, ...], ...] = ()
 
+    @property
+    def own_candidates(self) -> list[Candidate]:
+        """Those whose setting is in the user's text."""
+        every = (each for chain in self.chains for each in chain)
+        return [each for each in every if outside_models(each.setting) == each.setting]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
@@ -347,3 +353,8 @@ class Storage:
     # In the instances that the settings reach:
     arrays: dict[str, Array] = field(default_factory=dict)
     registers: dict[str, Array] = field(default_factory=dict)
+
+
+def outside_models(path: str) -> str:
+    """Return a path without what lies inside our model of a vendor's module."""
+    return path.partition(".fifofit_inside")[0]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from fifofit.design import Design, Edge, NeedsRtl, Variant
+from fifofit.design import Design, Edge, NeedsRtl, Variant, outside_models
 from fifofit.discovery.fifos import Discovery, Finder, not_named
 from fifofit.discovery.followers import with_followers
 from fifofit.engine.simulator import open_engine
@@ -301,7 +301,7 @@ def pose(
             roomy=roomy.values,
             highest=roomy.highest,
             effort=options.effort,
-            unsized=unsized,
+            unsized=[u.model_copy(update={"name": outside_models(u.name)}) for u in unsized],
         )
         if found and given is None and (counting := _credits(problem, job.finder, found)):
             raise CountsCredits(counting)

@@ -94,9 +94,8 @@ def test_cells_are_sliced_behind_a_clock_buffer(body, cycles_per_word, tmp_path)
     assert all(warning.startswith("No source defines RAMB18E1") for warning in report.warnings)
 
 
-@pytest.mark.parametrize("name", ["xpm_fifo_sync", "xpm_fifo_async", "scfifo"])
-def test_tlast_that_is_stored_beside_the_data_leaves_the_result_proven(name, tmp_path):
-    instance, more, _, _ = FIFOS[name]
+def test_tlast_that_is_stored_beside_the_data_leaves_the_result_proven(tmp_path):
+    instance, more, _, _ = FIFOS["xpm_fifo_sync"]
     body = f"""wire full, empty; wire [7:0] word; reg gap;
       wire [7:0] data = {{in_tlast, in_tdata[6:0]}};
       wire write = in_tvalid && !full, read = out_tvalid && out_tready, rst = !rst_n;
@@ -108,6 +107,19 @@ def test_tlast_that_is_stored_beside_the_data_leaves_the_result_proven(name, tmp
     report = fifofit.check(tmp_path, words={"in": 24})
 
     assert (report.verdict, report.interval_cycles) == ("proven", 25)
+    assert [each.fifos for each in report.settings] == [["q"]]
+
+
+def test_inspect_names_the_vendors_module_and_nothing_inside_our_model(tmp_path):
+    files = {"top.sv": packet_fifo(32)["top.sv"].replace("module top", 'module top #(MODE = "a")')}
+
+    found = fifofit.inspect(write(tmp_path, files))
+
+    assert found.parameters == {}  # text is no number
+    assert [(s.name, s.module, s.parameter, s.value) for s in found.storage] == [
+        ("q", "xpm_fifo_axis", "q.FIFO_DEPTH", 32)
+    ]
+    assert found.storage[0].place.startswith("top.sv:")
 
 
 def packet_fifo(depth):

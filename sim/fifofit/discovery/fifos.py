@@ -52,7 +52,7 @@ def left_alone(store: Store, reason: str, setting: str | None = None) -> Unsized
         place=store.place,
         bits=store.bits,
         reason=reason,
-        parameter=setting or (store.chains[0][0].setting if store.chains else None),
+        parameter=setting or next((each.setting for each in store.own_candidates), None),
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from pyslang.ast import BinaryOperator, EvalContext, ExpressionKind, SymbolKind
 
-from fifofit.design import Array, Candidate, Drive, Node, Store
+from fifofit.design import Array, Candidate, Drive, Node, Store, outside_models
 from fifofit.netlist.controls import control_uses, is_clock_name, reset_by_name
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.nets import Nets
@@ -33,7 +33,7 @@ from fifofit.netlist.sources import Sources
 
 _LEAST_ROWS, _LEAST_BITS = 8, 64  # of an array that is worth a mention, whatever it is
 _MOST_LEVELS = 4  # through which a parameter is followed outwards
-_FIFO_NAME = re.compile(r"fifo|queue", re.I)
+_FIFO_NAME = re.compile(r"fifo(?!fit)|queue", re.I)
 _DEPTH_NAME = re.compile(
     r"depth|size|len(gth)?($|_)|words|entries|els|(?<![a-z])a(ddr)?_?(w|bits)|log", re.I
 )
@@ -54,8 +54,10 @@ def find_stores(
         instance = todo.pop()
         if (path := path_of(instance, top)) in skipped:
             continue
-        module = instance.definition.name
-        store = Store(path=path, module=module, place=sources.place(instance.location))
+        module, known = instance.definition.name, instance
+        while path_of(known, top) != outside_models(path_of(known, top)):
+            known = owner_of(known)
+        store = Store(path=path, module=known.definition.name, place=sources.place(known.location))
         if is_generated(instance):
             yield replace(store, is_generated=True)
             continue

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fifofit.design import Design, Drive, Store, Stream, Variant
+from fifofit.design import Design, Drive, Store, Stream, Variant, outside_models
 from fifofit.errors import DesignError
 from fifofit.inspection import (
     InspectedInput,
@@ -70,7 +70,8 @@ def _inspect(parser: Parser) -> Inspection:
         p: n for p, n in (design.words if design else options.words).items() if p not in assumed
     }
     stores = design.stores if design else find_stores(elaborator.sources, top, (), lambda _: False)
-    numbers = (p for p in top.body.parameters if not p.isLocalParam and hasattr(p, "value"))
+    valued = (p for p in top.body.parameters if not p.isLocalParam and hasattr(p, "value"))
+    numbers = (p for p in valued if not (p.initializer and p.initializer.isImplicitString))
     return Inspection(
         tops=root_modules(elaborator.sources),
         top=elaborator.top,
@@ -142,8 +143,8 @@ def _known_fifos(design: Design) -> Iterator[InspectedStorage]:
 
 def _stores(top: Any, stores: Sequence[Store]) -> Iterator[InspectedStorage]:
     for store in stores:
-        tried = next((each for chain in store.chains for each in chain if each.has_flags), None)
-        named = tried or (store.chains[0][0] if store.chains else None)
+        tried = next((each for each in store.own_candidates if each.has_flags), None)
+        named = tried or next(iter(store.own_candidates), None)
         wraps = not store.bits and any(
             each.chains and each.path.startswith(f"{store.path}." if store.path else "")
             for each in stores
@@ -151,7 +152,7 @@ def _stores(top: Any, stores: Sequence[Store]) -> Iterator[InspectedStorage]:
         )
         if (store.is_notable or tried) and not wraps:
             yield InspectedStorage(
-                name=store.path or store.module,
+                name=outside_models(store.path) or store.module,
                 module=store.module,
                 place=store.place,
                 kind="candidate" if tried else "other",

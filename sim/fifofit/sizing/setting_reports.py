@@ -1,5 +1,6 @@
 """What a report says of each setting."""
 
+from fifofit.design import outside_models
 from fifofit.report import Consequence, Reason, SettingReport
 from fifofit.sizing.advice import consequence
 from fifofit.sizing.setting_search import SettingSearch
@@ -18,6 +19,7 @@ def setting_reports(
     for setting in search.variants.settings:
         value = values[setting.parameter]
         arrays = setting.arrays(value)
+        owners = (outside_models(path.rpartition(".")[0] or path) for path in arrays)
         is_kept = setting.is_waited_for is False and value == setting.current
         below = _one_step_less(search, setting, values) if was_sized and not is_kept else None
         meets = below is not None and below.verdict in ("proven", "simulated")
@@ -30,7 +32,7 @@ def setting_reports(
                 parameter=setting.parameter,
                 value=value,
                 current_value=setting.current,
-                fifos=list(dict.fromkeys(path.rpartition(".")[0] or path for path in arrays)),
+                fifos=list(dict.fromkeys(owners)),
                 bits=bits_of(arrays.values()),
                 current_bits=bits_of(setting.arrays(setting.current).values()),
                 resources=resources_of(arrays.values()),
