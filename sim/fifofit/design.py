@@ -91,6 +91,10 @@ class Stream:
         return [self.valid.pin, *ready, *(part.pin for part in self.fields)]
 
     @property
+    def side_pins(self) -> list[str]:
+        return list(dict.fromkeys(part.pin for part in self.fields if part.kind == "side"))
+
+    @property
     def has_ready(self) -> bool:
         return self.ready != NO_READY
 

@@ -60,8 +60,9 @@ def side_band(stream: Stream, bit: int, frame_words: int, traffic: PortTraffic) 
     """Return what a payload bit that is not data holds in each word of a frame."""
     packets, kinds = traffic.packets or (Packet(frame_words),), stream.kinds
     ends = np.cumsum([packet.words for packet in packets]) - 1
-    values = np.full(frame_words, kinds[bit] == "keep", np.uint8)
     pin, place = stream.payload[bit]
+    is_high = kinds[bit] == "keep" or dict(traffic.ties).get(pin, 0) >> place & 1
+    values = np.full(frame_words, is_high, np.uint8)
     if kinds[bit] == "last":
         values[ends] = 1
     elif kinds[bit] == "first":

@@ -25,6 +25,7 @@ class PortTraffic:
     packets: tuple[Packet, ...] = ()  # of one frame, each ending in `tlast`
     is_video: bool = False  # the packets are lines, and `tuser` marks a frame's first word
     is_header: bool = False  # its words per frame grow with the packets of another port
+    ties: tuple[tuple[str, int], ...] = ()  # the side bands that are given a value, by pin
     bursts: tuple[Burst, ...] = ()  # played in turn, for ever
     bursts_mhz: float | None = None  # the clock whose cycles those count, if not the port's own
     start_cycle: int = 0

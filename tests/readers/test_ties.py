@@ -39,3 +39,29 @@ def test_the_rest_are_refused_together_and_the_defaults_are_told(tmp_path):
     report = fifofit.size(tmp_path, tie={"go": 1, "mode": 2}, **options)
     assert report.interval_cycles == 4
     assert any("held: clear=0, enable=1." in each for each in report.warnings)
+
+
+# A word for address n takes n cycles, and one for address 0 is dropped.
+ROUTER = """module top (
+  input clk, input rst, input [7:0] s_tdata, input [2:0] s_tdest, input s_tvalid, output s_tready,
+  output [7:0] m_tdata, output m_tvalid, input m_tready
+);
+  reg [2:0] waited;
+  assign m_tvalid = s_tvalid && s_tdest != 0 && waited == s_tdest - 1, m_tdata = s_tdata;
+  assign s_tready = s_tdest == 0 || (m_tvalid && m_tready);
+  always @(posedge clk) waited <= rst || s_tready ? 0 : waited + (s_tvalid && !m_tvalid);
+endmodule
+"""
+
+
+def test_a_side_band_can_be_tied_and_the_result_is_then_proven(tmp_path):
+    (tmp_path / "top.v").write_text(ROUTER)
+    with pytest.raises(fifofit.DesignError, match=r"--tie can set what is now zero: s_tdest\."):
+        fifofit.check(tmp_path, words={"s": 4})
+    with pytest.raises(fifofit.DesignError, match="8 does not fit in 3 bits"):
+        fifofit.check(tmp_path, words={"s": 4}, tie={"s_tdest": 8})
+
+    report = fifofit.check(tmp_path, words={"s": 4}, tie={"s_tdest": 6})
+
+    assert (report.verdict, report.interval_cycles) == ("proven", 4 * 6)
+    assert {edge.width_bits for edge in report.edges} == {8 + 3, 8}

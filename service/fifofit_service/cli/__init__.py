@@ -66,7 +66,12 @@ def main() -> None:
     Exit status: 0 the target is met, 1 it is not, 2 bad input, 3 a fault of fifofit or the machine.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
-    atexit.register(gc.freeze)  # spares the last collection
+    atexit.register(_spare_last_collection)
     if os.environ.get("FIFOFIT_DEBUG"):
         logging.basicConfig()
         logging.getLogger("fifofit").setLevel(logging.DEBUG)
+
+
+def _spare_last_collection() -> None:
+    if "pyslang" not in sys.modules:  # which would print a list of leaks
+        gc.freeze()

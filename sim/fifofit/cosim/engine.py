@@ -44,7 +44,7 @@ def record_curves(opened: OpenDesign, launcher: Launcher, words: Sequence[int]) 
     def arriving(edge: Edge) -> Payload:
         name, stream = edge.source
         if name is None:
-            return _as_received(samples[stream].payload(), edge)
+            return _as_received(samples[stream].payload(design.traffic.get(stream)), edge)
         return _as_received(
             started[name].result().outputs[design.node(name).stream_index(stream)], edge
         )

@@ -12,7 +12,7 @@ import numpy as np
 from fifofit.design import Design, PinBit, Stream
 from fifofit.errors import DesignError
 from fifofit.frames import check_size, random_frames, read_frames, side_band
-from fifofit.slices.plan import FRAMING
+from fifofit.slices.facts import unspecified_bits
 from fifofit.slices.program import whole_words
 from fifofit.toolchain.cache import key_of
 from fifofit.traffic import PortTraffic
@@ -97,7 +97,8 @@ class TapeWriter:
         if all(kinds[bit] != "data" for bit in bits):
             check_size(words // max(stream.width_bits // 8, 1), stream, stream.name)
             columns = [side_band(stream, bit, words, traffic) for bit in bits]
-            origin = "side bands of zero" * any(kinds[bit] not in FRAMING for bit in bits)
+            unspecified = set(unspecified_bits(design, stream))
+            origin = "side bands of zero" * any(stream.payload[bit] in unspecified for bit in bits)
         else:
             if path := samples.files.get(stream.name):
                 frames = read_frames(path, stream, words, samples.element_bits.get(stream.name))

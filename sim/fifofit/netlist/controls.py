@@ -7,9 +7,10 @@ from typing import Any
 
 from pyslang.ast import EdgeKind, ExpressionKind, StatementKind, TimingControlKind
 
-from fifofit.design import DOMAIN_CLOCKS, Drive, Pin
+from fifofit.design import DOMAIN_CLOCKS, Drive, Pin, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.conventions import Conventions
+from fifofit.netlist.names import is_clock_name
 from fifofit.netlist.nets import Driver, Nets, Source
 from fifofit.netlist.parameters import overridden_parameters
 from fifofit.netlist.ports import symbols_in
@@ -17,14 +18,9 @@ from fifofit.netlist.rewiring import OPEN_PORT, UNKNOWN_CONTENTS
 from fifofit.netlist.streams import memory_mapped_pins
 from fifofit.parser_options import ParserOptions
 
-_CLOCK = re.compile(r"(clk|clock)(?!_?en|e$)", re.I)
 _RESET = re.compile(r"(?<!bu)(?<!fi)(?<!wo)rst|reset", re.I)
 _ACTIVE_LOW = re.compile(r"(rst|reset)_?[nbl]i?(?![a-z])|(?<![a-z])n_?(rst|reset)|_ni?$", re.I)
 _EDGES = (EdgeKind.PosEdge, EdgeKind.NegEdge, EdgeKind.BothEdges)
-
-
-def is_clock_name(name: str) -> bool:
-    return bool(_CLOCK.search(name))
 
 
 def reset_by_name(name: str) -> Drive | None:
@@ -40,17 +36,24 @@ def flipped(drive: Drive) -> Drive:
 
 
 def top_drives(
-    top: str, nets: Nets, in_streams: set[str], options: ParserOptions, conventions: Conventions
+    top: str,
+    nets: Nets,
+    streams: Sequence[Stream],
+    options: ParserOptions,
+    conventions: Conventions,
 ) -> dict[str, str]:
     """Return the drive of each top-level input that is no part of a stream."""
-    pins = {
-        p.pin.name: p.pin for p in nets.ports if p.pin.is_input and p.pin.name not in in_streams
-    }
+    in_streams = {pin for stream in streams for pin in stream.pins}
+    inputs = {port.pin.name: port.pin for port in nets.ports if port.pin.is_input}
+    pins = {name: pin for name, pin in inputs.items() if name not in in_streams}
+    bands = {pin for stream in streams for pin in stream.side_pins} & inputs.keys()
+    for name in bands & options.tie.keys():  # which the stream's traffic then holds
+        _constant(inputs[name], set(), options, ())
     for option, name in [
         ("clock", options.clock),
         ("reset", options.reset),
         *(("clocks", name) for name in options.clocks),
-        *(("tie", name) for name in options.tie),
+        *(("tie", name) for name in options.tie if name not in bands),
     ]:
         if name is not None and name not in pins:
             own = (n for n in pins if not n.startswith((OPEN_PORT, UNKNOWN_CONTENTS)))

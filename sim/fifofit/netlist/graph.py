@@ -116,8 +116,7 @@ class Reader:
         wiring = Scope(self.sources, self.instance, self.nets, "", {})
         streams, self._guesses = with_wired_streams(wiring, streams, self.options.tie)
         streams[None] += unready_streams(self.top, self.nets.ports, streams[None], self.options)
-        used = {pin for stream in streams[None] for pin in stream.pins}
-        drives = top_drives(self.top, self.nets, used, self.options, self._conventions)
+        drives = top_drives(self.top, self.nets, streams[None], self.options, self._conventions)
         self._ties = default_ties(drives, self._conventions)
         self.scope = Scope(self.sources, self.instance, self.nets, "", drives | self._ties)
         # A stream between instances may cross clocks, so then all of them are signals.

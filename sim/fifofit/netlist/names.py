@@ -4,6 +4,11 @@ import re
 
 ESCAPED = r"\\\S+"  # a pattern for an escaped name
 _SIMPLE = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
+_CLOCK = re.compile(r"(clk|clock)(?!_?en|e$)", re.I)
+
+
+def is_clock_name(name: str) -> bool:
+    return bool(_CLOCK.search(name))
 
 
 def written(name: str) -> str:

@@ -31,6 +31,7 @@ from fifofit.netlist.black_boxes import (
 )
 from fifofit.netlist.blocking import with_blocking_assignments
 from fifofit.netlist.initial import initial_fault
+from fifofit.netlist.inouts import with_inouts_cut
 from fifofit.netlist.instrument import LOADERS, instrumented
 from fifofit.netlist.ports import interfaces_at, is_buffer
 from fifofit.netlist.sources import Sources
@@ -210,6 +211,7 @@ class Pieces:
                 text = f"{OLD_KEYWORDS}\n{text}\n`end_keywords"
             if not is_stub:
                 text = instrumented(with_black_boxes(text, boxes or {}), sites, sized)
+            text = with_inouts_cut(text, is_stub=is_stub)
             needs = [path for each in self._packages_in(unit + text) for path in self._files(each)]
             parts = [text] if name in self._packages else [unit, text]
             self._written[key] = needs + [self._write(part) for part in parts if part.strip("; \n")]

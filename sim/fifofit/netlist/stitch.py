@@ -7,8 +7,9 @@ from pathlib import Path
 
 from fifofit.design import Design, Drive, End, Fifo, Stream
 from fifofit.errors import DesignError
-from fifofit.netlist.controls import is_clock_name, reset_by_name
+from fifofit.netlist.controls import reset_by_name
 from fifofit.netlist.missing import missing_modules
+from fifofit.netlist.names import is_clock_name
 from fifofit.netlist.ports import Port, members, ports_of
 from fifofit.netlist.sources import Sources
 from fifofit.netlist.streams import find_streams, memory_mapped_pins

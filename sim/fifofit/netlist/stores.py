@@ -12,8 +12,9 @@ from typing import Any
 from pyslang.ast import BinaryOperator, EvalContext, ExpressionKind, SymbolKind
 
 from fifofit.design import Array, Candidate, Drive, Node, Store, outside_models
-from fifofit.netlist.controls import control_uses, is_clock_name, reset_by_name
+from fifofit.netlist.controls import control_uses, reset_by_name
 from fifofit.netlist.elaboration import Elaborator
+from fifofit.netlist.names import is_clock_name
 from fifofit.netlist.nets import Nets
 from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.parameters import overridden_parameters, whole_number

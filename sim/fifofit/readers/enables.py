@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from fifofit.design import Pin
 from fifofit.errors import DesignError
-from fifofit.netlist.controls import is_clock_name, reset_by_name
+from fifofit.netlist.controls import reset_by_name
+from fifofit.netlist.names import is_clock_name
 from fifofit.netlist.rewiring import Rewiring
 from fifofit.netlist.streams import find_streams, memory_mapped_pins
 from fifofit.netlist.ties import words_of

@@ -81,7 +81,7 @@ def attach(
 def controls_of(module: str, nets: Nets, options: ParserOptions, port: str) -> str:
     """Connect a model's clock and reset, preferring those that are named after its port."""
     tie = {p.pin.name: 0 for p in nets.ports if p.pin.is_input and p.pin.name in options.tie}
-    drives = top_drives(module, nets, set(), replace(options, tie=tie), CONVENTIONS)
+    drives = top_drives(module, nets, (), replace(options, tie=tie), CONVENTIONS)
     pins = sorted(drives, key=lambda pin: not pin.startswith(port))
     clocks = [pin for pin in pins if drives[pin] in (Drive.CLOCK, *DOMAIN_CLOCKS)]
     if len(clocks) > 1 and not clocks[0].startswith(port):

@@ -135,7 +135,11 @@ def _checked(
 
 
 def _port_traffic(port: Stream, options: ParserOptions, root: Path) -> PortTraffic:
-    name, traffic = port.name, PortTraffic(is_strict=port.is_input and not port.has_ready)
+    ties = tuple((pin, options.tie[pin]) for pin in port.side_pins if pin in options.tie)
+    name, traffic = (
+        port.name,
+        PortTraffic(is_strict=port.is_input and not port.has_ready, ties=ties),
+    )
     packets, video, pace = (
         options.packets.get(name),
         options.video.get(name),

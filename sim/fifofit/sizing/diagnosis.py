@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from fifofit.design import Design, Node
+from fifofit.design import Design, Node, outside_models
 from fifofit.errors import DesignError
 from fifofit.runs import Result
 
@@ -72,6 +72,7 @@ def stuck(
                 "reset, a start signal or a register write."
                 if refuses
                 else "It took all that it was given, so check the words per frame of each input."
+                + _side_bands(design)
             )
             return DesignError(
                 code="node-never-answers",
@@ -101,11 +102,19 @@ def stuck(
     )
 
 
+def _side_bands(design: Design) -> str:
+    """Name the side bands that are zero for want of a value, as a router may drop such words."""
+    fed = (port for port in design.ports if port.is_input and design.words.get(port.name))
+    tied = {pin for each in design.traffic.values() for pin, _ in each.ties}
+    pins = dict.fromkeys(pin for port in fed for pin in port.side_pins if pin not in tied)
+    return f" If it drops them, --tie can set what is now zero: {', '.join(pins)}." * bool(pins)
+
+
 def _inner_fifos(design: Design, node: Node) -> str:
     """Name the storage in a node that was not sized, and so may be what is full."""
     inside = [
-        f"{store.path or store.module}"
-        + (f" (--vary {store.chains[0][0].setting})" if store.chains else "")
+        (outside_models(store.path) or store.module)
+        + "".join(f" (--vary {each.setting})" for each in store.own_candidates[:1])
         for store in design.stores
         if node.name == design.top or f"{store.path}.".startswith(f"{node.name}.")
     ]

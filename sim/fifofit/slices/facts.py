@@ -37,9 +37,10 @@ def unspecified_bits(design: Design, port: Stream) -> list[PinBit]:
     """Return the payload that a port's traffic leaves open. Packets have side bands of zero."""
     if design.words.get(port.name) == 0:
         return []
-    has_packets = bool(design.traffic.get(port.name, PortTraffic()).packets)
-    known = (*FRAMING, *["side"] * has_packets)
-    return [bit for bit, kind in zip(port.payload, port.kinds, strict=True) if kind not in known]
+    traffic = design.traffic.get(port.name, PortTraffic())
+    known, tied = (*FRAMING, *["side"] * bool(traffic.packets)), dict(traffic.ties)
+    bits = zip(port.payload, port.kinds, strict=True)
+    return [bit for bit, kind in bits if kind not in known and bit.pin not in tied]
 
 
 def node_facts(design: Design, plan: Plan, groups: dict[str, list[str]]) -> dict[str, NodeFacts]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fifofit.design import UNTRACED, Design, Drive, Edge, End, NeedsRtl, Node, PinBit, Signal
 from fifofit.errors import DesignError
+from fifofit.netlist.names import is_clock_name
 from fifofit.netlist.shell import has_domains, other_bits
 from fifofit.slices.slice import Slice
 from fifofit.slices.slicer import Slicer, Wanted, missing_memory, missing_modules, second_clock
@@ -231,8 +232,6 @@ def _untied(readers: Mapping[str, tuple[Node, str]], advice: Mapping[str, str]) 
 
 def _unsliced_warning(plan: NodePlan) -> str:
     """Refuse what an unsliced model cannot stand for, and return the warning for the rest."""
-    from fifofit.netlist.controls import is_clock_name  # which loads the parser
-
     node, reason = plan.node, plan.slice.unreadable
     if node.black_boxes:
         why = f"Yosys cannot slice the node ({reason}), so they may matter."

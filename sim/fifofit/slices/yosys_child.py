@@ -12,7 +12,7 @@ import resource
 import sys
 from pathlib import Path
 
-from fifofit.netlist.marks import UNKNOWN
+from fifofit.netlist.marks import INOUT, UNKNOWN
 from fifofit.slices.cell import Bit
 from fifofit.slices.cone import MEMORY, Cone, Netlist
 from fifofit.slices.lower import lower
@@ -79,11 +79,13 @@ def _live(bits: list[Bit], cone: Cone) -> list[int]:
 
 
 def _black_boxes(netlist: Netlist, cone: Cone) -> list[str]:
-    """Return the missing modules that drive a cone, or its clocks."""
+    """Return the missing modules that drive a cone, or its clocks. Raises Unsupported."""
     marks = {name: netlist.nets[name]["attributes"].get(UNKNOWN) for name in netlist.ports}
     cones = [cone, netlist.cone(cone.clocks)] if any(marks.values()) else []
     live = (name for name, bits in netlist.ports.items() if any(_live(bits, c) for c in cones))
     spelled = {marks[name] for name in live if marks[name]}  # in bits, eight to a letter
+    if INOUT in spelled:
+        raise Unsupported(f"its timing depends on {INOUT}")
     return sorted(int(bits, 2).to_bytes(len(bits) // 8).decode() for bits in spelled)
 
 
