@@ -247,7 +247,7 @@ class Report(Documented):
     single_frame_drains: bool | None = None
     """One frame, with none behind it, comes out whole. None where it was not tried."""
     survives_stalls: bool | None = None
-    """Seeded stalls at the top-level ports cause no hang. None where it was not tried."""
+    """Seeded stalls at the top-level ports cause no hang or loss. None where it was not tried."""
     any_stalls: Literal["proven", "refuted", "unknown"] | None = None
     """Whether no pattern of stalls at the ports can hang the design. None where it is not told."""
     hang: Hang | None = None

@@ -188,3 +188,17 @@ def test_contradictory_traffic_is_refused_with_its_cause(options, cause, tmp_pat
 def test_a_port_that_is_faster_than_its_clock_is_refused(tmp_path):
     with pytest.raises(fifofit.DesignError, match="faster than its clock"):
         fifofit.check(bare_case("camera", tmp_path), video={"s_axis": "480p60"}, clock_mhz=10)
+
+
+def test_words_that_a_stall_loses_are_not_told_as_a_hang(tmp_path):
+    (tmp_path / "top.v").write_text("""module top (input clk, rst,
+      input [7:0] s_tdata, input s_tvalid, output s_tready,
+      output reg [7:0] m_tdata, output reg m_tvalid, input m_tready);
+      assign s_tready = 1;
+      always @(posedge clk) {m_tvalid, m_tdata} <= {s_tvalid && !rst, s_tdata};
+    endmodule""")
+
+    report = fifofit.check(tmp_path, words={"s": 20})
+
+    assert (report.verdict, report.survives_stalls) == ("proven", False)
+    assert ["make the design drop words" in each for each in report.warnings] == [True]

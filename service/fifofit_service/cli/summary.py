@@ -69,7 +69,11 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Lower bound", _bound(report, report.cost_lower_bound, report.cost_gap)
     trials = [
         (report.single_frame_drains, "a single frame drains", "a single frame does NOT drain"),
-        (report.survives_stalls, "random stalls cause no hang", "random stalls cause a HANG"),
+        (
+            report.survives_stalls,
+            "random stalls cause no hang",
+            "random stalls cause a HANG or LOSS",
+        ),
     ]
     if told := [good if held else bad for held, good, bad in trials if held is not None]:
         yield "Also run", "; ".join(told)

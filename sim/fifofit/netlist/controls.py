@@ -47,8 +47,8 @@ def top_drives(
     inputs = {port.pin.name: port.pin for port in nets.ports if port.pin.is_input}
     pins = {name: pin for name, pin in inputs.items() if name not in in_streams}
     bands = {pin for stream in streams for pin in stream.side_pins} & inputs.keys()
-    for name in bands & options.tie.keys():  # which the stream's traffic then holds
-        _constant(inputs[name], set(), options, ())
+    for band in bands & options.tie.keys():  # only checked, as the stream's traffic holds it
+        _constant(inputs[band], set(), options, ())
     for option, name in [
         ("clock", options.clock),
         ("reset", options.reset),

@@ -132,6 +132,11 @@ def _robustness_warnings(robustness: Robustness | None) -> list[str]:
         warnings.append("A single frame does not come out whole: a node holds words for the next.")
     elif not robustness.single_frame_drains:
         warnings.append("With these depths, a single frame does not come out whole.")
-    if robustness.survives_stalls is False:
+    if robustness.survives_stalls is False and robustness.takes_all:
+        warnings.append(
+            "With these depths, stalls at the top-level ports make the design drop words, or keep "
+            "them: it takes every word, and gives too few."
+        )
+    elif robustness.survives_stalls is False:
         warnings.append("With these depths, stalls at the top-level ports can hang the design.")
     return warnings

@@ -20,6 +20,7 @@ class Robustness:
     single_frame_drains: bool
     node_holds_words: bool  # no FIFO makes a single frame drain
     survives_stalls: bool | None  # not tried with strict ports
+    takes_all: bool  # each run that gives too few words has taken every one
     can_be_cured: bool  # roomy FIFOs let more words out in one of the runs
     gives_more_words: bool = False  # than with roomy FIFOs, in one of the runs
     loses_words: Result | None = None  # a run that takes all its frames, and gives fewer
@@ -54,6 +55,10 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
         single_frame_drains=complete[0] and not holds,
         node_holds_words=holds,
         survives_stalls=None if bench.strict_pace else all(complete[1:]),
+        takes_all=all(
+            is_whole or _missing_words(bench, each, n)
+            for is_whole, (n, each) in zip(complete, results, strict=True)
+        ),
         can_be_cured=not all(complete),
         gives_more_words=any(
             sum(each.edges[i].moved_words - counts.after(n)[i] for i in bench.outputs) > 0

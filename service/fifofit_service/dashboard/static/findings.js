@@ -84,7 +84,7 @@ export function Facts({ report }) {
     ["Lower bound", lowerBound(report)],
     ["Device, estimated", device !== "none" && (was === "none" || was === device ? device : `${device} (was ${was})`)],
     ["Single frame", either(report.single_frame_drains, "Drains", "Does not drain")],
-    ["Random stalls", either(report.survives_stalls, "No hang", "Hang")],
+    ["Random stalls", either(report.survives_stalls, "No hang", "Hang, or loss of words")],
     ["Not sized", report.unsized?.length > 0 && report.unsized.map((left) => html`<p>${left.name} <span class="muted">${left.reason}</span></p>`)],
     ["Any stalls", report.any_stalls === "unknown" ? unproven(report) : report.any_stalls && either(report.any_stalls === "proven", "Proven not to hang", "Hang")],
     ["FIFO profile", report.fifo],
