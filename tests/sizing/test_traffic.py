@@ -201,4 +201,5 @@ def test_words_that_a_stall_loses_are_not_told_as_a_hang(tmp_path):
     report = fifofit.check(tmp_path, words={"s": 20})
 
     assert (report.verdict, report.survives_stalls) == ("proven", False)
-    assert ["make the design drop words" in each for each in report.warnings] == [True]
+    assert "make the design drop words" in report.warnings[-1]
+    assert "hang" not in " ".join(report.warnings)
