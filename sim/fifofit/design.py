@@ -91,6 +91,11 @@ class Stream:
         return [self.valid.pin, *ready, *(part.pin for part in self.fields)]
 
     @property
+    def bits(self) -> list[PinBit]:
+        """What tells streams apart, as those of a vector share their pins."""
+        return [self.valid, *[self.ready] * self.has_ready, *self.payload]
+
+    @property
     def side_pins(self) -> list[str]:
         return list(dict.fromkeys(part.pin for part in self.fields if part.kind == "side"))
 

@@ -63,6 +63,7 @@ def side_band(stream: Stream, bit: int, frame_words: int, traffic: PortTraffic) 
     pin, place = stream.payload[bit]
     is_high = kinds[bit] == "keep" or dict(traffic.ties).get(pin, 0) >> place & 1
     values = np.full(frame_words, is_high, np.uint8)
+    place -= min(part.lsb for part in stream.fields if part.pin == pin)  # of a lane of a vector
     if kinds[bit] == "last":
         values[ends] = 1
     elif kinds[bit] == "first":

@@ -174,3 +174,31 @@ def test_tops_interfaces_take_parameters(tmp_path):
 
     assert set(edges(design).values()) == {(24, 0)}
     assert "in.W, out.W" in refusal(tmp_path, words=words, parameters={"in.WIDTH": 24}).remedy
+
+
+# Each lane rests for `s_tdest` cycles after a packet.
+LANES = """
+module lane (input clk, rst, input s_tlast, input [1:0] s_tdest, input s_tvalid, output s_tready,
+             output m_tvalid, input m_tready);
+  reg [1:0] rest;
+  assign m_tvalid = s_tvalid && !rest, s_tready = m_tready && !rest;
+  always @(posedge clk)
+    rest <= rst ? 0 : rest ? rest - 1 : s_tvalid && s_tready && s_tlast ? s_tdest : 0;
+endmodule
+module top (input clk, rst, input [1:0] s_tlast, input [3:0] s_tdest, input [1:0] s_tvalid,
+            output [1:0] s_tready, output [1:0] m_tvalid, input [1:0] m_tready);
+  for (genvar i = 0; i < 2; i++) begin : g
+    lane one (clk, rst, s_tlast[i], s_tdest[2*i +: 2], s_tvalid[i], s_tready[i],
+              m_tvalid[i], m_tready[i]);
+  end
+endmodule"""
+
+
+@pytest.mark.parametrize(("words", "cycles"), [((9, 5), 9 + 1), ((5, 9), 9 + 3)])
+def test_each_lane_of_the_tops_vector_has_its_own_last_and_side_bands(words, cycles, tmp_path):
+    write(tmp_path, {"top.sv": LANES})
+    given = {"s[0]": words[0], "s[1]": words[1]}
+
+    report = fifofit.check(tmp_path, words=given, tie={"s_tdest": 0b11_01})
+
+    assert (report.verdict, report.interval_cycles) == ("proven", cycles)

@@ -170,9 +170,43 @@ def test_a_fifo_that_nothing_waits_for_keeps_its_depth(tmp_path):
     body = f"""{THROUGH} assign m_axis_tdata = full ? kept : 0;
       push_pop_fifo #(32, 12) line (clk, rst_n, took, s_axis_tdata, full, took && full, kept,
         empty, );"""
-    (setting,) = fifofit.size(design(tmp_path, body), **OPTIONS).settings
+    report = fifofit.size(design(tmp_path, body), **OPTIONS)
 
+    (setting,) = report.settings
     assert (setting.parameter, setting.value, setting.reason.kind) == ("line.DEPTH", 12, "pinned")
+    assert report.cost_gap > 0.5  # it was not shown to need that depth
+
+
+FRAME_FIFO = """module top #(parameter BITS = 7) (input clk, rst,
+  input [7:0] s_tdata, input s_tlast, s_tvalid, output s_tready,
+  output [7:0] m_tdata, output m_tlast, m_tvalid, input m_tready);
+  reg [8:0] rows [0:2**BITS-1];
+  reg [BITS:0] put, whole, got;
+  reg dropping;
+  wire [BITS:0] held = put - got, begun = put - whole;
+  wire drops = dropping || begun[BITS], takes = s_tvalid && s_tready;
+  assign s_tready = !held[BITS] || drops, m_tvalid = got != whole;
+  assign {m_tlast, m_tdata} = rows[got[BITS-1:0]];
+  always @(posedge clk) begin
+    if (takes && drops) {dropping, put} <= {!s_tlast, whole};
+    else if (takes) begin
+      rows[put[BITS-1:0]] <= {s_tlast, s_tdata};
+      put <= put + 1;
+      if (s_tlast) whole <= put + 1;
+    end
+    if (m_tvalid && m_tready) got <= got + 1;
+    if (rst) {put, whole, got, dropping} <= 0;
+  end
+endmodule"""
+
+
+def test_a_frame_fifo_that_drops_what_it_cannot_hold_shrinks_to_hold_a_packet(tmp_path):
+    (tmp_path / "top.v").write_text(FRAME_FIFO)
+
+    report = fifofit.size(tmp_path, words={"s": 12})
+
+    assert (report.verdict, [each.value for each in report.settings]) == ("proven", [4])
+    assert report.settings[0].one_step_less.verdict == "overflow"
 
 
 def test_a_node_that_never_answers_names_the_storage_in_it_that_was_not_sized(tmp_path):

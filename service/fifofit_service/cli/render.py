@@ -113,9 +113,10 @@ def _settings(report: Report) -> Table:
 def _reasons(report: Report, names: _EndNames) -> Table | None:
     """List the reasons that say more than the tables do, the dearest first."""
     rows = [(s.bits, [Text(printable(s.parameter))], s.reason) for s in report.settings]
-    rows += [(e.depth * e.width_bits, [*names(e.source, e.target)], e.reason) for e in report.edges]
+    free = (e for e in report.edges if not (e.reason and e.reason.kind == "pinned"))
+    rows += [(e.depth * e.width_bits, [*names(e.source, e.target)], e.reason) for e in free]
     rows.sort(key=lambda row: -row[0])
-    told = [(ends, why) for _, ends, why in rows if why and why.kind not in ("minimum", "pinned")]
+    told = [(ends, why) for _, ends, why in rows if why and why.kind != "minimum"]
     table = Table.grid()
     table.add_column(overflow="fold")
     for ends, reason in told[:_MOST_REASONS]:

@@ -87,16 +87,16 @@ class Connections:
             for name, each in plan.nodes.items()
             for index, stream in enumerate(each.node.streams)
         }
-        self._pin_port = {pin: End(None, port.name) for port in design.ports for pin in port.pins}
+        port_with = {bit: End(None, port.name) for port in design.ports for bit in port.bits}
         pairs: dict[End, list[tuple[int, int]]] = {}
         signals: dict[tuple[str | End, str], list[tuple[int, int]]] = {}
         for name, each in plan.nodes.items():
             for feed in each.feeds:
-                pair = self._output_bit(feed.node, feed.source), feed.target_bit
+                source = feed.node or (feed.link.source if feed.link else port_with[feed.source])
+                pair = self._output_bit(source, feed.source), feed.target_bit
                 if feed.link:
                     pairs.setdefault(feed.link.target, []).append(pair)
                 else:
-                    source = feed.node or self._pin_port[feed.source.pin]
                     signals.setdefault((source, name), []).append(pair)
         self._signals = {ends: _ranges(each) for ends, each in signals.items()}
         # By a link's target: its payload from the writer, and from a recording of that.
@@ -107,11 +107,15 @@ class Connections:
         }
         self.carries_payloads = any(e.source.node and e.target in pairs for e in design.edges)
 
-    def _output_bit(self, node: str | None, bit: PinBit) -> int:
-        if node is not None:
-            return self._plan.nodes[node].output_bits[bit]
-        tape = self._tapes.of_port.get(self._pin_port[bit.pin].stream)
-        return _PAYLOAD_BIT + tape.places[bit] if tape and bit in tape.places else 0
+    def _output_bit(self, source: str | End, bit: PinBit) -> int:
+        """A port's first is its valid or ready, which also stands for an idle one's payload."""
+        if not isinstance(source, End):
+            return self._plan.nodes[source].output_bits[bit]
+        port, tape = self._design.stream(source), self._tapes.of_port.get(source.stream)
+        if bit in (port.valid, port.ready) or not self._design.words.get(port.name):
+            return 0
+        assert tape
+        return _PAYLOAD_BIT + tape.places[bit]
 
     def wiring(self, shape: Shape) -> Wiring:
         names = list(self._plan.nodes if shape.nodes is None else self._with_groups(shape.nodes))

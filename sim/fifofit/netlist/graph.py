@@ -153,7 +153,7 @@ class Reader:
         ports = sorted(end for e in edges for end in (e.source, e.target) if end.node is None)
         ports_streams = [self.links.streams[end] for end in ports]
         glued = self.streaming.streams.get(self.scope.glue, [])
-        self.streaming.port_pins = {p for s in ports_streams if s not in glued for p in s.pins}
+        self.streaming.port_bits = {b for s in ports_streams if s not in glued for b in s.bits}
         maker.make(self.streaming.streams)
         if simulated := [name for name in self.fifos if name in maker.nodes]:
             self._check_elaborated(simulated)

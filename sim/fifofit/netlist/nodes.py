@@ -33,7 +33,9 @@ class Streaming:
     uncarried: dict[Origin, Drive] = field(default_factory=dict)
     taps: dict[Origin, str] = field(default_factory=dict)  # the nets of edges that are modelled
     wires: dict[tuple[str | None, str], str] = field(default_factory=dict)  # by their two nodes
-    port_pins: set[str] = field(default_factory=set)  # of the top's streams that its glue has not
+    port_bits: set[PinBit] = field(
+        default_factory=set
+    )  # of the top's streams that its glue has not
 
 
 class NodeMaker:
@@ -196,7 +198,7 @@ class NodeMaker:
 
         def kind(item: tuple[int, tuple[PinBit, Origin]]) -> tuple[str | None, str, object]:
             place, (target, (node, source)) = item
-            node = None if node == self._top.glue and source.pin in streaming.port_pins else node
+            node = None if node == self._top.glue and source in streaming.port_bits else node
             tap = streaming.taps.get((node, source)) or streaming.wires.get((node, name), "")
             return node, tap, (target.pin, target.bit - place, source.pin, source.bit - place)
 

@@ -60,8 +60,8 @@ class Problem:
             return sizing
         highest = {name: max(value, floors[name]) for name, value in self.highest.items()}
         search = self.search(choices, sizing, target)
-        floors = with_safe_floors(search, floors, highest)
-        if (least := search.least(floors, highest)) is None:
+        safe_floors = with_safe_floors(search, floors, highest)
+        if (least := search.least(safe_floors, highest)) is None:
             warning = "No values in the ranges meet the target, so these are the largest."
             warnings = [*sizing.warnings, warning]
             return Sizing(depths=sizing.depths, values=highest, warnings=warnings)
@@ -72,7 +72,7 @@ class Problem:
             depths=sizing.depths,
             values=least.values,
             outcome=least.outcome,
-            values_bound=least.lower_bound,
+            values_bound=least.lower_bound - search.cost(safe_floors) + search.cost(floors),
             lower_bound=sizing.lower_bound,
             warnings=[*sizing.warnings, *[deepened] * search.robust],
         )

@@ -5,14 +5,14 @@ until it is full, or may never look whether it is.
 """
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from fifofit.design import End
 from fifofit.runs import Boundary, Limits
 from fifofit.sizing.robust import try_robustness
 from fifofit.sizing.setting_search import SettingSearch
-from fifofit.sizing.settings import Values
+from fifofit.sizing.settings import Setting, Values
 from fifofit.sizing.variants import IllegalValues
 
 _FILLING_PAUSES = 64  # each as long as a few frames
@@ -53,15 +53,18 @@ def with_safe_floors(search: SettingSearch, floors: Values, highest: Values) -> 
     unknown = [each for each in found if each.is_waited_for is None]
     outputs = [search.bench.design.edges[index].target for index in search.bench.outputs]
     most = intake(search, highest, outputs) if unknown else 0
+
+    def waits_at_first(setting: Setting, values: Iterable[int]) -> bool:
+        for value in (n for n in values if setting.is_legal(n) and setting.confirm(n)):
+            with contextlib.suppress(IllegalValues):
+                return intake(search, highest | {setting.parameter: value}, outputs) < most
+        return False
+
     for each in unknown:
         powers = (1 << bits for bits in range(each.current.bit_length()))
-        small = (n for n in sorted({*range(1, 9), *powers}) if each.floor <= n < each.current)
-        for least in (n for n in small if each.is_legal(n) and each.confirm(n)):
-            with contextlib.suppress(IllegalValues):
-                each.is_waited_for = (
-                    intake(search, highest | {each.parameter: least}, outputs) < most
-                )
-                break
+        below = [n for n in sorted({*range(1, 9), *powers}) if each.floor <= n < each.current]
+        # A frame FIFO drops a packet that it cannot hold whole, and waits only with room for one.
+        each.is_waited_for = waits_at_first(each, below) or waits_at_first(each, below[:0:-1])
     return floors | {each.parameter: each.current for each in found if not each.is_waited_for}
 
 

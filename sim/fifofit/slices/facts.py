@@ -15,16 +15,16 @@ _Output = tuple[str, int]  # a node, and an output bit of its slice
 def groups_of(design: Design, plan: Plan) -> dict[str, list[str]]:
     """Return, by node, all that signals or FIFOs as written tie it to. Those run only together."""
     at_port = {
-        pin: other.node
+        bit: other.node
         for edge in design.edges
         for link in links_of(edge)
         for end, other in ((link.source, link.target), (link.target, link.source))
         if end.node is None
-        for pin in design.stream(end).pins
+        for bit in design.stream(end).bits
     }
     pairs = [(hop.source.node, hop.target.node) for edge in design.edges for hop in edge.hops]
     for name, each in plan.nodes.items():
-        pairs += [(name, f.node or at_port[f.source.pin]) for f in each.feeds if not f.link]
+        pairs += [(name, f.node or at_port[f.source]) for f in each.feeds if not f.link]
     groups = {name: [name] for name in plan.nodes}
     for a, b in pairs:
         if a and b and groups[a] is not groups[b]:
