@@ -203,3 +203,17 @@ def test_words_that_a_stall_loses_are_not_told_as_a_hang(tmp_path):
     assert (report.verdict, report.survives_stalls) == ("proven", False)
     assert "make the design drop words" in report.warnings[-1]
     assert "hang" not in " ".join(report.warnings)
+
+
+def test_a_stall_that_sets_words_moving_for_ever_ends_the_run(tmp_path):
+    (tmp_path / "top.v").write_text("""module top (input clk, rst,
+      input [7:0] s_tdata, input s_tvalid, output s_tready,
+      output [7:0] m_tdata, output m_tvalid, input m_tready);
+      reg stuck;
+      always @(posedge clk) stuck <= !rst && (stuck || (s_tvalid && !m_tready));
+      assign s_tready = m_tready, m_tvalid = s_tvalid || stuck, m_tdata = s_tdata;
+    endmodule""")
+
+    report = fifofit.check(tmp_path, words={"s": 20})
+
+    assert (report.interval_cycles, report.survives_stalls) == (20, False)

@@ -343,7 +343,11 @@ class Nets:
                 case Driver() as driver:
                     found.add(driver._replace(inverted=False))
                 case Logic(reads):
-                    todo += [self._resolve(t) for s in reads - seen for t in self._whole(s)]
+                    for terms in (self._drivers.get(symbol, ()) for symbol in reads - seen):
+                        # All the bits of a memory have one driver.
+                        todo += (
+                            self._resolve(next(run)) for _, run in itertools.groupby(terms, id)
+                        )
                     seen |= reads
         return found
 

@@ -109,7 +109,10 @@ def _run_warnings(
     if outcome.is_deadlock and any(states[index].period_words for index in bench.ports):
         still = (edges[index] for index in bench.ports if not states[index].period_words)
         names = ", ".join(str(e.target if e.target.node is None else e.source) for e in still)
-        warnings.append(f"Other ports keep moving words, but these are starved for ever: {names}.")
+        warnings.append(
+            f"Other ports keep moving words, but these are starved for ever: {names}. An arbiter "
+            "with priorities does that to inputs that never rest, so give them their `pace`."
+        )
     elif survey.best is None:
         warnings.append("Even with roomy FIFOs on every edge, the design does not keep running.")
     if verdict == "too_slow" and limit is not None and (outcome.latency_cycles or 0) > limit:

@@ -13,6 +13,7 @@ STALLED_FRAMES = 3
 _STALL_WORK = 3_000_000  # small designs get more seeds
 _MOST_SEEDS = 8
 _PACED_FRAMES = 16
+_MOST_PAUSES = 1024  # for each frame and port, after which words are taken to move for ever
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +89,8 @@ def _ever_shorter(bench: Testbench, timings: Sequence[Timing], missing: int) -> 
 
 def is_complete(bench: Testbench, result: Result, frames: int) -> bool:
     most = bench.counts.after(frames)
-    return not result.missed_port and all(
+    is_endless = result.stop == "budget"  # as where a FIFO that is too small repeats its words
+    return not (result.missed_port or is_endless) and all(
         result.edges[i].moved_words >= most[i] for i in bench.outputs
     )
 
@@ -100,7 +102,8 @@ def finite_run(bench: Testbench, timings: Sequence[Timing], frames: int) -> Run:
         if ports[end := bench.design.edges[index].target].is_strict:
             ports[end] = replace(ports[end], limit_words=most[index])
     pause = 2 * bench.pace_cycles + 16 + bench.counts.frame_cycles + bench.longest_rest
-    limits = Limits(watch_cycles=pause, quiet_cycles=4 * pause)
+    most_cycles = _MOST_PAUSES * (frames + len(bench.ports)) * pause
+    limits = Limits(watch_cycles=pause, quiet_cycles=4 * pause, max_cycles=most_cycles)
     return Run(timings=dict(enumerate(timings)), limits=limits, boundaries=ports)
 
 
