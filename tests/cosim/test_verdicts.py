@@ -7,6 +7,7 @@ import pytest
 
 import fifofit
 from fifofit import EdgeDepth, job
+from fifofit.report import Deadlock
 from support import finn_folder, hls_folder
 from support.reading import write
 
@@ -101,3 +102,14 @@ def test_a_kernel_runs_call_after_call_with_its_memory_at_sized_depths(tmp_path)
     assert report.interval_cycles == sizing.interval_cycles
     assert report.latency_cycles == sizing.latency_cycles
     assert "profile" in [edge.simulated_as for edge in report.edges]
+
+
+def test_a_deadlock_that_lies_beyond_the_run_is_no_misprediction(monkeypatch):
+    late = {"verdict": "deadlock", "deadlock": Deadlock(cycle=10**9, ring=[])}
+    honest = job.check_design
+    monkeypatch.setattr(job, "check_design", lambda *given: honest(*given).model_copy(update=late))
+
+    report = residual(60)
+
+    assert report.verdict == "inconclusive"
+    assert "cycle 1,000,000,000, after this run" in report.failures[0].message

@@ -137,7 +137,7 @@ def test_vivados_dialect_as_newer_versions_of_finn_write_it(design_of):
         function loads_t loads();  // constant, though in a generate block
           return '{W, 1};
         endfunction
-        localparam loads_t LOADS = loads();
+        localparam loads_t LOADS = loads(); localparam UNTYPED[2] = '{W, 1};
       end
     `default_nettype wire
     endmodule"""

@@ -10,6 +10,7 @@ from fifofit.cosim.result import CosimFailure
 from fifofit.cosim.simulator import Run
 from fifofit.design import End
 from fifofit.report import Interval, Report
+from fifofit.sizing.final_run import STARVED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +88,17 @@ class Comparison:
         is_estimate = self.prediction.verdict == "simulated" and not self.prediction.worst_packets
         return "The prediction is an estimate." if is_estimate else ""
 
+    def _unseen_deadlock(self, run: Run) -> str:
+        """Return why a run that ended could not show the predicted deadlock, if it could not."""
+        if run.end != "complete" or not (deadlock := self.prediction.deadlock):
+            return ""
+        if any(warning.startswith(STARVED) for warning in self.prediction.warnings):
+            return (
+                "A port is predicted to starve, but has its turn here once the others have ended."
+            )
+        is_later = deadlock.cycle >= run.cycles
+        return f"A deadlock is predicted for cycle {deadlock.cycle:,}, after this run." * is_later
+
     def _differences(self, run: Run) -> Iterator[tuple[str, str]]:
         """Yield each with its excuse, which may be empty."""
         prediction, start = self.prediction, self._start_excuse(run)
@@ -99,7 +111,7 @@ class Comparison:
             )
         if run.end != "complete":
             return
-        if prediction.verdict == "deadlock":
+        if prediction.verdict == "deadlock" and not self._unseen_deadlock(run):
             yield f"A deadlock is predicted, but {len(run.frame_ends)} frames came out.", start
         if not violation and prediction.latency_cycles not in (None, run.latency_cycles):
             text = f"The latency is {run.latency_cycles} cycles, not {prediction.latency_cycles}."
@@ -126,6 +138,8 @@ class Comparison:
         prediction, top = self.prediction, self.prediction.top
         if binding := [text for text, excuse in self._differences(run) if not excuse]:
             yield CosimFailure(kind="mispredicted", place=top, message=" ".join(binding))
+        if unseen := self._unseen_deadlock(run):
+            yield CosimFailure(kind="inconclusive", place=top, message=unseen)
         if (violation := prediction.violation) and not has_others:
             is_past = violation.cycle is not None and violation.cycle < run.cycles
             yield CosimFailure(

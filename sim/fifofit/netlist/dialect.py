@@ -14,6 +14,7 @@ REPAIRABLE = (
     Diags.TypeRefDeclVar,
     Diags.BadAssignmentPatternType,
     Diags.ConstEvalFunctionInsideGenerate,
+    Diags.UnpackedArrayParamType,
 )
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _WORD = re.compile(rb"[A-Za-z_]\w*")
@@ -46,6 +47,9 @@ def repairs(code: Any, at: int, data: bytes, root: Any) -> Iterator[Edit]:
     elif code == Diags.BadAssignmentPatternType:
         if scalar := re.match(rb"'\{[ \t]*default[ \t]*:([^{},\n]+)\}", data[at:]):
             yield at, at + scalar.end(), scalar[1]
+    elif code == Diags.UnpackedArrayParamType:
+        if named := re.search(rb"\b(?:parameter|localparam)(\s+\w*\s*)$", data[:at][-200:]):
+            yield at - len(named[1]), at - len(named[1]), b" int"
     elif root is not None:
         yield from _hoist(at, data, root)
 

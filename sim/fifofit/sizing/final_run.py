@@ -19,6 +19,7 @@ from fifofit.sizing.robust import Robustness, try_robustness
 from fifofit.sizing.survey import Survey
 from fifofit.sizing.testbench import Outcome, Testbench
 
+STARVED = "Other ports keep moving words, but these are starved for ever"
 _TRACED_LAPS = 3
 
 
@@ -110,8 +111,8 @@ def _run_warnings(
         still = (edges[index] for index in bench.ports if not states[index].period_words)
         names = ", ".join(str(e.target if e.target.node is None else e.source) for e in still)
         warnings.append(
-            f"Other ports keep moving words, but these are starved for ever: {names}. An arbiter "
-            "with priorities does that to inputs that never rest, so give them their `pace`."
+            f"{STARVED}: {names}. An arbiter with priorities does that to inputs that never rest, "
+            "so give them their `pace`."
         )
     elif survey.best is None:
         warnings.append("Even with roomy FIFOs on every edge, the design does not keep running.")
