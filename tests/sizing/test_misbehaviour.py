@@ -31,7 +31,7 @@ def refused(folder, body, words=8):
     return caught.value
 
 
-def test_an_input_that_an_arbiter_starves_is_named(tmp_path):
+def arbitrated(folder):
     arbiter = """module arbiter (input clk, input [7:0] a_tdata, input a_tvalid, output a_tready,
       input [7:0] b_tdata, input b_tvalid, output b_tready,
       output [7:0] m_tdata, output m_tvalid, input m_tready);
@@ -43,8 +43,11 @@ def test_an_input_that_an_arbiter_starves_is_named(tmp_path):
     )
     ports = f"{PORTS}, input [7:0] low_tdata, input low_tvalid, output low_tready"
     text = top(f"arbiter n (clk, {', '.join(pins)});", ports=ports) + arbiter
+    return write(folder, {"top.v": text})
 
-    report = fifofit.size(write(tmp_path, {"top.v": text}), words={"in": 8, "low": 8})
+
+def test_an_input_that_an_arbiter_starves_is_named(tmp_path):
+    report = fifofit.size(arbitrated(tmp_path), words={"in": 8, "low": 8})
 
     assert not report.met
     assert any("starved for ever: low" in warning for warning in report.warnings)
@@ -106,3 +109,15 @@ def test_an_endless_initial_block_is_refused(tmp_path):
 
     assert "node.v" in error.place
     assert "loop" in error.cause
+
+
+def test_a_slow_source_at_an_arbiter_does_not_make_every_trial_late(tmp_path, monkeypatch):
+    # As where turns make the slow source's frames uneven, the best is that of a full run.
+    monkeypatch.setattr("fifofit.sizing.survey._at_own_pace", lambda *_: None)
+    pace = {"in": {"burst_words": 8, "idle_cycles": 1993}, "low": {"idle_cycles": 6}}
+
+    report = fifofit.size(arbitrated(tmp_path), words={"in": 8, "low": 101}, pace=pace)
+
+    assert report.verdict == "proven"
+    assert report.interval_cycles == pytest.approx((8 + 101) / (8 / 2001 + 1 / 7), rel=0.01)
+    assert max(edge.depth for edge in report.edges) <= 2

@@ -23,6 +23,7 @@ _ROOM_FRAMES = (2, 32, 512)  # what a roomy FIFO holds, tried in turn
 _ROOM_WORDS = 256  # and this much more, for frames that are shorter than a pipeline
 _LONGEST_LAP = 12
 _LONG_FRAME_CYCLES, _SETTLING_LAPS = 200_000, 16
+_BLURRED_LAPS = 1024  # of which the later half is timed
 _SUSPICIOUS_REPEAT = 8
 
 # Records every port's curve by other means, given the words per frame of each edge.
@@ -99,6 +100,8 @@ def survey(
         or all(c.interval_cycles < paces[limit] for c in characters.values())
     )
     choices, best = _find_best(bench, choices, paces[limit] if is_sure else None)
+    if best and (best.interval_cycles or math.inf) < paces[limit]:
+        bench = replace(bench, is_in_step=False)
     if bench.strict_pace and best and (best.interval_cycles or 0) > bench.strict_pace[1]:
         best = None  # the FIFOs only put the moment off
     # The pointers of a FIFO that is being sized say nothing of the frames, which packets settle.
@@ -202,11 +205,8 @@ def _find_best(
             each.timing(each.floor) if is_untouchable(edge) else each.profile.unbounded(room)
             for each, room, edge in zip(roomy, rooms, bench.design.edges, strict=True)
         ]
-        if own_cycles:
-            outcome = bench.run(bench.trial_run(timings, Target(own_cycles), 1))
-            if outcome.meets(Target(own_cycles)):
-                interval = outcome.interval_cycles if outcome.is_exact else own_cycles
-                return roomy, Target(interval, outcome.latency_cycles)
+        if own_cycles and (best := _at_own_pace(bench, timings, own_cycles)):
+            return roomy, best
         outcome = _settled(bench, timings)
         if (
             found
@@ -223,6 +223,22 @@ def _find_best(
     if outcome.interval_cycles is None:
         return found[0][0], None
     return roomy, Target(outcome.interval_cycles, outcome.latency_cycles)
+
+
+def _at_own_pace(bench: Testbench, timings: Sequence[Timing], cycles: Fraction) -> Target | None:
+    """Return the best, if FIFOs keep the pace of the slowest node or port.
+
+    With several clocks, a lap's end is seen only to a cycle of each, and the pointers of a roomy
+    FIFO take long to come round. So the mean of some laps is enough.
+    """
+    run = bench.trial_run(timings, Target(cycles), 1)
+    is_blurred = bench.design.has_domains and (run.limits.max_laps or 0) > _BLURRED_LAPS
+    limits = replace(run.limits, max_laps=_BLURRED_LAPS) if is_blurred else run.limits
+    outcome = bench.run(replace(run, limits=limits))
+    blur = Fraction(2 * len(bench.design.clocks), _BLURRED_LAPS) * is_blurred
+    if not outcome.meets(Target(cycles + (0 if outcome.is_exact else blur))):
+        return None
+    return Target(outcome.interval_cycles if outcome.is_exact else cycles, outcome.latency_cycles)
 
 
 def _settled(bench: Testbench, timings: Sequence[Timing]) -> Outcome:

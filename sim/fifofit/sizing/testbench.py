@@ -80,6 +80,8 @@ class Testbench:
     seed: int
     is_mix: bool  # see RunRules
     meter: Meter
+    # Else some ports outrun others, as at an arbiter, and one edge's laps foretell nothing.
+    is_in_step: bool = True
     _loops: dict[frozenset[int], list[int]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -226,7 +228,7 @@ class Testbench:
         run = self.full_run(timings)
         pause = run.limits.watch_cycles or 0
         lap_cycles = (target.interval_cycles or 16 * pause) * self.lap_frames
-        guesses = settle_laps is not None and not self.is_sampled
+        guesses = settle_laps is not None and self.is_in_step and not self.is_sampled
         patience = _PATIENCE_WORK * self.pace_cycles // (self.pace_cycles + sum(self.counts.words))
         limits = replace(
             run.limits,
