@@ -114,10 +114,10 @@ def test_an_endless_initial_block_is_refused(tmp_path):
 def test_a_slow_source_at_an_arbiter_does_not_make_every_trial_late(tmp_path, monkeypatch):
     # As where turns make the slow source's frames uneven, the best is that of a full run.
     monkeypatch.setattr("fifofit.sizing.survey._at_own_pace", lambda *_: None)
-    pace = {"in": {"burst_words": 8, "idle_cycles": 1993}, "low": {"idle_cycles": 6}}
+    pace = {"in": {"burst_words": 8, "idle_cycles": 299}, "low": {"idle_cycles": 46}}
 
-    report = fifofit.size(arbitrated(tmp_path), words={"in": 8, "low": 101}, pace=pace)
+    report = fifofit.size(arbitrated(tmp_path), words={"in": 8, "low": 3}, pace=pace)
 
     assert report.verdict == "proven"
-    assert report.interval_cycles == pytest.approx((8 + 101) / (8 / 2001 + 1 / 7), rel=0.01)
+    assert report.interval_cycles == pytest.approx((8 + 3) / (8 / 307 + 1 / 47))
     assert max(edge.depth for edge in report.edges) <= 2
