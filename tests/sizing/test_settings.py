@@ -6,6 +6,9 @@ import subprocess
 import pytest
 
 import fifofit
+from fifofit.design import Array, Storage
+from fifofit.options import Span
+from fifofit.sizing.settings import Setting
 from support.plain_bench import Port, measure
 from support.reading import write
 from support.reports import values
@@ -171,3 +174,12 @@ def test_an_unknown_parameter_is_refused_by_name(tmp_path):
 
     assert caught.value.code == "unknown-setting"
     assert "skip.DEEP" in str(caught.value)
+
+
+def test_a_logarithm_of_zero_that_builds_no_array_is_still_a_logarithm():
+    def probe(paths, given):
+        size = given.get("SIZE", 0)
+        arrays = {"ram.rows": Array(1 << size, 8)} if size > 5 else {}
+        return Storage(values={"SIZE": size}, arrays=arrays, registers={"q": Array(1, 8 + size)})
+
+    assert Setting("SIZE", Span(), probe).holding(300, 0) == 9

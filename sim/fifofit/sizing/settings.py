@@ -53,7 +53,7 @@ class Setting:
         self.floor = min(1, self.current) if span.min is None else span.min
 
         # What it sizes is what differs between two of its values.
-        above = 1 << self.current.bit_length()
+        above = 1 << max(self.current, 1).bit_length()
         trials = (self.current + 1, above, self.current // 2, 2 * above, 4 * above)
         small = (value for value in trials if value <= self.current + 1 or self._may_double())
         legal = (self._storage(value) for value in small if value > 0 and self.is_legal(value))
