@@ -58,6 +58,20 @@ def sqlite_locked(service):
         yield
 
 
+def test_a_waiting_client_is_told_the_stage_of_a_running_job(tmp_path):
+    with Service(tmp_path) as service:
+        id = submit(service)
+        held, stages = hold(service), []
+
+        def on_progress(progress):
+            stages.append(progress.stage)
+            if held:
+                held.pop().resume()
+
+        assert service.client.wait(id, on_progress).state == "succeeded"
+        assert stages[0] == "read"
+
+
 def test_jobs_survive_the_killing_of_the_server(tmp_path, database):
     with Service(tmp_path, *database) as service, ThreadPoolExecutor(1) as pool:
         running, waiting = submit(service), submit(service, seed=1)

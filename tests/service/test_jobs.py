@@ -73,7 +73,7 @@ def test_a_check_that_finds_a_deadlock_has_succeeded(service, tmp_path):
     report = service.client.check(folder, depths, on_progress=stages.append, **options)
 
     assert (report.method, report.verdict) == ("check", "deadlock")
-    assert report.curves and stages[0].stage == "upload" and "read" in {p.stage for p in stages}
+    assert report.curves and stages[0].stage == "upload"
     (saved := tmp_path / "report.json").write_text(report.model_dump_json())
     printed = command(folder, "--url", service.url, "--depths", saved, *expected["flags"].split())
     assert printed.returncode == 1 and "deadlock" in printed.stdout
