@@ -12,7 +12,7 @@ from fifofit import EdgeDepth
 from fifofit.examples import write_example
 from support.browsing import assert_fits, button, column, download, figure, press, unfold
 from support.captures import capture
-from support.first_release import upgraded_service
+from support.releases import upgraded_service
 from support.service import CASES, Service, zipped
 from support.written import written_case
 

@@ -1,4 +1,4 @@
-"""Today's service, started on a data folder that the first release wrote."""
+"""Today's service, started on the data folders that releases wrote."""
 
 import json
 import sys
@@ -6,12 +6,19 @@ import sys
 import pytest
 
 from fifofit import Curves, Report
-from support.first_release import STORED, upgraded_service
+from support.releases import FIRST, SECOND, upgraded_service
 
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     with upgraded_service(tmp_path_factory.mktemp("upgrade")) as service:
+        service.jobs = {job.name: job for job in service.client.jobs()}
+        yield service
+
+
+@pytest.fixture(scope="module")
+def second(tmp_path_factory):
+    with upgraded_service(tmp_path_factory.mktemp("upgrade"), SECOND) as service:
         service.jobs = {job.name: job for job in service.client.jobs()}
         yield service
 
@@ -24,18 +31,44 @@ def holds(new, old):
     return new == old
 
 
+def whole_report(service, folder, name):
+    """Return a stored job's report, once all that was stored of it is seen to be read."""
+    id = service.jobs[name].id
+    read, routes = {"report.json": service.client.result(id)}, ["log"]
+    if isinstance(read["report.json"], Report):
+        read["curves.json"] = Curves.model_validate_json(service.client.artifact(id, "curves.json"))
+        routes += ["exports/csv", "curves/0", "page"]
+
+    for file, value in read.items():
+        (stored,) = folder.glob(f"store/jobs/{id}/*/{file}")
+        assert holds(value.model_dump(mode="json"), json.loads(stored.read_text()))
+    for route in routes:
+        assert service.http.get(f"/v1/jobs/{id}/{route}").status_code == 200
+    return read["report.json"]
+
+
 @pytest.mark.parametrize("name", ["sized", "checked", "cosimulated", "listed"])
 def test_results_open_whole(service, name):
-    id = service.jobs[name].id
-    report = service.client.result(id)
-    curves = Curves.model_validate_json(service.client.artifact(id, "curves.json"))
-
+    report = whole_report(service, FIRST, name)
     assert isinstance(report, Report) and report.verdict == "proven"
-    for read, file in ((report, "report.json"), (curves, "curves.json")):
-        (stored,) = STORED.glob(f"store/jobs/{id}/*/{file}")
-        assert holds(read.model_dump(mode="json"), json.loads(stored.read_text()))
-    for route in ("exports/csv", "curves/0", "page"):
-        assert service.http.get(f"/v1/jobs/{id}/{route}").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [
+        ("packets", "proven"),
+        ("clocks", "proven"),
+        ("overflow", "overflow"),
+        ("cosimulated", "mismatch"),
+    ],
+)
+def test_results_with_settings_and_traffic_open_whole(second, name, verdict):
+    assert whole_report(second, SECOND, name).verdict == verdict
+
+
+def test_a_waiting_check_of_a_setting_is_run(second):
+    report = second.client.result(second.client.wait(second.jobs["waiting"].id).id)
+    assert (report.verdict, [each.value for each in report.settings]) == ("proven", [192])
 
 
 def test_a_cosimulation_that_ran_as_a_check_is_shown_as_one(service):

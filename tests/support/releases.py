@@ -1,4 +1,4 @@
-"""A data folder that the first release wrote."""
+"""The data folders that releases wrote."""
 
 import shutil
 import sqlite3
@@ -8,13 +8,13 @@ from pathlib import Path
 
 from support.service import Service
 
-STORED = Path(__file__).parents[1] / "service/data_v1"
+FIRST, SECOND = (Path(__file__).parents[1] / f"service/data_v{n}" for n in (1, 2))
 
 
-def upgraded_service(folder):
-    """Return today's service, not yet started, on a copy of that folder."""
+def upgraded_service(folder, stored=FIRST):
+    """Return today's service, not yet started, on a copy of a stored folder."""
     service = Service(folder)
-    shutil.copytree(STORED, service.data)
+    shutil.copytree(stored, service.data)
     for path in (service.data / "jobs.sql", *service.data.rglob("log.txt")):
         path.write_text(path.read_text().replace("/opt/fifofit", sys.prefix))  # upgraded in place
     with closing(sqlite3.connect(service.data / "jobs.sqlite")) as connection:
