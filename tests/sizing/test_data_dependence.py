@@ -64,6 +64,13 @@ def test_a_memory_that_timing_depends_on_is_loaded_or_else_missed(tmp_path):
         assert with_samples(tmp_path, [[0x00, 0x10, 0x20, 0x20]]).interval_cycles == 8 + waits
 
 
+def test_a_load_that_a_parameter_turns_off_needs_no_file(tmp_path):
+    fill = "initial if (S0 == 8) for (int i = 0; i < 4; i++) entries[i] = 2; else $readmemh"
+    text = LOOKUP.replace("initial $readmemh", fill)
+    chain(4, ("lookup", {}), ("dwell", {})).write(tmp_path, text)
+    assert with_samples(tmp_path, [[0x00, 0x10, 0x20, 0x20]]).interval_cycles == 8 + 4 * 2
+
+
 def test_timing_that_depends_only_on_tlast_is_proven(tmp_path):
     chain(1, ("pipe", {})).write(tmp_path)
     (tmp_path / "top.sv").write_text(PACKETS)

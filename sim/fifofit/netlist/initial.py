@@ -1,4 +1,4 @@
-"""Finds the initial blocks that end or hang a simulation before its first cycle."""
+"""Tells what parameters alone decide of a block: the calls it may make, and if it ends or hangs."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -49,6 +49,18 @@ def initial_fault(process: Any, place_of: Callable[[Any], str]) -> DesignError |
                 remedy="Correct what it complains of.",
             )
     return None
+
+
+def possible_calls(process: Any) -> list[Any]:
+    """Return a block's calls, but for those in a branch that constants rule out."""
+    context, calls, branches, ruled_out = EvalContext(process), list[Any](), list[Any](), set[Any]()
+    wanted = {ExpressionKind.Call: calls.append, StatementKind.Conditional: branches.append}
+    process.visit(lookup_table=wanted)
+    for each in (each for each in branches if len(each.conditions) == 1):
+        holds = _truth(each.conditions[0].expr, context)
+        if holds is not None and (dead := each.ifFalse if holds else each.ifTrue) is not None:
+            dead.visit(lookup_table={ExpressionKind.Call: ruled_out.add})
+    return [call for call in calls if call not in ruled_out]
 
 
 def _truth(expression: Any, context: Any) -> bool | None:

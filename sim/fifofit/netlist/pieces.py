@@ -30,7 +30,7 @@ from fifofit.netlist.black_boxes import (
     with_black_boxes,
 )
 from fifofit.netlist.blocking import with_blocking_assignments
-from fifofit.netlist.initial import initial_fault
+from fifofit.netlist.initial import initial_fault, possible_calls
 from fifofit.netlist.inouts import with_inouts_cut
 from fifofit.netlist.instrument import LOADERS, instrumented
 from fifofit.netlist.ports import interfaces_at, is_buffer
@@ -85,10 +85,6 @@ class Pieces:
         contents = Contents(is_glue=as_glue)
         boxes_in: dict[Any, dict[int, Outputs | None]] = {}
 
-        def on_call(call: Any, inner: Any) -> None:
-            if call.subroutineName in LOADERS:
-                contents.loads.append(self._load(call, inner, instance))
-
         def on_instance(inner: Any) -> None:
             if as_glue and inner != instance and inner.isModule and not is_buffer(inner):
                 contents.stubs[inner.definition.name] = None
@@ -121,7 +117,8 @@ class Pieces:
         def on_process(process: Any, *, may_load: bool) -> None:
             contents.fault = contents.fault or initial_fault(process, self._sources.place)
             if may_load and "$readmem" in str(process.syntax):
-                process.visit(lookup_table={ExpressionKind.Call: lambda c: on_call(c, process)})
+                calls = (c for c in possible_calls(process) if c.subroutineName in LOADERS)
+                contents.loads += [self._load(call, process, instance) for call in calls]
 
         on_instance(instance)
         return contents

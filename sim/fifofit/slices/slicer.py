@@ -81,7 +81,7 @@ def missing_memory(node: Node, load: MemoryLoad, why: str) -> DesignError:
         + (
             f"no one file in the design's folder stands for {load.requested}."
             if load.requested
-            else "the name of its file is not a constant."
+            else "the name of its file is empty, or not a constant."
         ),
         remedy="Put that file in the design's folder, below a folder of the name that it had.",
     )
