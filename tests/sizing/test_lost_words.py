@@ -66,3 +66,33 @@ def test_a_loss_is_found_and_placed_in_a_run_that_never_recurs(tmp_path):
     write(tmp_path, {"top.v": CARELESS, "parts.v": (HERE / "random_parts.v").read_text()})
     report = fifofit.check(tmp_path, top="top", words={"s_axis": 40}, max_cycles=5000)
     assert (report.verdict, report.violation.place) == ("overflow", "first")
+
+
+# Its own reset lasts 5 cycles longer than the top's, and it says that it is ready meanwhile.
+SLOW_TO_WAKE = """module top (input clk, rst_n,
+  input [7:0] s_axis_tdata, input s_axis_tvalid, output s_axis_tready,
+  output [7:0] m_axis_tdata, output m_axis_tvalid, input m_axis_tready);
+  reg [4:0] awake;
+  always @(posedge clk) awake <= rst_n ? {awake, 1'b1} : 0;
+  assign {s_axis_tready, m_axis_tdata} = {m_axis_tready, s_axis_tdata};
+  assign m_axis_tvalid = s_axis_tvalid && awake[4];
+endmodule
+"""
+
+
+@pytest.mark.parametrize(
+    ("strict", "start_cycle", "verdict"),
+    [(True, 4, "overflow"), (False, 4, "proven"), (True, 5, "proven"), (False, 5, "proven")],
+)
+def test_words_lost_just_after_reset_are_not_taken_for_words_held(
+    tmp_path, strict, start_cycle, verdict
+):
+    write(tmp_path, {"top.v": SLOW_TO_WAKE})
+    pace = {"burst_words": 8, "idle_cycles": 8, "start_cycle": start_cycle, "strict": strict}
+
+    report = fifofit.size(tmp_path, words={"s_axis": 8}, pace={"s_axis": pace})
+
+    told = " ".join(report.warnings)
+    assert report.verdict == verdict and "holds words" not in told
+    assert ("just after reset are taken and lost" in told) == (start_cycle < 5)
+    assert report.violation is None or report.violation.place == "s_axis"

@@ -13,7 +13,7 @@ from fifofit.progress import Monitor
 from fifofit.report import Stats
 from fifofit.runs import WIRE, Boundary, Limits, Result, Run, Simulator
 from fifofit.sizing.counts import WATCH_CYCLES, Counts, frame_size_remedy, roomy_timings
-from fifofit.sizing.ports import flat_out, limited
+from fifofit.sizing.ports import flat_out, flat_out_once_started, limited
 
 PERIOD_SLACK_CYCLES = 10
 _ALONE_CYCLES = 200_000  # a node that never repeats itself runs about this long, or 8 laps
@@ -73,7 +73,9 @@ def _record_payloads(design: Design, simulator: Simulator, counts: Counts) -> No
     run = Run(
         timings=roomy_timings(design),
         limits=Limits(watch_cycles=WATCH_CYCLES, quiet_cycles=counts.quiet_cycles),
-        boundaries=limited(design, flat_out(design, simulator), frames + max(counts.drained)),
+        boundaries=limited(
+            design, flat_out_once_started(design, simulator), frames + max(counts.drained)
+        ),
         words=counts.words,
         lap_frames=frames,
         lap_words=counts.lap_words(frames),

@@ -12,7 +12,7 @@ from fifofit.design import Design, End
 from fifofit.profiles import Timing
 from fifofit.runs import Limits, Result, Run, Simulator, run_all
 from fifofit.sizing import diagnosis
-from fifofit.sizing.ports import flat_out, limited, unhurried, unready_inputs
+from fifofit.sizing.ports import flat_out, flat_out_once_started, limited, unhurried, unready_inputs
 
 # A design that can neither be seen to rest nor to repeat itself is given up on after this much
 # silence. The longer wait is tried only if the shorter gives no sensible counts.
@@ -77,7 +77,7 @@ def _run(design: Design, simulator: Simulator, frames: int, quiet_cycles: int) -
     limits = Limits(
         watch_cycles=WATCH_CYCLES, quiet_cycles=quiet_cycles, max_cycles=quiet_cycles << 8
     )
-    ports = limited(design, flat_out(design, simulator), frames)
+    ports = limited(design, flat_out_once_started(design, simulator), frames)
     return Run(timings=roomy_timings(design), limits=limits, boundaries=ports)
 
 

@@ -46,10 +46,13 @@ def final_run(survey: Survey, bench: Testbench, sizing: Sizing, built: Sequence[
         robustness = try_robustness(bench, timings)
     if robustness and robustness.loses_words and not bench.is_sampled:
         outcome = Outcome(result=robustness.loses_words, fault="overflow", loses_words=True)
-    verdict = bench.verdict(outcome, survey.target)
     violation, said = (
         strict.violation(survey, bench, timings, outcome) if outcome.fault else (None, "")
     )
+    if not violation and (port := _too_early(bench, robustness)):
+        outcome = Outcome(result=outcome.result, fault="overflow", loses_words=True)
+        violation = Violation(place=port, cycle=None)
+    verdict = bench.verdict(outcome, survey.target)
     has_headroom = verdict in ("proven", "simulated") and bench.strict_pace
     return FinalRun(
         outcome=outcome,
@@ -67,6 +70,13 @@ def final_run(survey: Survey, bench: Testbench, sizing: Sizing, built: Sequence[
             *_robustness_warnings(robustness),
         ],
     )
+
+
+def _too_early(bench: Testbench, robustness: Robustness | None) -> str | None:
+    """Return a strict input whose first words are lost. One that can wait may be held in reset."""
+    strict_ports = (end.stream for end, each in bench.boundaries.items() if each.is_strict)
+    inputs = filter(bench.design.is_input, strict_ports)
+    return next(inputs, None) if robustness and robustness.loses_first_words else None
 
 
 def _trace(bench: Testbench, timings: Sequence[Timing], outcome: Outcome) -> Result | None:
@@ -132,7 +142,12 @@ def _robustness_warnings(robustness: Robustness | None) -> list[str]:
     if robustness is None:
         return []
     warnings = []
-    if robustness.node_holds_words:
+    if robustness.loses_first_words:
+        warnings.append(
+            "The words that come just after reset are taken and lost, as the design stays in reset "
+            "for longer. If the inputs start later, give their pace a start_cycle."
+        )
+    elif robustness.node_holds_words:
         warnings.append("A single frame does not come out whole: a node holds words for the next.")
     elif not robustness.single_frame_drains:
         warnings.append("With these depths, a single frame does not come out whole.")

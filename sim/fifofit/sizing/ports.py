@@ -10,6 +10,8 @@ from fifofit.errors import DesignError
 from fifofit.runs import Boundary, Simulator
 from fifofit.traffic import Burst, PortTraffic, cycles_per_word
 
+LONGEST_RESET_CYCLES = 1024  # that a design's own logic is taken to add
+
 
 def port_mhz(design: Design, simulator: Simulator, port: str) -> float | None:
     clock = simulator.port_clocks.get(port) or next(iter(design.clocks), "")
@@ -39,6 +41,16 @@ def flat_out(design: Design, simulator: Simulator) -> dict[End, Boundary]:
         for end, each in boundaries(design, simulator).items()
         if each.limit_words == 0 or not design.stream(end).has_ready
     }
+
+
+def flat_out_once_started(design: Design, simulator: Simulator) -> dict[End, Boundary]:
+    """Inputs that start late still do, as a design may lose the words that follow its reset."""
+    late = {
+        End(None, port): Boundary(start_cycle=min(each.start_cycle, LONGEST_RESET_CYCLES))
+        for port, each in design.traffic.items()
+        if each.start_cycle and design.is_input(port)
+    }
+    return late | flat_out(design, simulator)
 
 
 def unready_inputs(design: Design) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fifofit.design import End
 from fifofit.profiles import Timing
 from fifofit.runs import Boundary, Limits, Result, Run
-from fifofit.sizing.ports import limited, unready_inputs
+from fifofit.sizing.ports import LONGEST_RESET_CYCLES, limited, unready_inputs
 from fifofit.sizing.testbench import Testbench
 
 STALLED_FRAMES = 3
@@ -20,6 +20,7 @@ _MOST_PAUSES = 1024  # for each frame and port, after which words are taken to m
 class Robustness:
     single_frame_drains: bool
     node_holds_words: bool  # no FIFO makes a single frame drain
+    loses_first_words: bool = False  # so a single frame drains only if it comes later
     survives_stalls: bool | None  # not tried with strict ports
     takes_all: bool  # each run that gives too few words has taken every one
     can_be_cured: bool  # roomy FIFOs let more words out in one of the runs
@@ -55,6 +56,7 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
     return Robustness(
         single_frame_drains=complete[0] and not holds,
         node_holds_words=holds,
+        loses_first_words=holds and _drains_if_later(bench, timings),
         survives_stalls=None if bench.strict_pace else all(complete[1:]),
         takes_all=all(
             is_whole or _missing_words(bench, each, n)
@@ -67,6 +69,21 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
         ),
         loses_words=lossy,
     )
+
+
+def _drains_if_later(bench: Testbench, timings: Sequence[Timing]) -> bool:
+    """Whether a single frame comes out whole if it comes long after reset."""
+    run = finite_run(bench, timings, 1)
+    ports = {
+        end: replace(each, start_cycle=each.start_cycle + LONGEST_RESET_CYCLES)
+        if bench.design.is_input(end.stream)
+        else Boundary()
+        for end, each in run.boundaries.items()
+    }
+    quiet_cycles = (run.limits.quiet_cycles or 0) + LONGEST_RESET_CYCLES
+    run = replace(run, boundaries=ports, limits=replace(run.limits, quiet_cycles=quiet_cycles))
+    moved = bench.collect(bench.simulator.start(run)).edges
+    return all(moved[i].moved_words == bench.counts.words[i] for i in bench.outputs)
 
 
 def _missing_words(bench: Testbench, result: Result, frames: int) -> int:
