@@ -141,6 +141,16 @@ def test_ghdls_refusal_names_its_line(change, parameters, place, said, tmp_path)
     assert said in error.cause
 
 
+def test_generics_that_the_top_lacks_are_named(tmp_path):
+    text = """entity lone is generic (Width, Depth : positive; Fast : boolean := true);
+      port (a : in bit_vector(Width - 1 downto 0)); end;
+    architecture rtl of lone is begin end;"""
+
+    error = refusal(write(tmp_path, {"lone.vhd": text}), top="lone", parameters={"Width": 8})
+
+    assert error.cause == "These generics of lone have no value: Depth."
+
+
 def test_without_ghdl_the_user_is_told_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda _: None)
 

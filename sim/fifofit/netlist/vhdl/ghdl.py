@@ -31,6 +31,13 @@ def synthesise(
             cause=f"{entity.name} is written in VHDL, and GHDL, which reads it, is not installed.",
             remedy="Install it, as with `apt install ghdl`, or use fifofit's container image.",
         )
+    if unset := [g.name for g in entity.generics if not g.default and g.name not in generics]:
+        raise DesignError(
+            code="vhdl-error",
+            place=entity.path.name,
+            cause=f"These generics of {entity.name} have no value: {', '.join(unset)}.",
+            remedy=f"Give each one, as in -G {unset[0]}=8, or under `parameters` in fifofit.toml.",
+        )
     with tempfile.TemporaryDirectory() as scratch:
         names = {}
         for number, (path, text) in enumerate(texts.items()):
