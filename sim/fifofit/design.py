@@ -238,6 +238,7 @@ class Candidate:
     setting: str  # the outermost parameter that is passed to that one, and used for nothing else
     kind: str  # the same for instances that differ only in that parameter
     has_flags: bool  # pins enough for a clock and two handshakes
+    is_named_fifo: bool = False  # so it is tried even if what it holds is none by itself
     all_outputs: bool = False  # it is tried with its unconnected outputs too
     # Widths that are given beside the depth, each with what it adds to the depth's $clog2.
     followers: dict[str, int] = field(default_factory=dict)

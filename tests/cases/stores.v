@@ -94,3 +94,30 @@ module paired_fifo #(parameter DEPTH = 4, ADDR_W = 2) (
     level <= rst_n ? level + push - pop : 0;
   end
 endmodule
+
+// Its word comes out only if `load` follows each pop, so by its flags alone it is no FIFO.
+module two_step_core #(parameter DEPTH = 8) (
+  input clk, input rst_n, input push, input [7:0] din, output room,
+  input pop, input load, output reg [7:0] dout, output has_word
+);
+  reg [7:0] slots [0:DEPTH-1];
+  reg [7:0] popped;
+  reg [$clog2(DEPTH):0] head, tail;
+  assign {room, has_word} = {(head ^ tail) != DEPTH, head != tail};
+  always @(posedge clk) begin
+    if (push) slots[head % DEPTH] <= din;
+    if (pop) popped <= slots[tail % DEPTH];
+    if (load) dout <= popped;
+    head <= rst_n ? head + push : 0;
+    tail <= rst_n ? tail + pop : 0;
+  end
+endmodule
+
+module two_step_fifo #(parameter DEPTH = 8) (
+  input clk, input rst_n, input cke, input push, input [7:0] din, output room,
+  input pop, output [7:0] dout, output has_word
+);
+  reg load;
+  always @(posedge clk) load <= pop;
+  two_step_core #(DEPTH) core (clk, rst_n, push && cke, din, room, pop, load, dout, has_word);
+endmodule

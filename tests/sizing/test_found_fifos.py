@@ -78,6 +78,9 @@ def zoo(tmp_path_factory):
       packet_fifo #(32, LINE) packets (clk, rst_n, s_axis_tdata, s_axis_tdata[0], took, o[2], p,
         o[3], o[4], m_axis_tready);
       push_pop_fifo #(32) unheeded (clk, rst_n, took, s_axis_tdata, , m_axis_tready, q, o[5], );
+      wire [1:0] u; wire [7:0] v;
+      two_step_fifo wrapped (clk, rst_n, o[0], took, s_axis_tdata[7:0], u[0],
+        m_axis_tready, v, u[1]);
       reg [31:0] history [0:63];
       always @(posedge clk) history[s_axis_tdata[5:0]] <= s_axis_tdata;
     """
@@ -90,7 +93,7 @@ def zoo(tmp_path_factory):
 
 
 def test_fifos_are_found_whatever_their_pins_and_named_where_the_user_sets_them(zoo):
-    assert set(zoo.fifos) == {"odd.N", "halves.DEPTH", "LINE"}
+    assert set(zoo.fifos) == {"odd.N", "halves.DEPTH", "wrapped.DEPTH", "LINE"}
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,9 @@ _STALLED_WORDS = 96
 _LAST = re.compile(r"last|eo[pf]|end_?of", re.I)
 _FIRST = re.compile(r"first|so[pf]|start_?of", re.I)
 _KEEP = re.compile(r"keep|strb", re.I)
-_RESTS_HIGH = re.compile(r"(_n|_ni|_n_i|_b)$|(^|_)n_?(wr|rd)", re.I)
+_RESTS_HIGH = re.compile(  # what is active low, and clock enables
+    r"(_n|_ni|_n_i|_b)$|(^|_)n_?(wr|rd)|(cke|regce|clk_?en(a|able)?)(_i)?$", re.I
+)
 _HANDSHAKE = re.compile(r"valid|vld|ready|rdy|push|pop|wr|rd|read|enq|deq|full|empty", re.I)
 _SECONDARY = re.compile(r"almost|prog|half|alm|afull|aempty|over|under|err|status", re.I)
 

@@ -198,7 +198,10 @@ class Finder:
         return {*own, *following} if is_in_step else set()
 
     def _choose(self, store: Store) -> Candidate:
-        """Return the outermost FIFO of the innermost that there are. Raises NoFifo."""
+        """Return the outermost FIFO of the innermost that there are. Raises NoFifo.
+
+        A core may work only with what its wrapper does to its pins, such as enabling a register.
+        """
         if store.is_generated:
             raise NoFifo("In what FINN or HLS wrote, only the FIFOs on the top's edges are sized.")
         if not store.chains:
@@ -206,14 +209,19 @@ class Finder:
         faults: list[NoFifo] = []
         for chain in store.chains:
             chosen: Candidate | None = None
+            has_failed = False
             for candidate in (each for each in chain if each.has_flags):
                 if chosen and chosen.setting == candidate.setting:
                     continue
+                if has_failed and not candidate.is_named_fifo:
+                    break
                 if isinstance(verdict := self._verdict(candidate), Roles):
                     chosen = candidate
                     continue
                 faults.append(verdict)
-                break
+                has_failed = True
+                if chosen:
+                    break
             if chosen:
                 return chosen
         why = faults[0] if faults else "it has no pins that say that it is full and empty"

@@ -3,6 +3,7 @@
 import re
 
 ESCAPED = r"\\\S+"  # a pattern for an escaped name
+FIFO_NAME = re.compile(r"fifo(?!fit)|queue", re.I)
 _SIMPLE = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _CLOCK = re.compile(r"(clk|clock)(?!_?en|e$)", re.I)
 

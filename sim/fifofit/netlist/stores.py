@@ -14,7 +14,7 @@ from pyslang.ast import BinaryOperator, EvalContext, ExpressionKind, SymbolKind
 from fifofit.design import Array, Candidate, Drive, Node, Store, outside_models
 from fifofit.netlist.controls import control_uses, reset_by_name
 from fifofit.netlist.elaboration import Elaborator
-from fifofit.netlist.names import is_clock_name
+from fifofit.netlist.names import FIFO_NAME, is_clock_name
 from fifofit.netlist.nets import Nets
 from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.parameters import overridden_parameters, whole_number
@@ -34,7 +34,6 @@ from fifofit.netlist.sources import Sources
 
 _LEAST_ROWS, _LEAST_BITS = 8, 64  # of an array that is worth a mention, whatever it is
 _MOST_LEVELS = 4  # through which a parameter is followed outwards
-_FIFO_NAME = re.compile(r"fifo(?!fit)|queue", re.I)
 _DEPTH_NAME = re.compile(
     r"depth|size|len(gth)?($|_)|words|entries|els|(?<![a-z])a(ddr)?_?(w|bits)|log", re.I
 )
@@ -64,16 +63,14 @@ def find_stores(
             continue
         todo += children(instance)[::-1]
         kind = f"{module}{overridden_parameters(instance)}"
-        if arrays_of.get(kind) == {} and not _FIFO_NAME.search(module):
+        if arrays_of.get(kind) == {} and not FIFO_NAME.search(module):
             continue
         arrays = arrays_of[kind] = own_arrays(instance)
         is_vhdl = sources.vhdl.entity(module) is not None
         parameters = _depth_parameters(instance, arrays, by_name=is_vhdl)
         bits = sum(rows * width_bits for rows, width_bits in arrays.values())
         rows = max((array.rows for array in arrays.values()), default=0)
-        is_notable = bool(_FIFO_NAME.search(module)) or (
-            rows >= _LEAST_ROWS and bits >= _LEAST_BITS
-        )
+        is_notable = bool(FIFO_NAME.search(module)) or (rows >= _LEAST_ROWS and bits >= _LEAST_BITS)
         if parameters or is_notable:
             chains = tuple(tuple(_outwards(each, top)) for each in parameters)
             yield replace(store, rows=rows, bits=bits, is_notable=is_notable, chains=chains)
@@ -91,7 +88,7 @@ def _depth_parameters(instance: Any, arrays: Mapping[Any, Array], *, by_name: bo
         declared = "".join(map(str, symbol.syntax.dimensions))
         declared = declared or str(getattr(symbol.syntax.parent, "type", ""))
         found += [p for word in _WORD.findall(declared) if word in own for p in _roots(own[word])]
-    if not found and (by_name or _FIFO_NAME.search(instance.definition.name)):
+    if not found and (by_name or FIFO_NAME.search(instance.definition.name)):
         found = [p for p in own.values() if _DEPTH_NAME.search(p.name) and _roots(p) == [p]]
     if len(found := list(dict.fromkeys(found))) > 1:  # as a line buffer's follow an image's shape
         found = [each for each in found if _DEPTH_NAME.search(each.name)]
@@ -139,6 +136,7 @@ def _outwards(parameter: Any, top: Any) -> Iterator[Candidate]:
             setting=path_of(outermost(parameter), top),
             kind=f"{instance.definition.name}.{parameter.name}{sorted(others.items())}{wiring}",
             has_flags=flags.count(True) >= 3 and flags.count(False) >= 2 and not is_ram,
+            is_named_fifo=bool(FIFO_NAME.search(instance.definition.name)),
             followers={path_of(outermost(each), top): n for each, n in followers.items()},
         )
         if instance == top or not parameter.isOverridden:
