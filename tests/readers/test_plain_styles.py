@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import fifofit
 from fifofit.design import Drive
 from support.reading import (
     PORTS,
@@ -109,6 +110,39 @@ def test_type_parameters(design_of):
 
     assert edges(design) == TWO_STAGE_EDGES
     assert design.node("a").parameters.keys() == {"T"}
+
+
+def test_a_node_that_is_given_a_struct_of_the_top_is_sliced(tmp_path):
+    text = STAGE.replace("parameter W = 8", "type T = logic").replace("[W-1:0]", "T")
+    struct = "typedef struct packed { logic [4:0] a; logic [2:0] b; } t;"
+    nodes = stage("a", "in", "x", "stage #(.T(t))"), stage("b", "x", "out", "stage #(t)")
+    write(tmp_path, {"top.sv": text.replace("reg T", "T") + top(struct, wires("x"), *nodes)})
+
+    report = fifofit.size(tmp_path, words={"in": 4})
+
+    assert (report.verdict, report.interval_cycles) == ("proven", 8)
+
+
+@pytest.mark.parametrize(
+    "drivers",
+    [
+        "always @(posedge clk) held <= {in_tvalid, 1'b0}; initial held = 0;",
+        "always @(posedge clk) held[1] <= in_tvalid; always @(posedge clk) held[0] <= 0;",
+        "assign held[1] = in_tvalid; always @(posedge clk) held[0] <= 0;",
+    ],
+)
+def test_a_signal_is_followed_through_a_variable_with_several_drivers(design_of, drivers):
+    design = design_of(top("logic [1:0] held;", drivers, "assign out_tvalid = held[1];"))
+
+    assert [port.name for port in design.ports] == ["in", "out"]
+
+
+def test_a_fifos_level_and_clock_enable_are_no_payload(design_of):
+    pins = "input in_cke, output [4:0] out_count, out_data_size, input in_level, output out_level"
+    wired = "assign {out_tvalid, in_tready} = {in_tvalid && in_cke, out_tready};"
+    design = design_of(top(wired, ports=f"{PORTS}, {pins}", name="a_fifo"))
+
+    assert [port.width_bits for port in design.ports] == [9, 9]
 
 
 def test_macros_from_another_file_and_from_a_header(design_of):

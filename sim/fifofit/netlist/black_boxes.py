@@ -61,8 +61,8 @@ def _may_be_boxed(pins: Sequence[LoosePin] | None) -> bool:
 
 def black_box_warning(modules: Collection[str]) -> list[str]:
     warning = (
-        f"No source defines {', '.join(sorted(modules))}. As a black box, such a module can reach "
-        "no handshake, so timing does not depend on it. In cosimulation its outputs are zero."
+        f"No source defines {', '.join(sorted(modules))}. Such a module is a black box: if timing "
+        "depends on it, sizing is refused, and in cosimulation its outputs are zero."
     )
     return [warning] if modules else []
 

@@ -64,6 +64,7 @@ _Term = Source | _Net
 _ZERO = Const(0)
 _UNDRIVEN = Const(0)  # told from a zero by its identity
 _EQUALITIES = {BinaryOperator.Equality: 1, BinaryOperator.Inequality: 0}  # x op this is x
+_BLOCK = SymbolKind.ProceduralBlock
 _LONGEST_CHAIN = 10_000
 
 
@@ -113,13 +114,15 @@ class Nets:
         self.processes: list[Any] = []
         self._context = EvalContext(instance.body)
         self._drivers: dict[Any, list[_Term]] = {}
+        self._logic_of: dict[Any, Logic] = {}
         self._prefix = len(instance.hierarchicalPath) + 1
         for port in self.ports:
             if port.pin.is_input and port.inner is not None:
                 self._drive(self._whole(port.inner), self._pin_bits(None, port.pin))
         # The pins of each instance of a missing module, or None where they cannot be told.
         self.missing: dict[Any, list[LoosePin] | None] = {}
-        for member in members(instance.body):
+        # A block is taken to drive the whole of a variable, so those that drive some bits follow.
+        for member in sorted(members(instance.body), key=lambda m: m.kind != _BLOCK):
             self._add(member)
         self._add_missing()
 
@@ -133,7 +136,7 @@ class Nets:
         elif kind in WIRES and member.initializer is not None:
             if kind == SymbolKind.Net or member not in self._drivers:
                 self._drive(self._whole(member), self._terms(member.initializer))
-        elif kind == SymbolKind.ProceduralBlock:
+        elif kind == _BLOCK:
             self._add_process(member)
         elif kind == SymbolKind.PrimitiveInstance:
             output, *inputs = member.portConnections
@@ -209,8 +212,12 @@ class Nets:
             self._drive(self._terms(assignment.left), self._terms(assignment.right))
 
     def _drive_logic(self, symbols: Any, logic: Logic) -> None:
+        """Several blocks may assign one variable: each some bits, or one its initial value."""
         for symbol in symbols:
-            self._drivers[symbol] = [logic] * symbol.type.bitstreamWidth
+            earlier = self._logic_of.get(symbol)
+            both = logic._replace(reads=logic.reads | earlier.reads) if earlier else logic
+            self._logic_of[symbol] = both
+            self._drivers[symbol] = [both] * symbol.type.bitstreamWidth
 
     def _drive(self, targets: list[_Term], terms: list[_Term]) -> None:
         symbol, drivers = None, list[_Term]()  # a symbol is slow to hash, and has many bits

@@ -139,8 +139,13 @@ def _instantiate(
     def named(values: Mapping[str, str]) -> str:
         return ", ".join(f".{_escaped(key)}({value})" for key, value in values.items())
 
-    settings = f"#({named(parameters)}) " if parameters else ""
-    return f"  {_escaped(module)}{settings}{name} ({named(connections)});"
+    # slang takes a struct for a type parameter only by a name.
+    structs = dict.fromkeys(each for each in parameters.values() if each.startswith("struct "))
+    names = {each: f"{name}_type{number}" for number, each in enumerate(structs)}
+    types = "".join(f"  typedef {each} {names[each]};\n" for each in names)
+    values = {key: names.get(value, value) for key, value in parameters.items()}
+    settings = f"#({named(values)}) " if values else ""
+    return f"{types}  {_escaped(module)}{settings}{name} ({named(connections)});"
 
 
 def _escaped(name: str) -> str:

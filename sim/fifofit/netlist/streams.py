@@ -9,6 +9,7 @@ from dataclasses import replace
 from fifofit.design import Design, Edge, Field, FieldKind, Pin, Stream
 from fifofit.errors import DesignError
 from fifofit.netlist.conventions import Conventions
+from fifofit.netlist.names import FIFO_NAME
 from fifofit.netlist.ports import Port
 from fifofit.netlist.structs import members_of, taken_apart
 from fifofit.parser_options import StreamPins
@@ -25,8 +26,9 @@ _PAYLOAD = re.compile(
 _ERROR = re.compile(r"(^|[_.])t?err(or)?(_[io])?$")
 _FLAG = re.compile(r"(full|empty)(_[io])?$", re.I)
 _LEVEL = re.compile(r"(level|room|count|usedw|fill)(_[io])?$", re.I)
+_SIZE = re.compile(r"(data_size)(_[io])?$", re.I)
 _FIRST = re.compile(r"(?<![a-z])first(_[io])?$")
-_CONTROL = re.compile(r"clk|clock|rst(?<!first)|reset")
+_CONTROL = re.compile(r"clk|clock|cke$|rst(?<!first)|reset")
 _HEADERS = {"hdr", "header", "frame", "meta", "desc", "cmd", "req", "request", "response"}
 # Amaranth's FIFOs. Where words leave, `rdy` is the valid.
 _AMARANTH = {
@@ -224,7 +226,22 @@ def find_streams(
     rest = [port for port in ports if port.pin.name not in taken]
     if any(map(members_of, rest)):
         streams += _by_names(taken_apart(rest), tied)
+    if FIFO_NAME.search(module) and not named:
+        streams = list(_with_stored_fields(streams))
     return sorted(streams, key=lambda stream: (not stream.is_input, stream.name))
+
+
+def _with_stored_fields(streams: Sequence[Stream]) -> Iterator[Stream]:
+    """A FIFO gives only what it was given: a count or a flag that no input has is its status."""
+
+    def told(field: Field) -> str:
+        found = (each.search(field.pin) for each in (_FLAG, _LEVEL, _SIZE))
+        return next((each[1].lower() for each in found if each), "")
+
+    given = {"", *(told(field) for each in streams if each.is_input for field in each.fields)}
+    for stream in streams:
+        stored = tuple(field for field in stream.fields if told(field) in given)
+        yield replace(stream, fields=stored) if any(f.kind == "data" for f in stored) else stream
 
 
 def _by_names(ports: Sequence[Port], tied: Collection[str]) -> Iterator[Stream]:

@@ -8,9 +8,12 @@ from fifofit.netlist.controls import flipped
 from fifofit.netlist.conventions import Conventions
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
-_SAY_NOTHING = {"i", "in", "io", "cfg", "ctrl", "req", "sync", "s", "m", "axis", "tx", "rx"}
+_SAY_NOTHING = {"i", "in", "io", "cfg", "ctrl", "req", "sync", "s", "m", "axi", "axis", "tx", "rx"}
 _ACTIVE_LOW = {"n", "ni", "b"}
-_STARTS = {"en", "ena", "enable", "ce", "aclken", "clken", "clk en", "clk enable", "clock enable"}
+_STARTS = {
+    *("en", "ena", "enable", "ce", "cke", "aclken", "clken", "clkena"),
+    *("clk en", "clk enable", "clock enable"),
+}
 _STOPS = {
     *("clear", "clr", "sclr", "aclr", "flush", "abort", "pause", "stall", "halt", "freeze"),
     *("disable", "testmode", "test mode", "test en", "scan en", "scan enable", "scan mode"),
@@ -24,7 +27,7 @@ def words_of(name: str) -> list[str]:
 
 def default_level(name: str) -> Drive | None:
     """The whole name must be known: `pause_enable` and `wr_en` have no default."""
-    words = [word.rstrip("0123456789") for word in words_of(name)]
+    words = [word.rstrip("0123456789") for word in words_of(name.rpartition(".")[2])]
     is_low = bool(words) and words[-1] in _ACTIVE_LOW
     rest = " ".join(word for word in words[: len(words) - is_low] if word not in _SAY_NOTHING)
     level = Drive.ONE if rest in _STARTS else Drive.ZERO if rest in _STOPS else None
