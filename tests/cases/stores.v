@@ -115,7 +115,7 @@ endmodule
 
 module two_step_fifo #(parameter DEPTH = 8) (
   input clk, input rst_n, input cke, input push, input [7:0] din, output room,
-  input pop, output [7:0] dout, output has_word
+  input pop, output [7:0] dout, output has_word, input [$clog2(DEPTH):0] threshold
 );
   reg load;
   always @(posedge clk) load <= pop;

@@ -145,6 +145,14 @@ def test_a_fifos_level_and_clock_enable_are_no_payload(design_of):
     assert [port.width_bits for port in design.ports] == [9, 9]
 
 
+def test_what_throws_words_away_is_not_driven_with_random_data(design_of):
+    wired = "assign {out_tvalid, in_tready} = {in_tvalid && !in_abort && !in_clear, out_tready};"
+    design = design_of(top(wired, ports=f"{PORTS}, input in_abort, in_clear"))
+
+    assert design.ports[0].kinds == ["data"] * 8 + ["side"]
+    assert {pin.name: pin.drive for pin in design.pins}["in_clear"] == Drive.ZERO
+
+
 def test_macros_from_another_file_and_from_a_header(design_of):
     files = {
         "a_stage.v": '`include "half.vh"\n' + STAGE.replace("W = 8", "W = `HALF * `TWO"),

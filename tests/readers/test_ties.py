@@ -20,7 +20,7 @@ endmodule
     ("names", "level"),
     [
         ("clear flush_i i_flush pause_req io_clear testmode_i enable_n sClr", "0"),
-        ("enable cfg_tx_enable clkEn en_i flush_ni s_cke s_axi_aclken video.aclken", "1"),
+        ("enable cfg_tx_enable clkEn en_i flush_ni s_cke s_axi_aclken rd_clken v.aclken", "1"),
         ("pause_enable wr_en loopback_enable cfg_ifg mode start clear_count n", None),
     ],
 )

@@ -80,7 +80,7 @@ def zoo(tmp_path_factory):
       push_pop_fifo #(32) unheeded (clk, rst_n, took, s_axis_tdata, , m_axis_tready, q, o[5], );
       wire [1:0] u; wire [7:0] v;
       two_step_fifo wrapped (clk, rst_n, o[0], took, s_axis_tdata[7:0], u[0],
-        m_axis_tready, v, u[1]);
+        m_axis_tready, v, u[1], s_axis_tdata);
       reg [31:0] history [0:63];
       always @(posedge clk) history[s_axis_tdata[5:0]] <= s_axis_tdata;
     """

@@ -21,6 +21,7 @@ _MOST_GUESSES = 24
 _MOST_RATIO = 64  # between the widths of the two sides
 _READ_DELAYS = (0, 1, 2)  # from a pop to its word
 _STALLED_WORDS = 96
+_DATA = re.compile(r"dat|din|dout|payload", re.I)
 _LAST = re.compile(r"last|eo[pf]|end_?of", re.I)
 _FIRST = re.compile(r"first|so[pf]|start_?of", re.I)
 _KEEP = re.compile(r"keep|strb", re.I)
@@ -60,6 +61,12 @@ def free_inputs(node: Node) -> list[Pin]:
     return [pin for pin in node.pins if Drive.OTHER in pin.drive]
 
 
+def data_inputs(node: Node) -> list[Pin]:
+    """Leave out a threshold or an address, whose width may follow the depth."""
+    free = free_inputs(node)
+    return [pin for pin in free if _DATA.search(pin.name)] or free
+
+
 def _likeliest(pins: Sequence[str]) -> list[str]:
     return sorted(pins, key=lambda p: (bool(_SECONDARY.search(p)), not _HANDSHAKE.search(p)))
 
@@ -67,7 +74,7 @@ def _likeliest(pins: Sequence[str]) -> list[str]:
 def _widest(pins: Sequence[Pin], taken: Sequence[str]) -> list[Pin]:
     """Return the pins that may carry the data. A count can be wider than a narrow word."""
     rest = [pin for pin in pins if pin.name not in taken]
-    named = [pin for pin in rest if re.search(r"dat|din|dout|payload", pin.name, re.I)] or rest
+    named = [pin for pin in rest if _DATA.search(pin.name)] or rest
     return [pin for pin in named if pin.width_bits == max(p.width_bits for p in named)][:2]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fifofit.design import Array, Candidate, Node, Storage, Store
-from fifofit.discovery.behaviour import NoFifo, Roles, conduct, find_roles, free_inputs
+from fifofit.discovery.behaviour import NoFifo, Roles, conduct, data_inputs, find_roles
 from fifofit.discovery.followers import Followed, Specimens
 from fifofit.errors import DesignError
 from fifofit.options import Span
@@ -242,7 +242,7 @@ class Finder:
         fault = NoFifo(f"no other value of {name} is legal, unless another parameter changes too")
         for low, high in self._pairs(candidate):
             with contextlib.suppress(DesignError):  # which `_alone` tells
-                pins = [free_inputs(self._specimen(candidate, each)) for each in (low, high)]
+                pins = [data_inputs(self._specimen(candidate, each)) for each in (low, high)]
                 if pins[0] != pins[1]:
                     raise NoFifo(f"{name} sets the width of its words")
             try:

@@ -23,12 +23,13 @@ _PAYLOAD = re.compile(
     r"t?(data|last|keep|strb|user|dest)|(?<![a-z])t?id$|dat|bits|payload|msg"
     rf"|{_AVALON_START.pattern}|{_AVALON_END.pattern}"
 )
-_ERROR = re.compile(r"(^|[_.])t?err(or)?(_[io])?$")
+# What marks words as bad, or throws them away. It is low in plain traffic.
+_ERROR = re.compile(r"(^|[_.])(t?err(or)?|abort|drop|discard|flush)(_[io])?$")
 _FLAG = re.compile(r"(full|empty)(_[io])?$", re.I)
 _LEVEL = re.compile(r"(level|room|count|usedw|fill)(_[io])?$", re.I)
 _SIZE = re.compile(r"(data_size)(_[io])?$", re.I)
 _FIRST = re.compile(r"(?<![a-z])first(_[io])?$")
-_CONTROL = re.compile(r"clk|clock|cke$|rst(?<!first)|reset")
+_CONTROL = re.compile(r"clk|clock|cke$|rst(?<!first)|reset|_(clear|clr)$")
 _HEADERS = {"hdr", "header", "frame", "meta", "desc", "cmd", "req", "request", "response"}
 # Amaranth's FIFOs. Where words leave, `rdy` is the valid.
 _AMARANTH = {

@@ -8,11 +8,15 @@ from fifofit.netlist.controls import flipped
 from fifofit.netlist.conventions import Conventions
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
-_SAY_NOTHING = {"i", "in", "io", "cfg", "ctrl", "req", "sync", "s", "m", "axi", "axis", "tx", "rx"}
+_SAY_NOTHING = {
+    *("i", "in", "input", "output", "io", "s", "m", "tx", "rx"),
+    *("cfg", "ctrl", "req", "sync", "axi", "axis"),
+}
 _ACTIVE_LOW = {"n", "ni", "b"}
 _STARTS = {
     *("en", "ena", "enable", "ce", "cke", "aclken", "clken", "clkena"),
     *("clk en", "clk enable", "clock enable"),
+    *(f"{side} {enable}" for side in ("wr", "rd") for enable in ("cke", "clken", "clk en")),
 }
 _STOPS = {
     *("clear", "clr", "sclr", "aclr", "flush", "abort", "pause", "stall", "halt", "freeze"),

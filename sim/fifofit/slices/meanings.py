@@ -13,6 +13,8 @@ _Read = Callable[[Sequence[Bit]], Vector]
 
 def compute(words: Words, read: _Read, cell: Cell, bits: Sequence[int]) -> Vector:
     """Return some of a cell's output bits. Only the inputs that those depend on are read."""
+    if "A" not in cell.ports:
+        raise Unsupported(f"it holds a {cell.type} cell")
     if cell.type in BITWISE:
         a, *b = (read([cell.operand(p, bit) for bit in bits]) for p in "AB" if p in cell.ports)
         if b:
