@@ -129,12 +129,27 @@ def test_a_node_that_is_given_a_struct_of_the_top_is_sliced(tmp_path):
         "always @(posedge clk) held <= {in_tvalid, 1'b0}; initial held = 0;",
         "always @(posedge clk) held[1] <= in_tvalid; always @(posedge clk) held[0] <= 0;",
         "assign held[1] = in_tvalid; always @(posedge clk) held[0] <= 0;",
+        "always @* held[1] = in_tvalid; initial held = 0;",
+        "always_comb begin held = 0; held[in_tdata[0]] = in_tvalid; end",
+        "always_comb begin held = {2{in_tvalid}}; held &= in_tdata[1:0]; end",
     ],
 )
 def test_a_signal_is_followed_through_a_variable_with_several_drivers(design_of, drivers):
     design = design_of(top("logic [1:0] held;", drivers, "assign out_tvalid = held[1];"))
 
     assert [port.name for port in design.ports] == ["in", "out"]
+
+
+def test_a_variable_that_a_block_uses_twice_is_not_taken_for_a_wire(tmp_path):
+    block = "always_comb begin t = in_tvalid && open; x_tvalid = t; t = in_tvalid; end"
+    lines = [
+        "logic t, open, x_tvalid; wire x_tready; wire [7:0] x_tdata = in_tdata;",
+        "reg [1:0] n; always @(posedge clk) n <= rst_n ? n + 1 : 0;",
+        "assign open = n == 0, in_tready = x_tready;",
+    ]
+    write(tmp_path, {"top.sv": STAGE + top(*lines, block, stage("a", "x", "out"))})
+
+    assert "in>a.s" not in edges(read(tmp_path, words={"in": 4}))
 
 
 def test_a_fifos_level_and_clock_enable_are_no_payload(design_of):

@@ -96,3 +96,4 @@ def test_words_lost_just_after_reset_are_not_taken_for_words_held(
     assert report.verdict == verdict and "holds words" not in told
     assert ("just after reset are taken and lost" in told) == (start_cycle < 5)
     assert report.violation is None or report.violation.place == "s_axis"
+    assert ("no FIFO can be put" in told) == (verdict == "overflow")

@@ -64,7 +64,9 @@ _Term = Source | _Net
 _ZERO = Const(0)
 _UNDRIVEN = Const(0)  # told from a zero by its identity
 _EQUALITIES = {BinaryOperator.Equality: 1, BinaryOperator.Inequality: 0}  # x op this is x
-_BLOCK = SymbolKind.ProceduralBlock
+# Each overrides those before it: an initial value, a process, which is taken to drive the whole of
+# a variable, and then what drives exact bits.
+_ORDER = {SymbolKind.Variable: 0, SymbolKind.ProceduralBlock: 1}
 _LONGEST_CHAIN = 10_000
 
 
@@ -121,9 +123,11 @@ class Nets:
                 self._drive(self._whole(port.inner), self._pin_bits(None, port.pin))
         # The pins of each instance of a missing module, or None where they cannot be told.
         self.missing: dict[Any, list[LoosePin] | None] = {}
-        # A block is taken to drive the whole of a variable, so those that drive some bits follow.
-        for member in sorted(members(instance.body), key=lambda m: m.kind != _BLOCK):
+        self._restated: list[Any] = []  # the assignments of the processes that are mere wires
+        for member in sorted(members(instance.body), key=lambda m: _ORDER.get(m.kind, len(_ORDER))):
             self._add(member)
+        for assignment in self._restated:
+            self._assign(assignment)
         self._add_missing()
 
     def name_of(self, member: Any) -> str:
@@ -136,7 +140,7 @@ class Nets:
         elif kind in WIRES and member.initializer is not None:
             if kind == SymbolKind.Net or member not in self._drivers:
                 self._drive(self._whole(member), self._terms(member.initializer))
-        elif kind == _BLOCK:
+        elif kind == SymbolKind.ProceduralBlock:
             self._add_process(member)
         elif kind == SymbolKind.PrimitiveInstance:
             output, *inputs = member.portConnections
@@ -200,12 +204,25 @@ class Nets:
 
     def _add_process(self, process: Any) -> None:
         assignments = _plain_assignments(process.body)
-        if assignments is not None and process.procedureKind != ProceduralBlockKind.Initial:
-            for assignment in assignments:
-                self._assign(assignment)
+        is_initial = process.procedureKind == ProceduralBlockKind.Initial
+        if assignments is not None and not is_initial and self._are_wires(assignments):
+            self._restated += assignments
             return
         self.processes.append(process)
         self._drive_logic(driven_below(process), Logic(symbols_in(process), process.location))
+
+    def _are_wires(self, assignments: list[Any]) -> bool:
+        """Not if a signal picks a target, or a bit is assigned anew once it may have been read."""
+        assigned, read = set[_Term](), set[Any]()
+        for each in assignments:
+            read |= symbols_in(each.right)
+            for target in self._terms(each.left):
+                if each.isCompound or not isinstance(target, _Net):
+                    return False
+                if target in assigned and target.symbol in read:
+                    return False
+                assigned.add(target)
+        return True
 
     def _assign(self, assignment: Any) -> None:
         if assignment.kind == ExpressionKind.Assignment:

@@ -20,6 +20,10 @@ from fifofit.sizing.survey import Survey
 from fifofit.sizing.testbench import Outcome, Testbench
 
 STARVED = "Other ports keep moving words, but these are starved for ever"
+_NOTHING_TO_SIZE = (
+    "The ports meet the top's own logic, where no FIFO can be put. To size FIFOs there, "
+    "instantiate it in a top that passes its streams through."
+)
 _TRACED_LAPS = 3
 
 
@@ -66,10 +70,15 @@ def final_run(survey: Survey, bench: Testbench, sizing: Sizing, built: Sequence[
             *filter(None, [said]),
             *survey.warnings,
             *sizing.warnings,
+            *[_NOTHING_TO_SIZE] * bool(violation and _is_all_glue(bench) and not sizing.values),
             *_run_warnings(survey, bench, timings, outcome, verdict),
             *_robustness_warnings(robustness),
         ],
     )
+
+
+def _is_all_glue(bench: Testbench) -> bool:
+    return all(node.is_glue for node in bench.design.nodes)
 
 
 def _too_early(bench: Testbench, robustness: Robustness | None) -> str | None:
