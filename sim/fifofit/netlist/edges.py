@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from fifofit.design import UNTRACED, Edge, End, Fifo, PinBit
 from fifofit.netlist.links import Links
-from fifofit.netlist.nets import Const, Driver, Source
 from fifofit.netlist.nodes import Streaming
 from fifofit.netlist.scopes import Origin, Scope
+from fifofit.netlist.terms import Const, Driver, Source
 
 
 @dataclass(frozen=True)

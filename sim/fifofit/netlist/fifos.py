@@ -11,7 +11,8 @@ from pyslang.ast import EvalContext, ExpressionKind, SymbolKind
 from fifofit.design import Edge
 from fifofit.errors import DesignError
 from fifofit.netlist.conventions import Conventions, FifoCore, Parameters
-from fifofit.netlist.ports import members, symbols_in
+from fifofit.netlist.effects import symbols_in
+from fifofit.netlist.ports import members
 from fifofit.parser_options import FifoModule, StreamPins
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from fifofit.design import Drive, End, Field, Stream
-from fifofit.netlist.nets import Driver
 from fifofit.netlist.scopes import Scope
+from fifofit.netlist.terms import Driver
 
 
 class Links:

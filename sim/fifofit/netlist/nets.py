@@ -2,71 +2,39 @@
 
 import functools
 import itertools
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from pyslang import LiteralBase
 from pyslang.ast import (
-    BinaryOperator,
-    EvalContext,
     ExpressionKind,
+    NetType,
     ProceduralBlockKind,
-    RangeSelectionKind,
     StatementKind,
     SymbolKind,
     TimingControlKind,
-    UnaryOperator,
 )
 
-from fifofit.design import Pin
-from fifofit.netlist.ports import (
-    NAMES,
-    WIRES,
-    Port,
-    driven_below,
-    is_buffer,
-    members,
-    named_symbol,
-    ports_of,
-    symbols_in,
+from fifofit.netlist.effects import WIRES, effects_of, symbols_in
+from fifofit.netlist.ports import Port, is_buffer, members, ports_of
+from fifofit.netlist.terms import (
+    ZERO,
+    Const,
+    Driver,
+    Logic,
+    NetBit,
+    Source,
+    Term,
+    Terms,
+    bits_of,
+    invert,
+    pin_bits,
 )
 
-
-class Const(NamedTuple):
-    value: int
-
-
-class Driver(NamedTuple):
-    """An output bit of an instance, or an input bit of the module itself (instance None)."""
-
-    instance: str | None
-    pin: str
-    bit: int
-    inverted: bool = False
-
-
-class Logic(NamedTuple):
-    """The result of anything but wires and inverters."""
-
-    reads: frozenset[Any]  # symbols
-    location: Any
-
-
-class _Net(NamedTuple):
-    symbol: Any
-    bit: int
-    inverted: bool = False
-
-
-Source = Const | Driver | Logic
-_Term = Source | _Net
-_ZERO = Const(0)
 _UNDRIVEN = Const(0)  # told from a zero by its identity
-_EQUALITIES = {BinaryOperator.Equality: 1, BinaryOperator.Inequality: 0}  # x op this is x
 # Each overrides those before it: an initial value, a process, which is taken to drive the whole of
 # a variable, and then what drives exact bits.
 _ORDER = {SymbolKind.Variable: 0, SymbolKind.ProceduralBlock: 1}
+_PULLED_UP = (NetType.NetKind.Supply1, NetType.NetKind.Tri1)
 _LONGEST_CHAIN = 10_000
 
 
@@ -95,15 +63,11 @@ def _wires_at(missing: Any) -> list[Any] | None:
     return wires
 
 
-def _each(kind: type[Driver | _Net], *fields: Iterable[Any]) -> list[_Term]:
-    """Make a term of each choice of fields, in a third of the time that its constructor takes."""
-    return list(map(functools.partial(tuple.__new__, kind), itertools.product(*fields)))
-
-
-def _invert(term: _Term) -> _Term:
-    if isinstance(term, Const):
-        return Const(1 - term.value)
-    return term if isinstance(term, Logic) else term._replace(inverted=not term.inverted)
+def _joined(net: Any, *terms: Term) -> Logic:
+    """Return what several drivers make of one net, as of a `wand` or a bus of three states."""
+    reads = [each.reads for each in terms if isinstance(each, Logic)]
+    nets = (each.symbol for each in terms if isinstance(each, NetBit))
+    return Logic(frozenset(nets).union(*reads), net.location)
 
 
 class Nets:
@@ -114,20 +78,24 @@ class Nets:
         self.instances: dict[str, Any] = {}
         self.instance_ports: dict[str, list[Port]] = {}
         self.processes: list[Any] = []
-        self._context = EvalContext(instance.body)
-        self._drivers: dict[Any, list[_Term]] = {}
+        self._terms = Terms(instance)
+        self._drivers: dict[Any, list[Term]] = {}
         self._logic_of: dict[Any, Logic] = {}
         self._prefix = len(instance.hierarchicalPath) + 1
         for port in self.ports:
             if port.pin.is_input and port.inner is not None:
-                self._drive(self._whole(port.inner), self._pin_bits(None, port.pin))
+                self._drive(bits_of(port.inner), pin_bits(None, port.pin))
         # The pins of each instance of a missing module, or None where they cannot be told.
         self.missing: dict[Any, list[LoosePin] | None] = {}
         self._restated: list[Any] = []  # the assignments of the processes that are mere wires
-        for member in sorted(members(instance.body), key=lambda m: _ORDER.get(m.kind, len(_ORDER))):
+        own = sorted(members(instance.body), key=lambda m: _ORDER.get(m.kind, len(_ORDER)))
+        for member in own:
             self._add(member)
         for assignment in self._restated:
             self._assign(assignment)
+        for net in (m for m in own if m.kind == SymbolKind.Net and m.netType.netKind in _PULLED_UP):
+            bits = self._drivers.get(net) or [_UNDRIVEN] * net.type.bitstreamWidth
+            self._drivers[net] = [Const(1) if each is _UNDRIVEN else each for each in bits]
         self._add_missing()
 
     def name_of(self, member: Any) -> str:
@@ -139,13 +107,11 @@ class Nets:
             self._assign(member.assignment)
         elif kind in WIRES and member.initializer is not None:
             if kind == SymbolKind.Net or member not in self._drivers:
-                self._drive(self._whole(member), self._terms(member.initializer))
+                self._drive(bits_of(member), self._terms.of(member.initializer))
         elif kind == SymbolKind.ProceduralBlock:
             self._add_process(member)
         elif kind == SymbolKind.PrimitiveInstance:
-            output, *inputs = member.portConnections
-            reads = frozenset().union(*map(symbols_in, inputs))
-            self._drive_logic(symbols_in(output), Logic(reads, member.location))
+            self._add_logic(member.location, *member.portConnections)
         elif kind == SymbolKind.UninstantiatedDef:
             self.missing[member] = None
         elif kind == SymbolKind.Instance and is_buffer(member):
@@ -159,9 +125,12 @@ class Nets:
             for port in ports:
                 outside = self._outside(port)
                 if member.isInterface and port.pin.is_input:
-                    self._drive(self._whole(port.inner), outside)
+                    self._drive(bits_of(port.inner), outside)
                 elif member.isModule and not port.pin.is_input:
-                    self._drive(outside, self._pin_bits(self.name_of(member), port.pin))
+                    bits = pin_bits(self.name_of(member), port.pin)
+                    if len(outside) > len(bits) and port.inner and port.inner.type.isSigned:
+                        bits += bits[-1:] * (len(outside) - len(bits))
+                    self._drive(outside, bits)
 
     def _add_missing(self) -> None:
         """What a missing module may drive is the result of logic, which reads all its pins."""
@@ -177,30 +146,30 @@ class Nets:
     def _loose_pin(self, name: str, wire: Any) -> LoosePin:
         if wire is None or not symbols_in(wire):
             return LoosePin(name)
-        terms = self._terms(wire)
-        nets = [each for each in terms if isinstance(each, _Net) and not each.inverted]
+        terms = self._terms.of(wire)
+        nets = [each for each in terms if isinstance(each, NetBit) and not each.inverted]
         undriven = frozenset(filter(self._is_undriven, nets))
         return LoosePin(name, True, undriven, may_be_output=len(undriven) == len(terms))
 
-    def _is_undriven(self, net: _Net) -> bool:
+    def _is_undriven(self, net: NetBit) -> bool:
         driver = self._drivers[net.symbol][net.bit] if net.symbol in self._drivers else _UNDRIVEN
         return driver is _UNDRIVEN or net in self._left_by_processes
 
     @functools.cached_property
-    def _left_by_processes(self) -> set[_Term]:
+    def _left_by_processes(self) -> set[Term]:
         """The bits that no process assigns, of the variables that some assign only in part."""
         assignments: list[Any] = []
         for process in self.processes:
             process.visit(lookup_table={ExpressionKind.Assignment: assignments.append})
-        whole, parts = set[Any](), set[_Term]()
+        whole, parts = set[Any](), set[Term]()
         for assignment in assignments:
-            terms = self._terms(assignment.left)
-            if all(isinstance(term, _Net) for term in terms):
+            terms = self._terms.of(assignment.left)
+            if all(isinstance(term, NetBit) for term in terms):
                 parts.update(terms)
             else:
-                whole |= driven_below(assignment)
-        symbols = {term.symbol for term in parts if isinstance(term, _Net)} - whole
-        return {bit for symbol in symbols for bit in self._whole(symbol)} - parts
+                whole |= effects_of(assignment).written
+        symbols = {term.symbol for term in parts if isinstance(term, NetBit)} - whole
+        return {bit for symbol in symbols for bit in bits_of(symbol)} - parts
 
     def _add_process(self, process: Any) -> None:
         assignments = _plain_assignments(process.body)
@@ -209,15 +178,19 @@ class Nets:
             self._restated += assignments
             return
         self.processes.append(process)
-        self._drive_logic(driven_below(process), Logic(symbols_in(process), process.location))
+        self._add_logic(process.location, process)
+
+    def _add_logic(self, location: Any, *parts: Any) -> None:
+        mentioned, written = effects_of(*parts)
+        self._drive_logic(written, Logic(mentioned, location))
 
     def _are_wires(self, assignments: list[Any]) -> bool:
         """Not if a signal picks a target, or a bit is assigned anew once it may have been read."""
-        assigned, read = set[_Term](), set[Any]()
+        assigned, read = set[Term](), set[Any]()
         for each in assignments:
             read |= symbols_in(each.right)
-            for target in self._terms(each.left):
-                if each.isCompound or not isinstance(target, _Net):
+            for target in self._terms.of(each.left):
+                if each.isCompound or not isinstance(target, NetBit):
                     return False
                 if target in assigned and target.symbol in read:
                     return False
@@ -226,7 +199,7 @@ class Nets:
 
     def _assign(self, assignment: Any) -> None:
         if assignment.kind == ExpressionKind.Assignment:
-            self._drive(self._terms(assignment.left), self._terms(assignment.right))
+            self._drive(self._terms.of(assignment.left), self._terms.of(assignment.right))
 
     def _drive_logic(self, symbols: Any, logic: Logic) -> None:
         """Several blocks may assign one variable: each some bits, or one its initial value."""
@@ -236,127 +209,48 @@ class Nets:
             self._logic_of[symbol] = both
             self._drivers[symbol] = [both] * symbol.type.bitstreamWidth
 
-    def _drive(self, targets: list[_Term], terms: list[_Term]) -> None:
-        symbol, drivers = None, list[_Term]()  # a symbol is slow to hash, and has many bits
+    def _drive(self, targets: list[Term], terms: list[Term]) -> None:
+        symbol, drivers = None, list[Term]()  # a symbol is slow to hash, and has many bits
         for target, term in zip(targets, terms, strict=False):
-            if isinstance(target, _Net):
+            if isinstance(target, NetBit):
                 if target.symbol is not symbol:
                     if (symbol := target.symbol) not in self._drivers:
                         self._drivers[symbol] = [_UNDRIVEN] * symbol.type.bitstreamWidth
                     drivers = self._drivers[symbol]
-                drivers[target.bit] = term
+                earlier = drivers[target.bit]
+                is_shared = earlier is not _UNDRIVEN and target.symbol.kind == SymbolKind.Net
+                drivers[target.bit] = _joined(target.symbol, earlier, term) if is_shared else term
             elif isinstance(target, Logic):
                 self._drive_logic(target.reads, target)
                 symbol = None
 
-    @staticmethod
-    def _pin_bits(instance: str | None, pin: Pin) -> list[_Term]:
-        return _each(Driver, [instance], [pin.name], range(pin.width_bits), [False])
-
-    @staticmethod
-    def _whole(symbol: Any) -> list[_Term]:
-        return _each(_Net, [symbol], range(symbol.type.bitstreamWidth), [False])
-
-    def _outside(self, port: Port) -> list[_Term]:
+    def _outside(self, port: Port) -> list[Term]:
         if port.in_interface:
-            return self._whole(port.inner)
+            return bits_of(port.inner)
         if port.connection is None:
-            return [_ZERO] * port.pin.width_bits
+            return [ZERO] * port.pin.width_bits
         is_output = port.connection.kind == ExpressionKind.Assignment
-        return self._terms(port.connection.left if is_output else port.connection)
+        return self._terms.of(port.connection.left if is_output else port.connection)
 
-    def _number(self, expression: Any) -> int | None:
-        if not expression.type.isIntegral:
-            return None
-        constant = expression.eval(self._context)
-        if not constant:
-            return None
-        value = constant.value
-        if value.hasUnknown:
-            return 0
-        return int(value.toString(LiteralBase.Hex, False), 16)
-
-    def _terms(self, e: Any) -> list[_Term]:
-        """Return an expression's bits, least significant first."""
-        width = e.type.bitstreamWidth
-        if e.kind in NAMES and (symbol := named_symbol(e)) is not None and symbol.kind in WIRES:
-            return self._whole(symbol)
-        if (number := self._number(e)) is not None:
-            return [Const(number >> bit & 1) for bit in range(width)]
-        terms = self._structure(e, width)
-        if terms is not None and len(terms) == width:
-            return terms
-        return [Logic(symbols_in(e), e.sourceRange.start)] * width
-
-    def _structure(self, e: Any, width: int) -> list[_Term] | None:
-        match e.kind:
-            case ExpressionKind.Conversion:
-                terms = self._terms(e.operand)
-                fill = terms[-1] if terms and e.operand.type.isSigned else _ZERO
-                return (terms + [fill] * width)[:width]
-            case ExpressionKind.Concatenation:
-                return [term for part in reversed(e.operands) for term in self._terms(part)]
-            case ExpressionKind.SimpleAssignmentPattern:
-                return [term for part in reversed(e.elements) for term in self._terms(part)]
-            case ExpressionKind.Replication:
-                return self._terms(e.concat) * (self._number(e.count) or 0)
-            case ExpressionKind.MemberAccess if e.value.type.isIntegral:
-                return self._terms(e.value)[e.member.bitOffset :][:width]
-            case ExpressionKind.ElementSelect | ExpressionKind.RangeSelect:
-                return self._select(e, width)
-            case ExpressionKind.UnaryOp if e.op == UnaryOperator.BitwiseNot or (
-                e.op == UnaryOperator.LogicalNot and e.operand.type.bitWidth == 1
-            ):
-                return [_invert(term) for term in self._terms(e.operand)]
-            case ExpressionKind.BinaryOp if e.op in _EQUALITIES:
-                (low, *high), number = self._terms(e.left), self._number(e.right)
-                if number in (0, 1) and all(term is _ZERO for term in high):
-                    return [low if number == _EQUALITIES[e.op] else _invert(low)]
-            case ExpressionKind.ConditionalOp:
-                if (number := self._number(e.conditions[0].expr)) is not None:
-                    return self._terms(e.left if number else e.right)
-        return None
-
-    def _select(self, e: Any, width: int) -> list[_Term] | None:
-        single = e.kind == ExpressionKind.ElementSelect
-        first = self._number(e.selector if single else e.left)
-        last = first if single else self._number(e.right)
-        if first is None or last is None or not e.value.type.hasFixedRange:
-            return None
-        if not single and e.selectionKind != RangeSelectionKind.Simple:
-            up = e.selectionKind == RangeSelectionKind.IndexedUp
-            last = first + (last - 1 if up else 1 - last)
-        bounds = e.value.type.fixedRange
-        if not (bounds.containsPoint(first) and bounds.containsPoint(last)):
-            return None
-        start = min(abs(first - bounds.right), abs(last - bounds.right))
-        start *= e.value.type.bitstreamWidth // bounds.width
-        if (
-            e.value.kind in NAMES
-            and getattr(symbol := named_symbol(e.value), "kind", None) in WIRES
-        ):
-            return _each(_Net, [symbol], range(start, start + width), [False])  # of a large array
-        return self._terms(e.value)[start : start + width]
-
-    def _resolve(self, term: _Term) -> Source:
+    def _resolve(self, term: Term) -> Source:
         inverted = False
         for _ in range(_LONGEST_CHAIN):
-            if not isinstance(term, _Net):
-                source = _invert(term) if inverted else term
-                assert not isinstance(source, _Net)
+            if not isinstance(term, NetBit):
+                source = invert(term) if inverted else term
+                assert not isinstance(source, NetBit)
                 return source
             inverted ^= term.inverted
             drivers = self._drivers.get(term.symbol)
-            term = drivers[term.bit] if drivers else _ZERO
-        return _ZERO  # a ring of assignments that nothing drives
+            term = drivers[term.bit] if drivers else ZERO
+        return ZERO  # a ring of assignments that nothing drives
 
     def sources(self, expression: Any) -> list[Source]:
-        return [self._resolve(term) for term in self._terms(expression)]
+        return [self._resolve(term) for term in self._terms.of(expression)]
 
     def feeding(self, instance: str | None, port: Port) -> list[Source]:
         """Return what drives an instance's input, or (instance None) the module's output."""
-        terms = self._whole(port.inner) if instance is None else self._outside(port)
-        terms += [_ZERO] * (port.pin.width_bits - len(terms))
+        terms = bits_of(port.inner) if instance is None else self._outside(port)
+        terms += [ZERO] * (port.pin.width_bits - len(terms))
         return [self._resolve(term) for term in terms[: port.pin.width_bits]]
 
     def behind(self, source: Source) -> set[Driver]:

@@ -30,12 +30,24 @@ def whole_number(constant: Any) -> int | None:
     return int(value.toString(LiteralBase.Decimal, False))
 
 
+def known_bits(value: SVInt) -> int:
+    """Return a value with zero for each of its bits that is X or Z."""
+    if value.hasUnknown:
+        return int(re.sub("[xz]", "0", _digits(value)), 2)
+    return int(value.toString(LiteralBase.Hex, False), 16)
+
+
+def _digits(value: Any) -> str:
+    return "".join(str(value[bit]) for bit in reversed(range(value.bitWidth))).lower()
+
+
 def value_text(constant: Any) -> str:
     value = constant.value
     if isinstance(value, SVInt):
-        width = value.bitWidth
-        number = 0 if value.hasUnknown else int(value.toString(LiteralBase.Hex, False), 16)
-        return f"{width}'{'s' if value.isSigned else ''}h{number % (1 << width):x}"
+        size = f"{value.bitWidth}'{'s' * value.isSigned}"
+        if value.hasUnknown and (digits := _digits(value)).strip("x"):  # as a pattern for `casez`
+            return f"{size}b{digits}"
+        return f"{size}h{known_bits(value) % (1 << value.bitWidth):x}"
     if isinstance(value, str):
         return string_text(value)
     if isinstance(value, list):

@@ -6,7 +6,6 @@ from typing import Any
 
 from pyslang.ast import (
     ArgumentDirection,
-    ExpressionKind,
     GenerateBlockArraySymbol,
     GenerateBlockSymbol,
     InstanceArraySymbol,
@@ -16,9 +15,8 @@ from pyslang.ast import (
 )
 
 from fifofit.design import Pin, PinBit
+from fifofit.netlist.effects import WIRES, effects_of
 
-NAMES = (ExpressionKind.NamedValue, ExpressionKind.HierarchicalValue)
-WIRES = (SymbolKind.Net, SymbolKind.Variable)
 _NESTS = {GenerateBlockSymbol, GenerateBlockArraySymbol, InstanceArraySymbol}
 
 
@@ -51,18 +49,6 @@ def is_buffer(instance: Any) -> bool:
     """Whether an instance is a vendor's buffer, which is a wire, also to a clock."""
     is_named = instance.definition.name in ("BUFG", "IBUF", "IBUFG", "OBUF")
     return is_named and {port.name for port in instance.body.portList} == {"I", "O"}
-
-
-def symbols_in(node: Any) -> frozenset[Any]:
-    """Return the nets and variables that an expression or statement mentions."""
-    found: list[Any] = []
-    node.visit(lookup_table=dict.fromkeys(NAMES, lambda name: found.append(named_symbol(name))))
-    return frozenset(symbol for symbol in found if symbol is not None and symbol.kind in WIRES)
-
-
-def named_symbol(name: Any) -> Any:
-    symbol = name.symbol
-    return symbol.internalSymbol if symbol.kind == SymbolKind.ModportPort else symbol
 
 
 def _port(name: str, is_input: bool, kind: Any, **rest: Any) -> Port:
@@ -115,23 +101,10 @@ def _ports(port: Any, expression: Any) -> list[Port]:
 def _signals(port: Any, interface: Any) -> list[tuple[Any, bool]]:
     """Return the signals of an interface that a port has, and whether each is an input."""
     if (modport := port.connection[1]) is None:
-        driven = driven_below(port.parentScope.containingInstance)
+        driven = effects_of(port.parentScope.containingInstance).written
         return [(each, each not in driven) for each in interface.body if each.kind in WIRES]
     return [
         (signal.internalSymbol, signal.direction == ArgumentDirection.In)
         for signal in interface.body.find(modport.name)
         if signal.kind == SymbolKind.ModportPort and signal.internalSymbol is not None
     ]
-
-
-def driven_below(body: Any) -> set[Any]:
-    driven: set[Any] = set()
-
-    def note(assignment: Any) -> None:
-        target = assignment.left
-        while hasattr(target, "value") and target.kind not in NAMES:
-            target = target.value
-        driven.update(symbols_in(target))
-
-    body.visit(lookup_table={ExpressionKind.Assignment: note})
-    return driven

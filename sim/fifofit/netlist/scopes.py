@@ -5,8 +5,9 @@ from typing import Any
 
 from fifofit.design import Drive, PinBit
 from fifofit.netlist.controls import flipped
-from fifofit.netlist.nets import Const, Driver, Logic, Nets, Source
+from fifofit.netlist.nets import Nets
 from fifofit.netlist.sources import Sources
+from fifofit.netlist.terms import Const, Driver, Logic, Source
 
 RESETS = (Drive.RESET_HIGH, Drive.RESET_LOW)
 Origin = tuple[str | None, PinBit]  # a node, and a bit of one of its pins

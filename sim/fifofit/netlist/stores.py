@@ -13,12 +13,13 @@ from pyslang.ast import BinaryOperator, EvalContext, ExpressionKind, SymbolKind
 
 from fifofit.design import Array, Candidate, Drive, Node, Store, outside_models
 from fifofit.netlist.controls import control_uses, reset_by_name
+from fifofit.netlist.effects import symbols_in
 from fifofit.netlist.elaboration import Elaborator
 from fifofit.netlist.names import FIFO_NAME, is_clock_name
 from fifofit.netlist.nets import Nets
 from fifofit.netlist.nodes import NodeMaker, Streaming
 from fifofit.netlist.parameters import overridden_parameters, whole_number
-from fifofit.netlist.ports import members, ports_of, symbols_in
+from fifofit.netlist.ports import members, ports_of
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.settings import (
     children,

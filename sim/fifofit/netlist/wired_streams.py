@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from fifofit.design import PinBit, Stream
-from fifofit.netlist.nets import Driver, Source
 from fifofit.netlist.scopes import Scope
 from fifofit.netlist.streams import unmatched_handshakes
+from fifofit.netlist.terms import Driver, Source
 
 _Streams = dict[str | None, list[Stream]]  # by instance; None is the top
 

@@ -18,6 +18,7 @@ from fifofit.slices.slice import NETLIST, SHELL
 from fifofit.slices.words import Unsupported
 
 _SOURCE, _LOG = "node.sv", "yosys.log"
+_FLOATING = re.compile(rb"'[bhod]?z+\b", re.I)
 _READ = (
     f"read_slang --top {SHELL} --single-unit --threads 1 --timescale 1ns/1ps -Wnone "
     "--compat vcs --ignore-timing --ignore-assertions --unroll-limit 1000000 --error-limit 1 "
@@ -74,6 +75,7 @@ class Yosys:
             f"delete t:$print r:FORMAT=*{STOP}* %d t:$check",
             "setattr -unset keep",
             *(f"expose -input w:* {inputs[mark]}" for mark in inputs if mark.encode() in text),
+            *["check"] * (has_three_states := bool(_FLOATING.search(text))),
             *_PASSES,
         ]
         try:
@@ -82,11 +84,13 @@ class Yosys:
             raise EOFError from None
         if not (answer := os.read(self._answered, 1)):
             raise EOFError
-        if answer != b"0":
+        has_failed = answer != b"0"
+        log = (folder / _LOG).read_text(errors="replace") if has_failed or has_three_states else ""
+        if has_failed or "multiple conflicting drivers" in log:  # which Yosys would simply join
             (folder / NETLIST).unlink(missing_ok=True)
-            log = (folder / _LOG).read_text(errors="replace")
             errors = re.findall(r"(?:error|ERROR|Error): (.+)", log)
-            raise Unsupported(errors[0] if errors else "Yosys stopped")
+            why = "Yosys stopped" if has_failed else "a net has several drivers"
+            raise Unsupported(errors[0] if errors else why)
 
 
 def _serve(requests: TextIO, answers: int) -> NoReturn:
