@@ -8,14 +8,21 @@ from typing import Any
 from pyslang.ast import (
     ExpressionKind,
     NetType,
-    ProceduralBlockKind,
     StatementKind,
     SymbolKind,
     TimingControlKind,
 )
 
 from fifofit.netlist.effects import WIRES, effects_of, symbols_in
-from fifofit.netlist.ports import Port, is_buffer, members, ports_of
+from fifofit.netlist.ports import (
+    Port,
+    interfaces_at,
+    is_buffer,
+    is_initial,
+    members,
+    own_logic,
+    ports_of,
+)
 from fifofit.netlist.terms import (
     ZERO,
     Const,
@@ -78,7 +85,7 @@ class Nets:
         self.instances: dict[str, Any] = {}
         self.instance_ports: dict[str, list[Port]] = {}
         self.processes: list[Any] = []
-        self._terms = Terms(instance)
+        self._body, self._terms = instance.body, Terms(instance)
         self._drivers: dict[Any, list[Term]] = {}
         self._logic_of: dict[Any, Logic] = {}
         self._prefix = len(instance.hierarchicalPath) + 1
@@ -88,14 +95,19 @@ class Nets:
         # The pins of each instance of a missing module, or None where they cannot be told.
         self.missing: dict[Any, list[LoosePin] | None] = {}
         self._restated: list[Any] = []  # the assignments of the processes that are mere wires
+        self._interfaces = [i for p in instance.body.portList for i in interfaces_at(p).values()]
         own = sorted(members(instance.body), key=lambda m: _ORDER.get(m.kind, len(_ORDER)))
         for member in own:
             self._add(member)
         for assignment in self._restated:
             self._assign(assignment)
         for net in (m for m in own if m.kind == SymbolKind.Net and m.netType.netKind in _PULLED_UP):
-            bits = self._drivers.get(net) or [_UNDRIVEN] * net.type.bitstreamWidth
-            self._drivers[net] = [Const(1) if each is _UNDRIVEN else each for each in bits]
+            self._drive_the_rest(net, [Const(1)] * net.type.bitstreamWidth)
+        for alias in (member for member in own if member.kind == SymbolKind.NetAlias):
+            nets = frozenset().union(*map(symbols_in, alias.netReferences))
+            self._drive_logic(nets, Logic(nets, alias.location))
+        for interface in self._interfaces:
+            self._add_interface(interface)
         self._add_missing()
 
     def name_of(self, member: Any) -> str:
@@ -122,15 +134,34 @@ class Nets:
             if member.isModule:
                 self.instances[self.name_of(member)] = member
                 self.instance_ports[self.name_of(member)] = ports
+            elif member.isInterface:
+                self._interfaces.append(member)
             for port in ports:
                 outside = self._outside(port)
                 if member.isInterface and port.pin.is_input:
                     self._drive(bits_of(port.inner), outside)
+                elif member.isInterface:
+                    self._drive(outside, bits_of(port.inner))
                 elif member.isModule and not port.pin.is_input:
                     bits = pin_bits(self.name_of(member), port.pin)
                     if len(outside) > len(bits) and port.inner and port.inner.type.isSigned:
                         bits += bits[-1:] * (len(outside) - len(bits))
                     self._drive(outside, bits)
+
+    def _add_interface(self, interface: Any) -> None:
+        mentioned, written = own_logic(interface)
+        self._drive_logic(written, Logic(mentioned, interface.location))
+        for member in members(interface.body):
+            if member.kind == SymbolKind.Variable and member.initializer is not None:
+                self._drive_the_rest(member, self._terms.of(member.initializer))
+            for symbol in effects_of(member).written if is_initial(member) else ():
+                first = Logic(frozenset(), member.location)
+                self._drive_the_rest(symbol, [first] * symbol.type.bitstreamWidth)
+
+    def _drive_the_rest(self, symbol: Any, terms: list[Term]) -> None:
+        """Give a value to the bits that nothing else drives."""
+        pairs = zip(self._drivers.get(symbol) or [_UNDRIVEN] * len(terms), terms, strict=True)
+        self._drivers[symbol] = [term if own is _UNDRIVEN else own for own, term in pairs]
 
     def _add_missing(self) -> None:
         """What a missing module may drive is the result of logic, which reads all its pins."""
@@ -173,8 +204,7 @@ class Nets:
 
     def _add_process(self, process: Any) -> None:
         assignments = _plain_assignments(process.body)
-        is_initial = process.procedureKind == ProceduralBlockKind.Initial
-        if assignments is not None and not is_initial and self._are_wires(assignments):
+        if assignments is not None and not is_initial(process) and self._are_wires(assignments):
             self._restated += assignments
             return
         self.processes.append(process)
@@ -198,7 +228,11 @@ class Nets:
         return True
 
     def _assign(self, assignment: Any) -> None:
-        if assignment.kind == ExpressionKind.Assignment:
+        if assignment.kind != ExpressionKind.Assignment:
+            return
+        if assignment.left.kind == ExpressionKind.Streaming:
+            self._add_logic(assignment.sourceRange.start, assignment)
+        else:
             self._drive(self._terms.of(assignment.left), self._terms.of(assignment.right))
 
     def _drive_logic(self, symbols: Any, logic: Logic) -> None:
@@ -241,8 +275,14 @@ class Nets:
                 return source
             inverted ^= term.inverted
             drivers = self._drivers.get(term.symbol)
-            term = drivers[term.bit] if drivers else ZERO
+            term = drivers[term.bit] if drivers else self._without_driver(term.symbol)
         return ZERO  # a ring of assignments that nothing drives
+
+    def _without_driver(self, symbol: Any) -> Term:
+        """What drives a signal of a package or of another module is not known here."""
+        body = symbol.parentScope.containingInstance
+        is_known = body is not None and (body == self._body or body.parentInstance.isInterface)
+        return ZERO if is_known else Logic(frozenset(), symbol.location)
 
     def sources(self, expression: Any) -> list[Source]:
         return [self._resolve(term) for term in self._terms.of(expression)]

@@ -11,12 +11,15 @@ from pyslang.ast import (
     InstanceArraySymbol,
     InterfacePortSymbol,
     PortSymbol,
+    ProceduralBlockKind,
     SymbolKind,
 )
 
 from fifofit.design import Pin, PinBit
-from fifofit.netlist.effects import WIRES, effects_of
+from fifofit.errors import DesignError
+from fifofit.netlist.effects import WIRES, Effects, effects_of
 
+_BLOCKS = (SymbolKind.ContinuousAssign, SymbolKind.ProceduralBlock)
 _NESTS = {GenerateBlockSymbol, GenerateBlockArraySymbol, InstanceArraySymbol}
 
 
@@ -99,12 +102,47 @@ def _ports(port: Any, expression: Any) -> list[Port]:
 
 
 def _signals(port: Any, interface: Any) -> list[tuple[Any, bool]]:
-    """Return the signals of an interface that a port has, and whether each is an input."""
+    """Return the signals of an interface that a port has, and whether each is an input.
+
+    Each node runs its own copy of an interface's logic, so it has the signals that this reads
+    in place of those that it makes.
+    """
+    module, logic = port.parentScope.containingInstance, own_logic(interface)
+    every = [each for each in interface.body if each.kind in WIRES and each not in logic.written]
     if (modport := port.connection[1]) is None:
-        driven = effects_of(port.parentScope.containingInstance).written
-        return [(each, each not in driven) for each in interface.body if each.kind in WIRES]
-    return [
-        (signal.internalSymbol, signal.direction == ArgumentDirection.In)
-        for signal in interface.body.find(modport.name)
-        if signal.kind == SymbolKind.ModportPort and signal.internalSymbol is not None
-    ]
+        driven = effects_of(module).written
+        return [(each, each not in driven) for each in every]
+    listed = list(interface.body.find(modport.name))
+    signals, expressions = {}, list[Any]()
+    for each in (each for each in listed if each.kind == SymbolKind.ModportPort):
+        is_input = each.direction == ArgumentDirection.In
+        if each.internalSymbol is not None:
+            signals[each.internalSymbol] = is_input
+        elif is_input:
+            expressions += filter(None, [each.explicitConnection])
+        else:
+            raise DesignError(
+                code="unreadable-node",
+                place=f"{interface.definition.name}.{modport.name}.{each.name}",
+                cause="This output of a modport is an expression, which cannot be followed.",
+                remedy="Give it a signal of its own.",
+            )
+    if len(signals) < len(listed) or not logic.written.isdisjoint(signals):
+        read = effects_of(module, *expressions).mentioned
+        read |= logic.mentioned if read & logic.written else set()
+        signals |= {each: True for each in every if each in read and each not in signals}
+    return [each for each in signals.items() if each[0] not in logic.written]
+
+
+def own_logic(interface: Any) -> Effects:
+    """Return what an interface does by itself, beyond giving its variables their first values."""
+    own = list(members(interface.body))
+    nets = [each for each in own if each.kind == SymbolKind.Net and each.initializer is not None]
+    blocks = [each for each in own if each.kind in _BLOCKS and not is_initial(each)]
+    mentioned, written = effects_of(*blocks, *(each.initializer for each in nets))
+    return Effects(mentioned, written.union(nets))
+
+
+def is_initial(member: Any) -> bool:
+    is_block = member.kind == SymbolKind.ProceduralBlock
+    return bool(is_block and member.procedureKind == ProceduralBlockKind.Initial)

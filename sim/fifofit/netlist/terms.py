@@ -69,11 +69,15 @@ def bits_of(symbol: Any) -> list[Term]:
     return _each(NetBit, [symbol], range(symbol.type.bitstreamWidth), [False])
 
 
+def _keeps_bits(converted: Any) -> bool:
+    return converted.kind != ExpressionKind.Streaming and not converted.type.isFloating
+
+
 class Terms:
     """Reads the expressions of one instance."""
 
     def __init__(self, instance: Any) -> None:
-        self._body, self._context = instance.body, EvalContext(instance.body)
+        self._context = EvalContext(instance.body)
 
     def _number(self, expression: Any) -> int | None:
         if not expression.type.isIntegral:
@@ -85,8 +89,6 @@ class Terms:
         """Return an expression's bits, least significant first."""
         width = e.type.bitstreamWidth
         if e.kind in NAMES and (symbol := named_symbol(e)) is not None and symbol.kind in WIRES:
-            if self._is_elsewhere(e):
-                return [Logic(frozenset(), e.sourceRange.start)] * width
             return bits_of(symbol)
         if (number := self._number(e)) is not None:
             return [Const(number >> bit & 1) for bit in range(width)]
@@ -95,16 +97,9 @@ class Terms:
             return terms
         return [Logic(symbols_in(e), e.sourceRange.start)] * width
 
-    def _is_elsewhere(self, name: Any) -> bool:
-        """Whether a name reaches into another module, whose drivers are not known here."""
-        if name.kind != ExpressionKind.HierarchicalValue:
-            return False
-        body = named_symbol(name).parentScope.containingInstance
-        return body is not None and body != self._body and body.parentInstance.isModule
-
     def _structure(self, e: Any, width: int) -> list[Term] | None:
         match e.kind:
-            case ExpressionKind.Conversion:
+            case ExpressionKind.Conversion if _keeps_bits(e.operand):
                 terms = self.of(e.operand)
                 fill = terms[-1] if terms and e.operand.type.isSigned else ZERO
                 return (terms + [fill] * width)[:width]
@@ -148,7 +143,6 @@ class Terms:
         if (
             e.value.kind in NAMES
             and getattr(symbol := named_symbol(e.value), "kind", None) in WIRES
-            and not self._is_elsewhere(e.value)
         ):
             return _each(NetBit, [symbol], range(start, start + width), [False])  # of a large array
         return self.of(e.value)[start : start + width]
