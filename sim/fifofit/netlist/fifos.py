@@ -129,7 +129,7 @@ def _wrapped(instance: Any) -> Any:
     for member in members(instance.body):
         if member.kind in (SymbolKind.Instance, SymbolKind.UninstantiatedDef):
             inner.append(member)
-        elif member.kind == SymbolKind.ProceduralBlock:
+        elif member.kind in (SymbolKind.ProceduralBlock, SymbolKind.PrimitiveInstance):
             return None
     return inner[0] if len(inner) == 1 and _passes_handshakes(instance) else None
 
@@ -137,7 +137,8 @@ def _wrapped(instance: Any) -> Any:
 def _passes_handshakes(instance: Any) -> bool:
     """Whether a wrapper has only wires and inverters around what it holds."""
     gates: list[Any] = []
-    note = dict.fromkeys((ExpressionKind.BinaryOp, ExpressionKind.ConditionalOp), gates.append)
+    kinds = (ExpressionKind.BinaryOp, ExpressionKind.ConditionalOp, ExpressionKind.Call)
+    note = dict.fromkeys(kinds, gates.append)
     for member in members(instance.body):
         if member.kind in (SymbolKind.ContinuousAssign, SymbolKind.Net):
             member.visit(lookup_table=note)

@@ -24,6 +24,7 @@ from fifofit.netlist.structs import members_of
 from fifofit.netlist.ties import default_ties, ties_warning
 from fifofit.netlist.unready import unready_streams
 from fifofit.netlist.wired_streams import with_wired_streams
+from fifofit.netlist.wrappers import is_only_wired
 
 # A dialect's view of the edges, before nodes are made. It may join edges, and with them streams.
 Regroup = Callable[[list[Edge], dict[End, Stream]], list[Edge]]
@@ -52,6 +53,7 @@ class Reader:
         self.nets = Nets(self.instance)
         instances = self.nets.instances
         self.places = {name: self.sources.place(each.location) for name, each in instances.items()}
+        self._streams_of: dict[object, list[Stream]] = {}
         self.fifos = {
             name: found
             for name, each in instances.items()
@@ -60,11 +62,11 @@ class Reader:
                     each, self.options.fifo_modules, self.places[name], self._conventions
                 )
             )
+            and is_only_wired(found.chain, lambda inner: self._streams(inner, is_fifo=True))
         }
         self._black_boxes: set[str] = set()
         self._models: set[str] = set()
         self._check_elaborated([name for name in instances if name not in self.fifos])
-        self._streams_of: dict[object, list[Stream]] = {}
         self.links = self._link()
         self.streaming = Streaming()
         self._cores: list[Node] = []
@@ -112,7 +114,9 @@ class Reader:
         ]
         streams: dict[str | None, list[Stream]] = {None: own}
         for name, instance in self.nets.instances.items():
-            streams[name] = self._streams(instance, self.nets.instance_ports[name], name)
+            streams[name] = self._streams(
+                instance, self.nets.instance_ports[name], is_fifo=name in self.fifos
+            )
         wiring = Scope(self.sources, self.instance, self.nets, "", {})
         streams, self._guesses = with_wired_streams(wiring, streams, self.options.tie)
         streams[None] += unready_streams(self.top, self.nets.ports, streams[None], self.options)
@@ -122,9 +126,9 @@ class Reader:
         # A stream between instances may cross clocks, so then all of them are signals.
         return Links(self.scope, streams, pairs=len(self.options.clocks) < 2)
 
-    def _streams(self, instance: Any, ports: Any, name: str) -> list[Stream]:
-        module = instance.definition.name
-        known = fifos.stream_pins(instance, self._conventions) if name in self.fifos else {}
+    def _streams(self, instance: Any, ports: Any = None, *, is_fifo: bool) -> list[Stream]:
+        module, ports = instance.definition.name, ports or ports_of(instance)
+        known = fifos.stream_pins(instance, self._conventions) if is_fifo else {}
         # What is inside a struct may differ where the pins do not.
         pins = (
             instance if any(map(members_of, ports)) else tuple((p.pin, p.ascending) for p in ports)
@@ -242,7 +246,7 @@ class Reader:
         found = self.fifos[name]
         inner, core, setting = found.chain[-1], None, None
         if hasattr(inner, "body"):
-            streams = self._streams(inner, ports_of(inner), name)
+            streams = self._streams(inner, is_fifo=True)
             core = maker.core(name, found.chain, streams) if len(streams) == 2 else None
             parameter = inner.body.find(found.core_parameter or "")
             if parameter is not None and not parameter.isLocalParam:
