@@ -15,7 +15,7 @@ from fifofit.sizing import diagnosis, strict
 from fifofit.sizing.choices import Built
 from fifofit.sizing.methods import Sizing
 from fifofit.sizing.ring import find_ring, ring_edges
-from fifofit.sizing.robust import Robustness, try_robustness
+from fifofit.sizing.robust import Robustness, drains_if_later, try_robustness
 from fifofit.sizing.survey import Survey
 from fifofit.sizing.testbench import Outcome, Testbench
 
@@ -53,7 +53,10 @@ def final_run(survey: Survey, bench: Testbench, sizing: Sizing, built: Sequence[
     violation, said = (
         strict.violation(survey, bench, timings, outcome) if outcome.fault else (None, "")
     )
-    if not violation and (port := _too_early(bench, robustness)):
+    holds_words = robustness is not None and robustness.node_holds_words
+    loses_first_words = holds_words and drains_if_later(bench, timings)
+    # A source that can wait may be held in reset too, so what it loses then is only a warning.
+    if loses_first_words and not violation and (port := _strict_input(bench)):
         outcome = Outcome(result=outcome.result, fault="overflow", loses_words=True)
         violation = Violation(place=port, cycle=None)
     verdict = bench.verdict(outcome, survey.target)
@@ -72,7 +75,7 @@ def final_run(survey: Survey, bench: Testbench, sizing: Sizing, built: Sequence[
             *sizing.warnings,
             *[_NOTHING_TO_SIZE] * bool(violation and _is_all_glue(bench) and not sizing.values),
             *_run_warnings(survey, bench, timings, outcome, verdict),
-            *_robustness_warnings(robustness),
+            *_robustness_warnings(robustness, loses_first_words=loses_first_words),
         ],
     )
 
@@ -81,11 +84,9 @@ def _is_all_glue(bench: Testbench) -> bool:
     return all(node.is_glue for node in bench.design.nodes)
 
 
-def _too_early(bench: Testbench, robustness: Robustness | None) -> str | None:
-    """Return a strict input whose first words are lost. One that can wait may be held in reset."""
+def _strict_input(bench: Testbench) -> str | None:
     strict_ports = (end.stream for end, each in bench.boundaries.items() if each.is_strict)
-    inputs = filter(bench.design.is_input, strict_ports)
-    return next(inputs, None) if robustness and robustness.loses_first_words else None
+    return next(filter(bench.design.is_input, strict_ports), None)
 
 
 def _trace(bench: Testbench, timings: Sequence[Timing], outcome: Outcome) -> Result | None:
@@ -147,11 +148,11 @@ def _run_warnings(
     return warnings
 
 
-def _robustness_warnings(robustness: Robustness | None) -> list[str]:
+def _robustness_warnings(robustness: Robustness | None, *, loses_first_words: bool) -> list[str]:
     if robustness is None:
         return []
     warnings = []
-    if robustness.loses_first_words:
+    if loses_first_words:
         warnings.append(
             "The words that come just after reset are taken and lost, as the design stays in reset "
             "for longer. If the inputs start later, give their pace a start_cycle."

@@ -20,7 +20,6 @@ _MOST_PAUSES = 1024  # for each frame and port, after which words are taken to m
 class Robustness:
     single_frame_drains: bool
     node_holds_words: bool  # no FIFO makes a single frame drain
-    loses_first_words: bool = False  # so a single frame drains only if it comes later
     survives_stalls: bool | None  # not tried with strict ports
     takes_all: bool  # each run that gives too few words has taken every one
     can_be_cured: bool  # roomy FIFOs let more words out in one of the runs
@@ -56,7 +55,6 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
     return Robustness(
         single_frame_drains=complete[0] and not holds,
         node_holds_words=holds,
-        loses_first_words=holds and _drains_if_later(bench, timings),
         survives_stalls=None if bench.strict_pace else all(complete[1:]),
         takes_all=all(
             is_whole or _missing_words(bench, each, n)
@@ -71,7 +69,7 @@ def try_robustness(bench: Testbench, timings: Sequence[Timing]) -> Robustness:
     )
 
 
-def _drains_if_later(bench: Testbench, timings: Sequence[Timing]) -> bool:
+def drains_if_later(bench: Testbench, timings: Sequence[Timing]) -> bool:
     """Whether a single frame comes out whole if it comes long after reset."""
     run = finite_run(bench, timings, 1)
     ports = {
