@@ -9,18 +9,20 @@ from fifofit import Curves, Report
 from support.releases import FIRST, SECOND, upgraded_service
 
 
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    with upgraded_service(tmp_path_factory.mktemp("upgrade")) as service:
+def serving(tmp_path_factory, stored):
+    with upgraded_service(tmp_path_factory.mktemp("upgrade"), stored) as service:
         service.jobs = {job.name: job for job in service.client.jobs()}
         yield service
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    yield from serving(tmp_path_factory, FIRST)
 
 
 @pytest.fixture(scope="module")
 def second(tmp_path_factory):
-    with upgraded_service(tmp_path_factory.mktemp("upgrade"), SECOND) as service:
-        service.jobs = {job.name: job for job in service.client.jobs()}
-        yield service
+    yield from serving(tmp_path_factory, SECOND)
 
 
 def holds(new, old):

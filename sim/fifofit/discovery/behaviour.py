@@ -63,8 +63,11 @@ def free_inputs(node: Node) -> list[Pin]:
 
 def data_inputs(node: Node) -> list[Pin]:
     """Leave out a threshold or an address, whose width may follow the depth."""
-    free = free_inputs(node)
-    return [pin for pin in free if _DATA.search(pin.name)] or free
+    return _named_as_data(free_inputs(node))
+
+
+def _named_as_data(pins: list[Pin]) -> list[Pin]:
+    return [pin for pin in pins if _DATA.search(pin.name)] or pins
 
 
 def _likeliest(pins: Sequence[str]) -> list[str]:
@@ -73,8 +76,7 @@ def _likeliest(pins: Sequence[str]) -> list[str]:
 
 def _widest(pins: Sequence[Pin], taken: Sequence[str]) -> list[Pin]:
     """Return the pins that may carry the data. A count can be wider than a narrow word."""
-    rest = [pin for pin in pins if pin.name not in taken]
-    named = [pin for pin in rest if _DATA.search(pin.name)] or rest
+    named = _named_as_data([pin for pin in pins if pin.name not in taken])
     return [pin for pin in named if pin.width_bits == max(p.width_bits for p in named)][:2]
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from pyslang.ast import EvalContext, ExpressionKind, ProceduralBlockKind, StatementKind
+from pyslang.ast import EvalContext, ExpressionKind, StatementKind
 
 from fifofit.errors import DesignError
 from fifofit.netlist.instrument import STOPPERS
+from fifofit.netlist.ports import is_initial
 
 _SUSPECT = re.compile(r"\$(finish|stop|fatal|error)|\b(assert|while|forever)\b|;\s*;")
 _WAYS_OUT = (
@@ -22,8 +23,7 @@ _WAYS_OUT = (
 
 def initial_fault(process: Any, place_of: Callable[[Any], str]) -> DesignError | None:
     """Return the refusal, if a block is sure to stop, as a check of parameters does, or to hang."""
-    is_initial = process.procedureKind == ProceduralBlockKind.Initial
-    if not is_initial or not _SUSPECT.search(str(process.syntax)):
+    if not is_initial(process) or not _SUSPECT.search(str(process.syntax)):
         return None
     context, said, place = EvalContext(process), "", place_of(process.location)
     for statement in _certain(process.body, context):

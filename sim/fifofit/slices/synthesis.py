@@ -69,13 +69,14 @@ class Yosys:
         (folder / _SOURCE).write_bytes(text)
         # A loaded array that is no memory becomes an input, or it would be taken for zero.
         inputs = {load_mark: f"a:{load_mark}* %i a:init %d", UNKNOWN: f"a:{UNKNOWN} %i"}
+        has_three_states = bool(_FLOATING.search(text))
         commands = [
             f"{_READ} {_SOURCE}",
             *_PROCESSES,
             f"delete t:$print r:FORMAT=*{STOP}* %d t:$check",
             "setattr -unset keep",
             *(f"expose -input w:* {inputs[mark]}" for mark in inputs if mark.encode() in text),
-            *["check"] * (has_three_states := bool(_FLOATING.search(text))),
+            *["check"] * has_three_states,
             *_PASSES,
         ]
         try:
