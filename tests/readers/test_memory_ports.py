@@ -1,6 +1,10 @@
 """AXI masters on a VHDL top, memory as the only sink, and the file lists that Vivado exports."""
 
+import re
+import shutil
 from pathlib import Path
+
+import pytest
 
 import fifofit
 from support.reading import STAGE, TWO_STAGE_EDGES, TWO_STAGES, edges, read, write
@@ -53,3 +57,16 @@ def test_a_list_that_vivado_exports_is_read_if_it_is_named(tmp_path):
 
     write(tmp_path, {listing: EXPORTED.replace("stage.v", "gone.v")})
     assert edges(read(tmp_path, words={"in": 4})) == TWO_STAGE_EDGES
+
+
+def test_a_master_without_a_memory_is_named_as_what_may_be_missing(tmp_path):
+    case = SYSTEMS / "vhdl_master"
+    options = re.sub(r"(?ms)^(memory.*?$|\[memory.*)", "", (case / "fifofit.toml").read_text())
+    write(shutil.copytree(case, tmp_path, dirs_exist_ok=True), {"fifofit.toml": options})
+
+    with pytest.raises(fifofit.DesignError, match="--memory m_axi=LATENCY"):
+        fifofit.check(tmp_path)
+    found = fifofit.inspect(tmp_path)
+    assert found.masters == found.idle_masters == ["m_axi"]
+    assert "# memory = { m_axi = { latency_cycles = N } }" in found.toml
+    assert not fifofit.inspect(case).idle_masters

@@ -256,3 +256,18 @@ def test_a_generic_that_is_only_handed_on_is_the_setting_of_each_instance(tmp_pa
 
     settings = {store.path: store.chains[0][0].setting for store in stores if store.chains}
     assert (settings["a.vhdl.one"], settings["b.vhdl.one"]) == ("a.First", "b.First")
+
+
+@pytest.mark.parametrize("truth", [True, "true", "TRUE"])
+def test_a_boolean_generic_is_given_as_vhdl_spells_it(truth, tmp_path):
+    given = {"Fast": truth, "Style": '"wire"'}
+    design = read(write(tmp_path, CHAIN), **OPTIONS, parameters=given)
+
+    assert "stage" not in {node.module for node in design.nodes}
+    assert "stage" in {node.module for node in read(tmp_path, **OPTIONS).nodes}
+
+
+def test_text_without_quotes_is_no_value_for_a_parameter(tmp_path):
+    error = refusal(write(tmp_path, CHAIN), **OPTIONS, parameters={"Style": "wire"})
+
+    assert (error.code, error.place) == ("bad-option", "parameters.Style")

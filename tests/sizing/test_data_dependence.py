@@ -78,3 +78,18 @@ def test_timing_that_depends_only_on_tlast_is_proven(tmp_path):
     report = fifofit.size(tmp_path, min_depth=2)
     assert (report.verdict, report.interval_cycles) == ("proven", 7 + 5)
     assert not any(node.data_dependent for node in report.nodes)
+
+
+def test_an_unsliced_node_may_give_as_many_words_as_its_data_says(tmp_path):
+    sieve = """
+    module sieve #(parameter S0 = 8, M0 = 8) (input clk, rst, `IN(s0, S0), `OUT(m0, M0));
+      reg awake = 0; always @(negedge clk) awake <= 1;
+      assign {m0_tvalid, s0_tready} = {s0_tvalid && s0_tdata[0], m0_tready} & {2{awake}};
+      assign m0_tdata = s0_tdata;
+    endmodule"""
+    chain(64, ("sieve", {})).write(tmp_path, sieve)
+
+    report = fifofit.check(tmp_path, sign_off=False)
+
+    assert (report.verdict, report.nodes[0].sliced) == ("simulated", False)
+    assert report.interval_cycles == pytest.approx(64, rel=0.05)

@@ -169,3 +169,10 @@ def test_a_one_hot_machine_keeps_its_timing(tmp_path, monkeypatch, states, more,
 
     assert (numbered(text.encode()) != text.encode()) == is_numbered
     assert fifofit.check(tmp_path, words={"s": 3}).interval_cycles == 3 * states
+
+
+def test_so_do_those_that_name_other_modules_in_a_branch_that_is_not_taken():
+    text = "module top (input a, output out); assign out = a; if (0) {} u (.a(a)); endmodule"
+    one, other = (pruned([text.format(name).encode()], "top", ["out"]) for name in ("x0", "x1"))
+
+    assert one == other

@@ -81,3 +81,42 @@ def test_a_loop_is_pruned_only_if_nothing_reads_what_it_sets(more, stays):
       initial for (i = 0; i < 9; i = i + 1) rows[i] = 0; {more} endmodule"""
 
     assert (b"for (" in pruned([text.encode()], "top", ["out"])) == stays
+
+
+def gated_by(lines, folder):
+    """The stage takes a word only while `go` is set."""
+    text = STAGE.replace(
+        "assign s_tready = !m_tvalid;", f"{lines}\nassign s_tready = !m_tvalid && go;"
+    )
+    text = text.replace("m_tvalid <= s_tvalid;", "m_tvalid <= s_tvalid && go;")
+    return fifofit.check(write(folder, {"top.sv": text + TWO_STAGES}), words=WORDS, sign_off=False)
+
+
+@pytest.mark.parametrize(
+    ("fill", "is_clear"),
+    [
+        ("for (i = 0; i < 1 << 21; i = i + 1) busy[i] = {1{1'b0}};", True),  # past Yosys's limit
+        ("begin for (i = 0; i < 4; i = i + 1) begin busy[i] <= '0; end busy[1] <= 1; end", False),
+        ("begin busy[0] = 1; busy[1] = 1; for (i = 0; i < 4; i++) busy[i] = 0; end", True),
+        ("for (i = 0; i < 4; i = i + 1) busy[i] = i[1:0] <= 0;", False),
+        ("for (i = 0; i < 4; i = i + 1) busy[i] = i != 0;", False),
+    ],
+)
+def test_an_array_that_a_loop_clears_holds_what_the_block_leaves(fill, is_clear, tmp_path):
+    rows = "1 << 21" if "21" in fill else 4
+    lines = f"""reg busy [0:({rows}) - 1]; reg [1:0] at = 0; integer i; initial {fill}
+      always @(posedge clk) at <= at + 1;
+      wire go = !busy[at];"""
+
+    report = gated_by(lines, tmp_path)
+
+    assert all(node.sliced for node in report.nodes)
+    assert (report.interval_cycles == 8) == is_clear
+
+
+def test_processes_may_share_a_counter_in_a_text_that_names_z(tmp_path):
+    lines = """reg [3:0] a, b; integer i; wire go = a == b; wire floats = s_tvalid === 1'bz;
+      always @(posedge clk) for (i = 0; i < 4; i = i + 1) a[i] <= m_tready;
+      always @(posedge clk) for (i = 0; i < 4; i = i + 1) b[i] <= m_tready;"""
+
+    assert gated_by(lines, tmp_path).verdict == "proven"

@@ -78,6 +78,7 @@ def _sections(found: Inspection) -> Iterator[RenderableType]:
         "Resets": pins("reset-high", "reset-low"),
         "Held inputs": pins("held"),
         "Untied inputs": pins("untied"),
+        "AXI masters": [n + " (no memory)" * (n in found.idle_masters) for n in found.masters],
         "Missing modules": found.missing_modules,
     }
     grid = Table.grid(padding=(0, 2))

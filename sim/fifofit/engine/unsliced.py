@@ -66,5 +66,5 @@ def _unreadable(plan: NodePlan, error: DesignError) -> DesignError:
         place=place or node.place,
         cause=f"Neither Yosys nor Verilator can read {node.name}: "
         f"{complaint or (errors[0] if errors else error.cause)}",
-        remedy="Correct the source.",
+        remedy="If your own tools build it, this is a limit of fifofit's, and not of the source.",
     )

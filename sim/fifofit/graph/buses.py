@@ -1,11 +1,12 @@
 """Tells a module's memory-mapped ports by their pins' names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fifofit.graph.structs import members_of
 from fifofit.hdl.ports import Port
+from fifofit.model.design import Pin
 
 _ADDRESS_MEMBER = re.compile(r"\.a[wr]_?(valid|ready)$")
 _AXI = re.compile(
@@ -56,6 +57,18 @@ def _axi_pins(ports: Sequence[Port]) -> set[str]:
         for pin, name in names.items()
         if any(name.startswith(p) and _AXI.fullmatch(name[len(p) :]) for p in prefixes)
     }
+
+
+def master_prefixes(outputs: Iterable[str]) -> dict[str, str]:
+    """Return what the pins of each AXI master start with, by its name."""
+    addresses = (re.fullmatch(r"(.*?)a[wr]_?addr(_o)?", pin, re.I) for pin in outputs)
+    return {match[1].rstrip("_") or "m_axi": match[1] for match in addresses if match}
+
+
+def idle_master_advice(pins: Iterable[Pin], served: Collection[str]) -> str:
+    masters = master_prefixes(pin.name for pin in pins if not pin.is_input)
+    flags = " ".join(f"--memory {name}=LATENCY" for name in masters if name not in served)
+    return flags and f"An AXI master gets no answer until it has a memory: {flags}. "
 
 
 def _other_slaves(ports: Sequence[Port]) -> Iterator[Bus]:

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pyslang import SourceManager
+from pyslang.syntax import SyntaxTree
+
 from fifofit.errors import DesignError
 from fifofit.graph.pieces import Pieces
 from fifofit.graph.settings import find_setting, reach_of
@@ -15,6 +18,12 @@ from fifofit.hdl.tops import choose_top
 from fifofit.hdl.trees import Complaint
 from fifofit.model.design import Storage
 from fifofit.model.parser_options import ParserOptions
+
+
+def _parses(value: str | int) -> bool:
+    """slang passes over a value that does not, and so keeps the default."""
+    tree: Any = SyntaxTree.fromText(f"localparam given = ({value});", SourceManager())
+    return not any(each.isError() for each in tree.diagnostics)
 
 
 class Elaborator:
@@ -46,6 +55,17 @@ class Elaborator:
                 cause=f"{self.top} has no such parameter.",
                 remedy=f"Its parameters are: {', '.join(known) or 'none'}.",
             )
+        for each in (p for p in self._instance.body.parameters if p.name in options.parameters):
+            if hasattr(each, "value") and not (
+                each.value and _parses(options.parameters[each.name])
+            ):
+                raise DesignError(
+                    code="bad-option",
+                    place=f"parameters.{each.name}",
+                    cause=f"{options.parameters[each.name]} is no value that it can have.",
+                    remedy="Give a number, true or false, or text with double quotes round it, "
+                    f"as in -G '{each.name}=\"text\"'.",
+                )
 
     def elaborate(self, values: Mapping[str, int]) -> Any:
         """Return the top's instance."""

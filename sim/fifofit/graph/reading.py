@@ -9,7 +9,7 @@ from typing import Any
 from fifofit.errors import DesignError
 from fifofit.graph import fifos
 from fifofit.graph.black_boxes import black_box_warning
-from fifofit.graph.buses import written_buses
+from fifofit.graph.buses import idle_master_advice, written_buses
 from fifofit.graph.controls import top_drives
 from fifofit.graph.edges import EdgeMaker, dataflow_order, find_routes
 from fifofit.graph.elaboration import Elaborator
@@ -278,7 +278,8 @@ class Reader:
                     code="no-streams",
                     place=self.top,
                     cause=f"No valid/ready {side} of this module is connected to a node.",
-                    remedy="Name the stitched top with --top, or its streams' pins under "
+                    remedy=idle_master_advice([p.pin for p in self.nets.ports], self.options.memory)
+                    + "Name the stitched top with --top, or its streams' pins under "
                     "`streams` in fifofit.toml."
                     + " If it has no input, give an output's --words."
                     * (side == "input"),

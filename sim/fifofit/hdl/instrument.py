@@ -21,6 +21,9 @@ _PROPERTIES = (
     SyntaxKind.PropertyDeclaration,
     SyntaxKind.SequenceDeclaration,
 )
+_ZERO = r"(?:\w*'[bdh]?)?0+"
+_ZEROS = rf"\s*(?:{_ZERO}|\{{[^;{{}},]+\{{\s*{_ZERO}\s*\}}\s*\}})\s*"
+_CLEARED = re.compile(rf"\]\s*<?={_ZEROS};")
 _Insert = tuple[Any, str]  # a location, and the text to put there
 
 
@@ -31,11 +34,13 @@ def _stop(why: str) -> str:
 
 def instrumented(text: str, sites: Mapping[str, int], sized: Collection[str]) -> str:
     """`sites` are the module's loaded memories, and `sized` the arrays that a setting sizes."""
-    if not (sites or sized or "property" in text or _CALLED.search(text)):
+    may_fill = "initial" in text and _CLEARED.search(text)
+    if not (sites or sized or may_fill or "property" in text or _CALLED.search(text)):
         return text
     tree = SyntaxTree.fromText(text, SourceManager())
     inserts = [*_statement_inserts(tree.root, sized), *_load_inserts(tree.root, sites)]
     inserts += [*_plusarg_inserts(tree.root), *_property_inserts(tree.root)]
+    inserts += _zero_fill_inserts(tree.root) if may_fill else ()
     data = text.encode()
     for where, new in sorted(inserts, key=lambda insert: insert[0].offset)[::-1]:
         data = data[: where.offset] + new.encode() + data[where.offset :]
@@ -57,6 +62,43 @@ def _property_inserts(root: Any) -> Iterator[_Insert]:
             is_arm = each.parent.kind in (SyntaxKind.IfGenerate, SyntaxKind.ElseClause)
             yield each.sourceRange.start, f"{'begin end' * is_arm}\n`ifdef FIFOFIT_NEVER\n"
             yield each.sourceRange.end, "\n`endif\n"
+
+
+def _zero_fill_inserts(root: Any) -> Iterator[_Insert]:
+    """Leave out the loops that only clear arrays at power-on, for which Yosys takes seconds.
+
+    In a slice, they are zero anyway.
+    """
+    set_at_first = {
+        each.name.valueText for each in find_nodes(root, SyntaxKind.Declarator) if each.initializer
+    }
+    for block in find_nodes(root, SyntaxKind.InitialBlock):
+        body = block.statement
+        while body.kind == SyntaxKind.SequentialBlockStatement and len(body.items) == 1:
+            body = body.items[0]
+        for loop in body.items if body.kind == SyntaxKind.SequentialBlockStatement else [body]:
+            before = str(block).partition(str(loop))[0]
+            array = _cleared_by(loop)
+            if array and array not in set_at_first and array not in before:
+                yield loop.sourceRange.start, f"\n`ifdef {SLICING_MACRO}\n;\n`else\n"
+                yield loop.sourceRange.end, "\n`endif\n"
+
+
+def _cleared_by(loop: Any) -> str | None:
+    """Return the array whose elements some nested loops set to zero, if they do no more."""
+    inner = loop
+    while inner.kind == SyntaxKind.ForLoopStatement or (
+        inner.kind == SyntaxKind.SequentialBlockStatement and len(inner.items) == 1
+    ):
+        inner = inner.statement if inner.kind == SyntaxKind.ForLoopStatement else inner.items[0]
+    if loop.kind != SyntaxKind.ForLoopStatement or inner.kind != SyntaxKind.ExpressionStatement:
+        return None
+    if not _CLEARED.search(str(inner)) or not re.fullmatch(
+        _ZEROS, str(getattr(inner.expr, "right", ""))
+    ):
+        return None
+    left = inner.expr.left
+    return str(left.identifier.valueText) if left.kind == SyntaxKind.IdentifierSelectName else None
 
 
 def _statement_inserts(root: Any, sized: Collection[str]) -> Iterator[_Insert]:

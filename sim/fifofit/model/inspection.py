@@ -59,6 +59,10 @@ class Inspection(Documented):
     """The top's own, where they are whole numbers."""
     streams: list[InspectedStream] = []
     inputs: list[InspectedInput] = []
+    masters: list[str] = []
+    """AXI masters, named as for `memory`."""
+    idle_masters: list[str] = []
+    """Those that have none, and so get no answer."""
     storage: list[InspectedStorage] = []
     edges: list[str] = []
     """Named as for `pin`, where the design can be read so far."""
@@ -99,6 +103,9 @@ def starting_toml(found: Inspection, options: dict[str, Any]) -> str:
     clocks = [each.pin for each in found.inputs if each.role == "clock"]
     if len(clocks) > 1 and not options.keys() & {"clock", "clocks"}:
         suggest("Each clock's frequency.", "clocks", table("clocks", clocks, "MHZ"))
+    memories = {name: {"latency_cycles": _Blank("N")} for name in found.idle_masters}
+    why = "Until it has a memory, an AXI master gets no answer."
+    suggest(why, "memory", memories and options.get("memory", {}) | memories)
     untied = [each.pin for each in found.inputs if each.role == "untied"]
     suggest("Needed for those that timing depends on.", "tie", table("tie", untied, "N"))
     names = [each.parameter for each in found.storage if each.parameter and each.kind != "fifo"]

@@ -32,6 +32,10 @@ def _not_bool(value: object) -> object:
     return value
 
 
+def _truth_as_bit(value: Any) -> Any:
+    return {"true": 1, "false": 0}.get(str(value).lower(), value)
+
+
 _Whole = Annotated[int, BeforeValidator(_not_bool)]
 _Positive = Annotated[float, BeforeValidator(_not_bool), Field(gt=0, le=1e15)]
 _Megahertz = Annotated[float, BeforeValidator(_not_bool), Field(ge=0.001, le=10**5)]
@@ -367,7 +371,7 @@ class Options(_Strict):
     """Folders to search for included files, relative to the design."""
     defines: dict[Identifier, str | int] = {}
     """Preprocessor macros."""
-    parameters: dict[_Parameter, str | int] = {}
+    parameters: dict[_Parameter, Annotated[str | int, BeforeValidator(_truth_as_bit)]] = {}
     """Values for the top module's parameters, and as `port.NAME` for those of its interfaces."""
     clock: str | None = None
     """The top's clock input."""

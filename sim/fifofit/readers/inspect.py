@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fifofit.errors import DesignError
+from fifofit.graph.buses import master_prefixes
 from fifofit.graph.elaboration import Elaborator
 from fifofit.graph.settings import find_setting
 from fifofit.graph.stores import clocks_and_resets, find_stores
@@ -73,6 +74,8 @@ def _inspect(parser: Parser) -> Inspection:
     stores = design.stores if design else find_stores(elaborator.sources, top, (), lambda _: False)
     valued = (p for p in top.body.parameters if not p.isLocalParam and hasattr(p, "value"))
     numbers = (p for p in valued if not (p.initializer and p.initializer.isImplicitString))
+    served = design.memory_ports if design else options.memory
+    masters = list(master_prefixes(p.pin.name for p in ports_of(top) if not p.pin.is_input))
     return Inspection(
         tops=root_modules(elaborator.sources),
         top=elaborator.top,
@@ -92,6 +95,8 @@ def _inspect(parser: Parser) -> Inspection:
             if not (design and each.name in design.calls)
         ],
         inputs=list(_inputs(top, design, streams, options)),
+        masters=masters,
+        idle_masters=[name for name in masters if name not in served],
         storage=[*(_known_fifos(design) if design else ()), *_stores(top, list(stores))],
         edges=[each.name for each in design.edges if not each.is_control] if design else [],
         missing_modules=sorted(

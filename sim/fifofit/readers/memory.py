@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from fifofit.errors import DesignError
+from fifofit.graph.buses import idle_master_advice, master_prefixes
 from fifofit.graph.controls import top_drives
 from fifofit.graph.nets import Nets
 from fifofit.hdl.marks import WRITTEN
@@ -47,12 +48,11 @@ class Master:
 def masters_of(rewiring: Rewiring, module: str) -> list[Master]:
     directions = rewiring.directions(module)
     outputs = (pin for pin, direction in directions.items() if direction == "output")
-    addresses = (re.fullmatch(r"(.*?)a[wr]_?addr(_o)?", pin, re.IGNORECASE) for pin in outputs)
     masters = []
-    for prefix in dict.fromkeys(match[1] for match in addresses if match):
+    for name, prefix in master_prefixes(outputs).items():
         own = (pin for pin in directions if pin.startswith(prefix))
         pins = {re.sub(r"_[io]$|_", "", pin[len(prefix) :].lower()): pin for pin in own}
-        masters.append(Master(prefix.rstrip("_") or "m_axi", pins))
+        masters.append(Master(name, pins))
     return masters
 
 
@@ -234,6 +234,7 @@ def _rows(root: Path, name: str, port: str, beat_bits: int) -> int:
 
 def described(design: Design, memories: Mapping[str, Memory]) -> Design:
     """Say in a design what its verdict takes memory to be."""
+    design = replace(design, advice=design.advice + idle_master_advice(design.pins, memories))
     if not memories:
         return design
 

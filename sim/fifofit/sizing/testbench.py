@@ -190,7 +190,8 @@ class Testbench:
     @cached_property
     def is_sampled(self) -> bool:
         """Timing depends on data, or on chance."""
-        return self.is_random or any(f.data_dependent for f in self.simulator.facts.values())
+        reads_data = any(facts.data_dependent for facts in self.simulator.facts.values())
+        return self.is_random or reads_data or self.counts.round_words is not None
 
     @cached_property
     def _may_loop(self) -> bool:

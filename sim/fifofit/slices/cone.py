@@ -94,8 +94,9 @@ class Netlist:
             if cell not in cone.cells:
                 cone.cells[cell] = set()
                 todo += _shared_inputs(cell, through_time)
+            if cell.type not in CARRYING or index > max(cone.cells[cell], default=-1):
+                todo += _own_inputs(cell, index, through_time)
             cone.cells[cell].add(index)
-            todo += _own_inputs(cell, index, through_time)
         return cone
 
 

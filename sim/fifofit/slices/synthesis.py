@@ -21,6 +21,8 @@ from fifofit.slices.words import Unsupported
 _SOURCE, _LOG = "node.sv", "yosys.log"
 _OUT_OF_TIME = b"t"
 _FLOATING = re.compile(rb"'[bhod]?z+\b", re.I)
+# Registers alone, as where processes share a loop's counter, stay apart in the netlist.
+_CONTESTED = re.compile(r"conflicting drivers.*\n(?: +.*dff\w*\)\n)*+ +\S")
 _READ = (
     f"read_slang --top {SHELL} --single-unit --threads 1 --timescale 1ns/1ps -Wnone "
     "--compat vcs --ignore-timing --ignore-assertions --error-limit 1 "
@@ -90,7 +92,7 @@ class Yosys:
             raise EOFError
         has_failed = answer != b"0"
         log = (folder / _LOG).read_text(errors="replace") if has_failed or has_three_states else ""
-        if has_failed or "multiple conflicting drivers" in log:  # which Yosys would simply join
+        if has_failed or _CONTESTED.search(log):  # which Yosys would simply join
             (folder / NETLIST).unlink(missing_ok=True)
             if answer == _OUT_OF_TIME:
                 raise OverAllowance(f"Yosys takes more than {allowance.cpu_seconds:.0f} s")

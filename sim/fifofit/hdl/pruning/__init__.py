@@ -36,6 +36,10 @@ def pruned(
     words = {word for _, word in follower.live} | {top}
     used = [each.name for file in files for each in file.modules if each.name in follower.used]
     names = {name: f"fifofit_{number}" for number, name in enumerate(used) if name not in words}
+    defined = words.union(each.name for file in files for each in file.modules)
+    placed = (each.module for body in follower.used.values() for each in body.instances)
+    if not any(file.has_globals for file in files):  # so these are in branches that are not taken
+        names |= {name: "fifofit_absent" for name in placed if name not in defined}
     texts = (_cut(file, sorted(_cuts(file, follower, names))) for file in files)
     return "\n".join(texts).encode("latin-1")
 

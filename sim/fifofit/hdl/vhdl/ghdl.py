@@ -37,7 +37,7 @@ def synthesise(
             code="vhdl-error",
             place=entity.path.name,
             cause=f"These generics of {entity.name} have no value: {', '.join(unset)}.",
-            remedy=f"Give each one, as in -G {unset[0]}=8, or under `parameters` in fifofit.toml.",
+            remedy=f"Give each one, as in -G {unset[0]}=VALUE, or under `parameters`.",
         )
     with tempfile.TemporaryDirectory() as scratch:
         names = {}
@@ -88,6 +88,6 @@ def _refusal(
         code="vhdl-error",
         place=f"{names[file]}:{line}" if file in names else entity.path.name,
         cause=f"GHDL cannot synthesise {entity.name}{given}: {message.strip().rstrip('.')}.",
-        remedy="Correct the source, or add the file that it needs. Give the top's generics under "
-        "`parameters` in fifofit.toml.",
+        remedy="Add any file that it needs, and give the top's generics under `parameters`. If "
+        "your own tools build it so, this is a limit of GHDL's: try another version on the PATH.",
     )

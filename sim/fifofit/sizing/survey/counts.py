@@ -151,8 +151,12 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
         attempts = [lossless]
     last = attempts[-1]
     drained = {each.first + run: each.moved(run) for each in attempts for run in range(3)}
-    varies = any(facts.data_dependent for facts in simulator.facts.values()) and last.takes_inputs
-    if varies and (frames := simulator.sample_frames) > 1:
+    # Of a node that runs unsliced, only uneven counts tell that it reads its data.
+    varies = any(
+        facts.data_dependent or not (facts.sliced or last.is_even)
+        for facts in simulator.facts.values()
+    )
+    if varies and last.takes_inputs and (frames := simulator.sample_frames) > 1:
         once, twice = map(
             _moved, run_all(simulator, [_run(design, simulator, n * frames, wait) for n in (1, 2)])
         )
