@@ -23,7 +23,7 @@ from fifofit.slices.program import (
     Write,
     whole_words,
 )
-from fifofit.slices.words import HIGH, LOW, Ref, Unsupported, Vector, Words, pieces
+from fifofit.slices.words import HIGH, LOW, Ref, TooLarge, Unsupported, Vector, Words, pieces
 
 MAX_STATE_BITS = 1 << 22
 
@@ -98,7 +98,7 @@ class _Lowering:
         live = sorted({index % width for index in self.cone.cells[cell]})
         slots, contents = self.words.slots, cell.parameters["INIT"][::-1]
         if writers and len(slots) * WORD_BITS + size * len(live) > MAX_STATE_BITS:
-            raise Unsupported(f"its handshakes depend on more than {MAX_STATE_BITS} bits of state")
+            raise TooLarge(f"its handshakes depend on more than {MAX_STATE_BITS} bits of state")
         self.banks[cell] = []
         for columns in (live[at : at + WORD_BITS] for at in range(0, len(live), WORD_BITS)):
             memory = Memory(len(slots), size, 1 << (len(columns) - 1).bit_length())

@@ -42,6 +42,7 @@ class Slice:
 
     # Each of these means that there is no program.
     unreadable: str = ""  # why the node could not be sliced
+    is_too_large: bool = False  # that is why, so more of its text would not help
     other_clocks: list[int] = field(default_factory=list)  # the bits of `other` that clock it
     black_boxes: list[str] = field(default_factory=list)  # the missing modules that it would read
     # The site and name of each skipped memory that it would read.

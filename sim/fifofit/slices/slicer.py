@@ -202,7 +202,8 @@ class Slicer:
             if key not in self._slices:
                 stored = self._launcher.cache.get(key, "slice.json")
                 made = stored or self._make(node, request, loads, contents)
-                if _parsed(made).unreadable and request.may_prune:  # which may be of our making
+                is_refused = _parsed(made).unreadable and not _parsed(made).is_too_large
+                if is_refused and request.may_prune:  # which may be of our making
                     made = self._make(node, replace(request, may_prune=False), loads, contents)
                 self._slices[key] = _parsed(made)
                 self._stats.slices_made += not stored

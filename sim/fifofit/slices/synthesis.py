@@ -16,7 +16,7 @@ from typing import NamedTuple, NoReturn, TextIO
 
 from fifofit.hdl.marks import STOP, UNKNOWN
 from fifofit.slices.slice import NETLIST, SHELL
-from fifofit.slices.words import Unsupported
+from fifofit.slices.words import TooLarge, Unsupported
 
 _SOURCE, _LOG = "node.sv", "yosys.log"
 _OUT_OF_TIME = b"t"
@@ -47,7 +47,7 @@ class Allowance(NamedTuple):
     cpu_seconds: float
 
 
-class OverAllowance(Unsupported):
+class OverAllowance(TooLarge):
     def __init__(self, why: str, loop: str = "") -> None:
         super().__init__(why)
         self.loop = loop  # its line of text, where one was too long

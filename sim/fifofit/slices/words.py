@@ -16,6 +16,10 @@ class Unsupported(Exception):
     """The logic is not a function of one clock's edges that a Program can hold."""
 
 
+class TooLarge(Unsupported):
+    """It is past a limit of time or size."""
+
+
 def mask_of(width: int) -> int:
     return (1 << width) - 1
 

@@ -22,7 +22,7 @@ from fifofit.slices.lower import lower
 from fifofit.slices.order import is_feed_forward
 from fifofit.slices.slice import NETLIST, SHELL, Slice, SliceRequest, to_json
 from fifofit.slices.synthesis import Allowance, OverAllowance, Yosys
-from fifofit.slices.words import Unsupported
+from fifofit.slices.words import TooLarge, Unsupported
 
 # Past any of these, the node is left unsliced. Seconds are given again for each MB of text.
 _MOST_BYTES, _MOST_ITERATIONS, _MOST_SECONDS = 4 << 30, 1_000_000, 120
@@ -138,7 +138,8 @@ def _slice_in(folder: Path, request: SliceRequest, text: bytes, yosys: Yosys) ->
     except (EOFError, OSError):
         raise
     except Exception as reason:  # Unsupported, or such as a want of memory
-        return Slice(unreadable=str(reason) or "Yosys stopped")
+        why = str(reason) or "Yosys stopped"
+        return Slice(unreadable=why, is_too_large=isinstance(reason, TooLarge))
 
 
 def main() -> None:

@@ -87,6 +87,13 @@ class _Attempt:
     design: Design
     first: int
     results: list[Result]
+    quiet_cycles: int
+
+    @property
+    def busy_cycles(self) -> int:
+        """Of the first run, without most of any silence that it took to be given up on."""
+        first = self.results[0]
+        return first.cycles - (self.quiet_cycles - WATCH_CYCLES) * (first.stop == "quiet")
 
     def moved(self, run: int) -> list[int]:
         return _moved(self.results[run])
@@ -146,7 +153,7 @@ def count_words(design: Design, simulator: Simulator, max_cycles: int | None) ->
         if _moved(result) == first.moved(0) and first.results[0].stop != "recurred":
             break
         attempts = _attempts(design, simulator, wait)
-    frame_cycles = _roughly(attempts[0].results[0].cycles)
+    frame_cycles = _roughly(attempts[0].busy_cycles)
     if lossless := _without_loss(attempts[0], simulator, wait):
         attempts = [lossless]
     last = attempts[-1]
@@ -207,7 +214,7 @@ def _without_loss(paced: _Attempt, simulator: Simulator, quiet_cycles: int) -> _
         replace(_run(design, simulator, n, quiet_cycles), boundaries=limited(design, ports, n))
         for n in (1, 2, 3)
     ]
-    slow = _Attempt(design, 1, run_all(simulator, runs))
+    slow = _Attempt(design, 1, run_all(simulator, runs), quiet_cycles)
     counts = zip(design.edges, slow.moved(2), paced.moved(2), strict=True)
     gives_more = any(whole > own for edge, whole, own in counts if edge.target.node is None)
     return slow if slow.is_even and any(slow.outputs) and gives_more else None
@@ -225,7 +232,8 @@ def _attempts(design: Design, simulator: Simulator, quiet_cycles: int) -> list[_
     attempts: list[_Attempt] = []
     for first in _FIRST_FRAMES:
         # The first goes alone: runs that fill the same tables only wait for each other.
-        attempts.append(last := _Attempt(design, first, run(first) + run(first + 1, first + 2)))
+        results = run(first) + run(first + 1, first + 2)
+        attempts.append(last := _Attempt(design, first, results, quiet_cycles))
         varies = simulator.sample_frames > 1 and any(last.outputs)
         most_work = _MOST_IDLE_WORK if first > 1 and any(last.outputs) else _MOST_WORK
         if last.is_done or varies or not last.takes_inputs or last.results[2].work > most_work:
