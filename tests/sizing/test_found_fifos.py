@@ -361,3 +361,16 @@ def test_a_depth_that_also_sets_when_words_leave_is_left_as_it_is(tmp_path, sign
     top.write_text(top.read_text().replace("LINE", "DEPTH"))
 
     assert [each.value for each in fifofit.size(tmp_path, **OPTIONS).settings] == [8]
+
+
+def test_the_search_ends_where_the_least_value_garbles_words(tmp_path):
+    body = """wire unused;
+      holder #(.DEPTH(64)) only (clk, rst_n, s_axis_tdata, s_axis_tvalid, s_axis_tready,
+        m_axis_tdata, unused, m_axis_tvalid, m_axis_tready);"""
+    design(tmp_path, body)
+    stores = next(path for path in tmp_path.iterdir() if "module holder" in path.read_text())
+    stores.write_text(stores.read_text().replace("MODE == 4 ?", "DEPTH == 1 ?"))
+
+    report = fifofit.size(tmp_path, **OPTIONS, target_interval=100, sign_off=False)
+
+    assert values(report) == {"only.DEPTH": 2}

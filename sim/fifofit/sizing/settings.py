@@ -204,6 +204,7 @@ class SettingKnob(Knob):
 
     @functools.cached_property
     def floor(self) -> int:
+        """It rises once `confirm` has refused it."""
         low, high = self.spans[0]
         return low if low == high else self._first_legal(low, high)
 
@@ -265,7 +266,9 @@ class SettingKnob(Knob):
         return setting.has_arrays and setting.arrays(self.at_least(low + 1)) == setting.arrays(high)
 
     def confirm(self, depth: int) -> bool:
-        return self.setting.confirm(depth)
+        if not (keeps_words := self.setting.confirm(depth)):
+            vars(self).pop("floor", None)
+        return keeps_words
 
     def builds_as_now(self, depth: int) -> bool:
         setting, (low, high) = self.setting, self.spans[0]

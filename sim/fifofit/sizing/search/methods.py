@@ -190,7 +190,7 @@ def cheapest(
             return sizing
         depths, bound = found
         garbled = [(k, n) for k, n in zip(knobs, depths, strict=True) if not k.confirm(n)]
-        if any(depth != knob.roomy for knob, depth in garbled):
+        if any(knob.at_least(depth) != depth for knob, depth in garbled):
             continue
         attempts.pop(0)
         bench.tell_proof(0, 2, "one frame alone, and stalls")
