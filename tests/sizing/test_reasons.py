@@ -1,5 +1,7 @@
 """Each edge's reason, set against what the nodes of support/nodes.sv are written to do."""
 
+import re
+
 import pytest
 
 import fifofit
@@ -27,6 +29,20 @@ def test_a_skip_waits_for_the_words_that_the_window_takes_first(skipping):
     assert (skipped.kind, skipped.nodes) == ("reconvergence", ["main"])
     assert "Waits for the branch through main, which takes 11 words before it" in skipped.text
     assert {reason.kind for reason in found.values()} == {"minimum"}
+
+
+def test_what_the_nodes_of_a_branch_hold_adds_up_to_the_depth_of_its_skip(tmp_path):
+    graph = Graph()
+    near, far = graph.add("fork2", graph.input(200), name="fan")
+    for name, lag in (("short", 20), ("long", 50)):
+        near = graph.add("window", near, name=name, LAG=lag, FRAME=200)
+    report = fifofit.size(graph.output(graph.add("join2", near, far)).write(tmp_path), min_depth=2)
+
+    skipped = next(edge for edge in report.edges if edge.source == "fan.m1")
+    total, shares = skipped.reason.text.split("holds up to ")[1].split(" words' worth: ")
+    held = dict(each[::-1] for each in re.findall(r"(\d+) (?:in )?(\w+)", shares))
+    assert sum(map(int, held.values())) == int(total) == pytest.approx(skipped.depth, abs=1)
+    assert [int(held["short"]), int(held["long"])] == pytest.approx([20, 50], abs=3)
 
 
 def test_a_check_explains_the_skip_that_hangs_and_names_the_options_that_it_ignores(skipping):
@@ -104,7 +120,7 @@ def test_each_skip_of_a_nest_names_the_branch_that_it_bypasses():
 
     assert found["f2 j2"].nodes == ["slow"]
     assert found["f1 j1"].nodes == ["f2", "slow", "j2", "late"]
-    assert "late takes 30 words before it gives one, and slow takes 20" in found["f1 j1"].text
+    assert found["f1 j1"].ahead_words[1::2] == [20, 30]
     assert [link for link in links if found[link].kind == "reconvergence"] == ["f2 j2", "f1 j1"]
 
 

@@ -161,6 +161,7 @@ class EdgeReply(NamedTuple):
     bucket_cycles: int
     low_words: list[int]
     high_words: list[int]
+    sampled_words: list[int]
 
 
 class ActivityReply(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from fifofit.importing import OnFirstUse
 
@@ -103,6 +103,7 @@ class Occupancy(BaseModel):
     bucket_cycles: int
     low_words: list[int]
     high_words: list[int]
+    sampled_words: list[int] = Field([], exclude=True)  # see runs.EdgeResult; only for reasons
 
 
 class EdgeCurves(BaseModel):

@@ -47,6 +47,7 @@ struct Edge {
   Queue queued;                // for each word in a FIFO, the value of each wire of its payload
   Words falling_through;       // like one word of `queued`, of what its writer offers
   bool payload_taken = false;  // by the reader, in the cycle in which it is written
+  std::vector<int64_t> sampled_words;
   CurveProbe curve;
   Words tape;  // like `queued`
 

@@ -80,6 +80,7 @@ EdgeReply reply_for(Edge& edge, int64_t traced_cycles) {
   reply.full = is_refused(edge.writer, edge.reader);
   reply.empty = is_refused(edge.reader, edge.writer);
   reply.curve_runs = edge.curve.finish();
+  reply.sampled_words = edge.sampled_words;
   edge.occupancy.finish(traced_cycles, reply);
   return reply;
 }

@@ -24,7 +24,9 @@ class Runner {
   const char* run() {
     for (;;) {
       if (const char* stop = check_limits()) return stop;
-      const int64_t pause = net_.now + kSliceCycles, end = std::min(pause, next_limit(progress()));
+      if (net_.traced && net_.now >= sample_at_) sample();
+      const int64_t pause = std::min(net_.now + kSliceCycles, net_.traced ? sample_at_ : kNever);
+      const int64_t end = std::min(pause, next_limit(progress()));
       if (net_.now >= watch_from(progress())) {
         if (watch(end)) return "recurred";
       } else if (net_.now >= spot_check_at_) {
@@ -60,6 +62,13 @@ class Runner {
 
  private:
   static constexpr int64_t kSliceCycles = 1 << 14;  // between looks at the limits
+
+  static constexpr int64_t kSamples = 499;
+
+  void sample() {
+    for (Edge& edge : net_.edges) edge.sampled_words.push_back(edge.moved());
+    sample_at_ = net_.now + (limits_.max_cycles / kSamples | 1);
+  }
 
   // Clocks never rest, and may take long to come round. But what none of them changes is final.
   bool at_rest() const { return net_.at_rest() || still_steps_ > net_.every_clock_steps; }
@@ -194,4 +203,5 @@ class Runner {
   Snapshot last_lap_, older_lap_, watched_;
   std::vector<Snapshot> early_laps_;  // which show a long period as soon as it has passed once
   int64_t watch_span_ = 0, still_steps_ = 0, laps_on_time_ = 0, spot_check_at_ = 1 << 18;
+  int64_t sample_at_ = 0;
 };

@@ -139,6 +139,32 @@ class Branches:
             frame_words=reads.words,
         )
 
+    def holdings(self, bypass: Bypass) -> tuple[dict[str, float], dict[str, float]] | None:
+        """Return what each node holds, on the quick and on the slow branch, when they hold most.
+
+        That is in frames, with the FIFO behind the node. The two add up to the same, as both
+        branches are fed, and are drained, in step. None without a run's samples.
+        """
+        feeds = self.inputs[self._inner[bypass.slow[0]][0]]
+        frames = {
+            edge: np.array(occupancy.sampled_words) / self._curves[edge].reads.words
+            for edge in (*feeds[:1], *bypass.quick, *bypass.slow)
+            if (occupancy := self._curves[edge].occupancy) and len(occupancy.sampled_words) > 1
+        }
+        if not (feeds and frames):
+            return None
+        at = np.argmax(frames[feeds[0]] - frames[bypass.quick[-1]])
+
+        def held(path: list[int]) -> dict[str, float]:
+            """What a node gives ahead of its input, as a padder does, counts against the next."""
+            found, passed = {}, frames[feeds[0]][at]
+            for edge in path:
+                left = max(min(frames[edge][at], passed), frames[path[-1]][at])
+                found[self._inner[edge][0]], passed = float(passed - left), left
+            return found
+
+        return held(bypass.quick), held(bypass.slow)
+
     def intakes(self, path: list[int]) -> list[Intake]:
         """Return the intake of each node that a path passes through."""
         return list(itertools.starmap(self._intake, itertools.pairwise(path)))

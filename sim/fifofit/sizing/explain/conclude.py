@@ -194,8 +194,8 @@ def _edges(realised: Realised, steps: Mapping[int, Consequence]) -> list[EdgeRep
 
 def _with_trace(bench: Testbench, curves: Curves, trace: Result) -> Curves:
     traced = (
-        Occupancy(bucket_cycles=e.bucket_cycles, low_words=e.low_words, high_words=e.high_words)
-        for e in trace.edges.values()
+        Occupancy.model_construct(**{name: getattr(edge, name) for name in Occupancy.model_fields})
+        for edge in trace.edges.values()
     )
     edges = [
         e.model_copy(update={"occupancy": o}) for e, o in zip(curves.edges, traced, strict=True)

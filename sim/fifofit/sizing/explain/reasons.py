@@ -7,7 +7,7 @@ stalls it; the graph; and the runs behind the report.
 import functools
 import heapq
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from fifofit.model.options import Options, for_parser
 from fifofit.model.profiles import Profile, find_profile
 from fifofit.model.report import EdgeReport, Reason, Report, SettingReport
 from fifofit.readers.traffic import video_size
-from fifofit.sizing.explain.branches import Branches, Bypass, Intake
+from fifofit.sizing.explain.branches import Branches, Bypass
 
 _NAMED_NODES = 4  # in one sentence
 _LIT_NODES = 200  # in `Reason.nodes`
@@ -53,6 +53,7 @@ class _Evidence:
         }
         self._intervals = {node.name: node.interval_cycles for node in report.nodes}
         self._branch = functools.cache(self._describe)
+        self._holdings = functools.cache(self._graph.holdings)
         self._unevenness = functools.cache(self._measure)
 
     def reason(self, index: int) -> Reason:
@@ -173,7 +174,9 @@ class _Evidence:
         if bypass.lead_frames * edge.words_per_frame < max(1.5, _SHARE * held_words):
             return None
         branch = self._branch(bypass)
-        text = f"{self._meeting(bypass, index)} {branch.text}{self._peak(index)}"
+        is_simple = len(bypass.slow) == 2  # one node, of which `branch` has told
+        held = (not is_simple and self._held(bypass, index)) or self._peak(index)
+        text = f"{self._meeting(bypass, index)} {branch.text}{held}"
         return branch.model_copy(update={"text": text})
 
     def _describe(self, bypass: Bypass) -> Reason:
@@ -181,17 +184,34 @@ class _Evidence:
         intakes = self._graph.intakes(bypass.slow)
         text = f"the branch through {_listed([each.node for each in intakes])}"
         if len(intakes) == 1:
-            text += f", which {_intake(intakes[0])}."
-        else:
-            most = heapq.nlargest(2, intakes, key=lambda each: each.frames)
-            told = (f"{each.node} {_intake(each)}" for each in most if each.ahead_words)
-            text += f". Unstalled, {', and '.join(told)}."
+            text += f", which takes {_count(intakes[0].first_words, 'word')} before it gives one"
         return Reason(
             kind="reconvergence",
-            text=text,
+            text=f"{text}.",
             nodes=[each.node for each in intakes[:_LIT_NODES]],
             ahead_words=[each.ahead_words for each in intakes[:_LIT_NODES]],
         )
+
+    def _held(self, bypass: Bypass, index: int) -> str:
+        """Account for the words on an edge's branch by what the other branch holds meanwhile."""
+        is_in_step = self._curves[bypass.quick[-1]].reads == self._curves[bypass.slow[-1]].reads
+        if not (is_in_step and (holdings := self._holdings(bypass))):
+            return ""
+        edge, writer = self._report.edges[index], self._graph.sources[index]
+        quick, slow = (
+            {node: frames * edge.words_per_frame for node, frames in each.items()}
+            for each in holdings
+        )
+        total = round(sum(quick.values()))
+        if len(quick) == 1:  # and the fork itself holds a word or two for both
+            total = min(total, edge.capacity_words or 0)
+        if total < 2:
+            return ""
+        text = f" That branch holds up to {total:,} words' worth: {_shares(slow, total)}."
+        if len(quick) == 1:
+            return text
+        names = {f"{node}{' with this FIFO' * (node == writer)}": n for node, n in quick.items()}
+        return f"{text} This one then has {_shares(names, total)}."
 
     def _meeting(self, bypass: Bypass, index: int) -> str:
         """An adder takes both branches' words together. An arbiter need not wait for either."""
@@ -270,10 +290,16 @@ def _unevenness_words(curve: Curve, interval_cycles: float) -> float:
     return float(np.ptp(leads))
 
 
-def _intake(intake: Intake) -> str:
-    if intake.ahead_words <= intake.first_words + 1:
-        return f"takes {_count(intake.first_words, 'word')} before it gives one"
-    return f"reads {intake.ahead_words:,} words ahead of its output"
+def _shares(words: Mapping[str, float], total: int) -> str:
+    """List the greatest shares of a total, and what is left of it."""
+    told, left = [], total
+    for node in heapq.nlargest(_NAMED_NODES - 1, words, key=words.__getitem__):
+        if (share := min(round(words[node]), left)) > _SHARE**2 * total:
+            told.append(f"{share:,} in {node}")
+            left -= share
+    if not told:
+        return "a few in each node"
+    return _listed([*told, *[f"{left:,} elsewhere"] * bool(left)])
 
 
 def _rhythm(curve: Curve, interval_cycles: float, uneven_words: float) -> str:
