@@ -64,7 +64,8 @@ class OpenDesign:
         """The design as it stands."""
         design = self._checked(self._first_reply())
         self.options = self.options.model_copy(update=ports_named(self.options, design))
-        if not (self.options.vary or self._stretched or any(s.chains for s in design.stores)):
+        may_vary = self.options.vary or self._stretched or any(s.chains for s in design.stores)
+        if not (may_vary or design.idle_buses):
             self.close()  # the parser holds much memory, and is seldom needed again
         return design
 
