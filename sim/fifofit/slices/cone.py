@@ -1,6 +1,6 @@
 """Traces a Yosys netlist bit by bit, to find the logic that can reach some outputs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -78,8 +78,17 @@ class Netlist:
         own = sorted(name.removeprefix("node.") for name in named if name.startswith("node."))
         return own[0] if own else "its logic"
 
-    def cone(self, roots: Iterable[Bit], *, through_time: bool = True) -> Cone:
-        """Return what can reach `roots`: in any later cycle, or within the same one."""
+    def cone(
+        self,
+        roots: Iterable[Bit],
+        *,
+        through_time: bool = True,
+        instead: Callable[[Bit], Sequence[Bit] | None] | None = None,
+    ) -> Cone:
+        """Return what can reach `roots`: in any later cycle, or within the same one.
+
+        `instead` may give other bits to follow in place of one.
+        """
         cone, seen = Cone(), set[Bit]()
         todo = list(roots)[::-1]
         while todo:
@@ -87,6 +96,9 @@ class Netlist:
             if isinstance(bit, str) or bit in seen:
                 continue
             seen.add(bit)
+            if instead and (others := instead(bit)) is not None:
+                todo += others
+                continue
             if bit not in self.driver:
                 cone.leaves.add(bit)
                 continue

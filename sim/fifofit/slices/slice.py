@@ -17,6 +17,7 @@ class SliceRequest:
     streams: int  # whose answers are wanted: all of the node's, or none
     dout: list[int]  # the bits of the shell's `dout` that are wanted
     may_prune: bool = False  # see hdl.pruning
+    may_simplify: bool = False  # see slices.support
 
 
 @dataclass(frozen=True, kw_only=True)

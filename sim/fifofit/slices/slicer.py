@@ -190,6 +190,7 @@ class Slicer:
             skipped_sites=sorted(skipped),
             streams=len(node.streams) * wanted.handshakes,
             dout=[places[bit] for bit in wanted.bits],
+            may_simplify=self.may_prune,
             # A fault must not go unseen, and all of glue's pins are read.
             may_prune=self.may_prune
             and sum(map(len, texts)) >= self._pruned_bytes

@@ -11,6 +11,7 @@ import json
 import re
 import resource
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from fifofit.slices.cone import MEMORY, Cone, Netlist
 from fifofit.slices.lower import lower
 from fifofit.slices.order import is_feed_forward
 from fifofit.slices.slice import NETLIST, SHELL, Slice, SliceRequest, to_json
+from fifofit.slices.support import Support
 from fifofit.slices.synthesis import Allowance, OverAllowance, Yosys
 from fifofit.slices.words import TooLarge, Unsupported
 
@@ -47,7 +49,12 @@ def slice_netlist(netlist: Netlist, request: SliceRequest) -> Slice:
     answers = ports["answer"][: request.streams]
     outputs = [[bit] for bit in (*answers, *(ports["dout"][index] for index in request.dout))]
     outputs += [netlist.stops] * bool(netlist.stops)
-    cone = netlist.cone(bit for bits in outputs for bit in bits)
+    cone = netlist.cone(roots := [bit for bits in outputs for bit in bits])
+    timing_cone: Callable[[list[Bit]], Cone] = netlist.cone
+    reads_more = not cone.leaves.issubset(ports["offer"] + ports["rst"])
+    if request.may_simplify and (reads_more or _loaded_memories(netlist, cone, request.load_mark)):
+        support = Support(netlist)
+        cone, timing_cone = support.cone(roots), support.needed
     loaded = _loaded_memories(netlist, cone, request.load_mark)
     blocked = Slice(
         black_boxes=_black_boxes(netlist, cone),
@@ -71,7 +78,7 @@ def slice_netlist(netlist: Netlist, request: SliceRequest) -> Slice:
         other=other,
         clocks=clocks,
         sampled=lowered.sampled,
-        timing_din=_live(ports["din"], netlist.cone(answers)) if din else [],
+        timing_din=_live(ports["din"], timing_cone(answers)) if din else [],
         follows=lowered.follows,
         is_feed_forward=not request.streams
         and not _live(ports["offer"] + ports["din"], cone)

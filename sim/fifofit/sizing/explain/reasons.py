@@ -103,8 +103,8 @@ class _Evidence:
             or self._strict(index)
             or self._reconvergence(index, edge.depth)
             or self._loop(index)
-            or self._burst(index)
             or self._round_trip(index)
+            or self._burst(index)
             or Reason(
                 kind="burst",
                 text=f"No one node near it accounts for this depth.{self._peak(index)}",
