@@ -248,6 +248,7 @@ class Testbench:
                 laps = min(laps, _DRIFTING_CYCLES // lap_cycles)
         pause = 2 * (self.counts.frame_cycles * self.lap_frames + lap_cycles) + self.longest_rest
         silence = 32 * pause + (_UNPROVABLE_CYCLES if self.has_hidden_state else _PROOF_CYCLES)
+        may_prove = not (self.is_mix or self.is_sampled)
         limits = Limits(
             anchor=self.live_outputs[0],
             outputs=self.live_outputs,
@@ -255,7 +256,7 @@ class Testbench:
             max_cycles=self.max_cycles,
             max_laps=None if self.max_cycles else max(laps, _LEAST_LAPS),
             quiet_cycles=None if self.max_cycles else silence,
-            replay_steps=self.max_cycles or _REPLAY_STEPS // (100 if self.is_mix else 1),
+            replay_steps=self.max_cycles or _REPLAY_STEPS // (1 if may_prove else 100),
         )
         return Run(
             timings=dict(enumerate(timings)),
@@ -282,7 +283,7 @@ class Testbench:
             lap_cycles=float(lap_cycles),
             patience_cycles=patience // (10 if self.has_hidden_state else 1) if guesses else None,
             settle_laps=settle_laps or 1,
-            replay_steps=run.limits.replay_steps // (500 if guesses else 1),
+            replay_steps=run.limits.replay_steps // (1 if settle_laps is None else 500),
             quiet_cycles=4 * pause + 2 * math.ceil(lap_cycles) + WATCH_CYCLES,
         )
         is_blurred = self.design.has_domains or self.design.is_swept  # no lap is judged alone

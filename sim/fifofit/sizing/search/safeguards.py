@@ -40,8 +40,10 @@ def with_safe_floors(problem: Problem, exempt: Collection[int], *, is_signed_off
     if not shrinking:
         return problem
     roomy = tuple(knob.roomy for knob in problem.knobs)
-    most, bench = _intake(problem, roomy), problem.bench
+    bench = problem.bench
     sinks = [bench.design.edges[index].target for index in bench.outputs]
+    has_ready = any(bench.design.stream(end).has_ready for end in sinks)
+    most = _intake(problem, roomy) if has_ready else 0
     can_stop = any(bench.design.stream(e).has_ready and bench.boundaries[e].can_wait for e in sinks)
     trials = Trials(bench, problem.survey.reachable)
 
@@ -50,7 +52,7 @@ def with_safe_floors(problem: Problem, exempt: Collection[int], *, is_signed_off
         for depth in (n for n in depths if knob.is_legal(n) and knob.confirm(n)):
             with contextlib.suppress(IllegalValues):
                 small = with_depths(roomy, {index: depth})
-                return _intake(problem, small) < most or (
+                return (most > 0 and _intake(problem, small) < most) or (
                     bool(is_signed_off or bench.design.memory_ports or not can_stop)
                     and not trials.passes(timings_of(problem.knobs, small))
                 )
