@@ -17,14 +17,14 @@ from fifofit.sizing.search.trades import trade
 from fifofit.sizing.testbench import Target
 
 _LARGE_NODES = 150  # from which a design has more than narrow windows
-_LONG_FRAME_WORDS = 3_000_000  # on all edges together
+_LONG_FRAME_WORDS = 50_000  # on the mean edge
 _NARROW_NODES, _SMALL_NODES, _WIDE_NODES = 10, 36, 200  # of a window
 _LEAST_TRIAL_WORK = 100_000  # a shorter trial is mostly overhead, which windows would add to
 _SLACK_SHARE = 0.005  # of its latency, that a window may lose
 _LEFT_SHARE = 0.02  # of the cost, that may be left unsaved when the effort is spent
 _TOLERANCE = 0.03  # of each depth, in a large design with long frames
 _SLACK_FACTORS = (1, 1.25, 2, 4, 16)
-_FIRST_EDGES = 2  # that are tried whatever the effort, unless frames are long
+_FIRST_EDGES = 2  # that are tried past the effort, unless one trial takes much of that
 _EDGE_TRIALS = 12  # about what lowering one edge takes
 
 
@@ -35,7 +35,8 @@ def is_large(search: Search) -> bool:
 
 
 def _has_long_frames(search: Search) -> bool:
-    return sum(search.trials.bench.counts.words) >= _LONG_FRAME_WORDS
+    words = search.trials.bench.counts.words
+    return sum(words) >= _LONG_FRAME_WORDS * len(words)
 
 
 def by_windows(search: Search, start: Depths | None, work: int) -> Depths | None:
@@ -90,7 +91,7 @@ def without_excess(search: Search, depths: Depths, work: int) -> Depths:
     """Take back what the windows needed and the design does not, the greatest savings first."""
     meter, cost = search.trials.bench.meter, search.cost(depths)
     began, edge_work = meter.work, _EDGE_TRIALS * search.trials.work_of_one
-    first_edges = 0 if _has_long_frames(search) else _FIRST_EDGES
+    first_edges = _FIRST_EDGES * (4 * search.trials.work_of_one <= work)
 
     def is_worth(reached: Depths, left: int) -> bool:
         """Past the effort, a few edges are tried, and more for each share that is saved."""
