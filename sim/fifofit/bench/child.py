@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +24,7 @@ from fifofit.graph.stores import clocks_and_resets, find_stores, specimen
 from fifofit.graph.streams import find_streams
 from fifofit.graph.structs import members_of
 from fifofit.graph.value_edits import instances_below
+from fifofit.hdl import spellings
 from fifofit.hdl.conventions import Conventions
 from fifofit.hdl.identifiers import is_clock_name, written
 from fifofit.hdl.parameters import overridden_parameters
@@ -39,8 +39,6 @@ from fifofit.readers.answering import converse
 from fifofit.readers.macro_settings import whole_macros, with_value
 from fifofit.readers.parse import parsed, plain_sources
 from fifofit.readers.patching import patched_values
-
-_PACKET_PIN = re.compile(r"last|(?<![a-z])(eo[pf]|(a[rw])?len(gth)?)(?![a-z])|end_?of", re.I)
 
 
 def _value_syntax(parameter: Any) -> Any:
@@ -126,7 +124,7 @@ class _Parser:
             macros=tuple(self._macros),
             macro_of={name: macro for name, macro in made.items() if macro in self._macros},
             given=(*self._options.parameters, *self._defined),
-            has_packets=any(map(_PACKET_PIN.search, pins)),
+            has_packets=any(map(spellings.PACKET_BOUNDARY.search, pins)),
         )
 
     def parameters(self) -> list[str]:

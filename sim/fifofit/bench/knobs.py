@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,14 +10,14 @@ from fifofit.bench.runner import Runner
 from fifofit.bench.sources import BenchSources
 from fifofit.discovery.behaviour import NoFifo, find_roles
 from fifofit.discovery.fifos import Finder, not_named
-from fifofit.hdl.identifiers import FIFO_NAME, written
+from fifofit.hdl import spellings
+from fifofit.hdl.identifiers import written
 from fifofit.model.design import Candidate, Drive, Store
 from fifofit.model.options import MAX_DEPTH, Options, Span
 from fifofit.model.report import UnsizedStorage
 from fifofit.model.runs import Engine, Flag
 from fifofit.sizing.settings import Setting, SettingKnob
 
-_DEPTH = re.compile(r"depth|slots|entries|words|size|fifo", re.I)
 _NO_FIFO = "In the bench, its words are not read in the order in which they are written."
 
 
@@ -53,7 +52,7 @@ def _worth_trying(stores: Sequence[Store], outcome: Outcome) -> list[Store]:
 
     def chains(store: Store) -> tuple[tuple[Candidate, ...], ...]:
         own = [use for use, home in homes.items() if home == store.path]
-        is_ram = own and fifos.isdisjoint(own) and not FIFO_NAME.search(store.module)
+        is_ram = own and fifos.isdisjoint(own) and not spellings.FIFO.search(store.module)
         return () if is_ram else tuple(tuple(map(pruned, chain)) for chain in store.chains)
 
     return [replace(store, chains=chains(store)) for store in stores]
@@ -114,9 +113,13 @@ class Chooser:
             for chain in store.chains:
                 names = [each.setting for each in chain if each in store.own_candidates]
                 own = [name.rpartition(".")[2] for name in names]
-                if any(map(FIFO_NAME.search, own)) and _DEPTH.search(own[-1]):
+                if any(map(spellings.FIFO.search, own)) and spellings.ANY_SIZE.search(own[-1]):
                     yield self._outline.macro_of.get(names[-1], names[-1])
-                elif own and FIFO_NAME.search(store.module) and _DEPTH.search(own[0]):
+                elif (
+                    own
+                    and spellings.FIFO.search(store.module)
+                    and spellings.ANY_SIZE.search(own[0])
+                ):
                     yield self._outline.macro_of.get(names[0], names[0])
 
     def _named(self, name: str, span: Span) -> Setting:

@@ -8,11 +8,11 @@ import bisect
 import contextlib
 import itertools
 import random
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from fifofit.hdl import spellings
 from fifofit.model.design import Drive, Node, Pin
 from fifofit.model.runs import Flag, Handshake, PinModel
 
@@ -24,15 +24,6 @@ _MOST_GUESSES = 24
 _MOST_RATIO = 64  # between the widths of the two sides
 _READ_DELAYS = (0, 1, 2)  # from a pop to its word
 _STALLED_WORDS = 96
-_DATA = re.compile(r"dat|din|dout|payload", re.I)
-_LAST = re.compile(r"last|eo[pf]|end_?of", re.I)
-_FIRST = re.compile(r"first|so[pf]|start_?of", re.I)
-_KEEP = re.compile(r"keep|strb", re.I)
-_RESTS_HIGH = re.compile(  # what is active low, and clock enables
-    r"(_n|_ni|_n_i|_b)$|(^|_)n_?(wr|rd)|(cke|regce|clk_?en(a|able)?)(_i)?$", re.I
-)
-_HANDSHAKE = re.compile(r"valid|vld|ready|rdy|push|pop|wr|rd|read|enq|deq|full|empty", re.I)
-_SECONDARY = re.compile(r"almost|prog|half|alm|afull|aempty|over|under|err|status", re.I)
 
 
 class NoFifo(Exception):
@@ -65,11 +56,13 @@ def data_inputs(node: Node) -> list[Pin]:
 
 
 def _named_as_data(pins: list[Pin]) -> list[Pin]:
-    return [pin for pin in pins if _DATA.search(pin.name)] or pins
+    return [pin for pin in pins if spellings.DATA.search(pin.name)] or pins
 
 
 def _likeliest(pins: Sequence[str]) -> list[str]:
-    return sorted(pins, key=lambda p: (bool(_SECONDARY.search(p)), not _HANDSHAKE.search(p)))
+    return sorted(
+        pins, key=lambda p: (bool(spellings.STATUS.search(p)), not spellings.HANDSHAKE.search(p))
+    )
 
 
 def _widest(pins: Sequence[Pin], taken: Sequence[str]) -> list[Pin]:
@@ -96,9 +89,12 @@ def _guesses(node: Node, model: PinModel, rows: int, drops: bool) -> Iterator[Ro
     resting = {
         pin.name: (1 << pin.width_bits) - 1
         for pin in free
-        if _KEEP.search(pin.name) or (pin.width_bits == 1 and _RESTS_HIGH.search(pin.name))
+        if spellings.KEEP.search(pin.name)
+        or (pin.width_bits == 1 and spellings.RESTS_HIGH.search(pin.name))
     }
-    framed = {name: 1 for name in flags if _LAST.search(name) or _FIRST.search(name)}
+    framed = {
+        name: 1 for name in flags if spellings.LAST.search(name) or spellings.FIRST.search(name)
+    }
 
     def trace(*phases: tuple[Mapping[str, int], int]) -> list[dict[str, int]]:
         _reset(model, resting)
@@ -116,7 +112,7 @@ def _guesses(node: Node, model: PinModel, rows: int, drops: bool) -> Iterator[Ro
             is not None
         }
         words = [pin for pin in changes if drops or changes[pin] < max(changes.values())]
-        words.sort(key=lambda pin: (not _HANDSHAKE.search(pin), changes[pin]))
+        words.sort(key=lambda pin: (not spellings.HANDSHAKE.search(pin), changes[pin]))
         for has_word, room, pop in itertools.product(words[:2], [""] if drops else changes, flags):
             if (room and changes[room] <= changes[has_word]) or pop == push or pop in framed:
                 continue
@@ -191,7 +187,7 @@ def conduct(node: Node, model: PinModel, roles: Roles, rows: int, packet_words: 
     if wide % narrow or wide > _MOST_RATIO * narrow:
         raise NoFifo("its output is not as wide as its input, nor a whole part or multiple of it")
     marks = [p.name for p in free_inputs(node) if p.width_bits == 1 and p.name != roles.data_in]
-    lasts, firsts = (list(filter(name.search, marks)) for name in (_LAST, _FIRST))
+    lasts, firsts = (list(filter(name.search, marks)) for name in (spellings.LAST, spellings.FIRST))
     packet_in, packet_out = (packet_words * wide // bits for bits in (in_bits, out_bits))
     bench = _Bench(model, roles, in_bits, packet_in, lasts, firsts)
     most_words = (4 * rows + _MOST_RATIO) * wide // in_bits

@@ -10,6 +10,7 @@ from pathlib import Path
 from fifofit.discovery.behaviour import NoFifo, Roles, conduct, data_inputs, find_roles
 from fifofit.discovery.followers import Followed, Specimens
 from fifofit.errors import DesignError
+from fifofit.hdl import spellings
 from fifofit.model.design import Array, Candidate, Drive, Node, Storage, Store
 from fifofit.model.options import Span
 from fifofit.model.report import UnsizedStorage
@@ -19,7 +20,6 @@ from fifofit.sizing.settings import FoundFifo, Setting, bits_of
 _LOGARITHMS, _DEPTHS = (4, 5), (16, 32)  # the values that are tried first
 _LARGEST_LOGARITHM = 20
 _MOST_ROWS = 1 << 15  # that are run word by word
-_SHARED = re.compile(r"depth|credit|outstanding|in_?flight|absorb|slots|entries|fifo|lgflen", re.I)
 _GRAY = re.compile(r"gr[ae]y|\^[^;]*>>\s*1\b|>>\s*1\b[^;]*\^", re.I)
 _CODED = re.compile(r"(\w+)\s*\^\s*\(?\s*\1\s*>>\s*1\b")
 _COUNTS = re.compile(r"\d*'?[bdh]?0|([A-Za-z_]\w*)(?:\s*\+\s*(?:\d+'[bdh])?1)?")
@@ -70,7 +70,11 @@ def _shared(stores: Sequence[Store], fifos: Mapping[str, Candidate]) -> dict[str
             names = list(dict.fromkeys(each.setting for each in chain))
             if len(names) > 1 and names[-1] not in fifos:
                 shared.setdefault(names[-1], []).append(store)
-    return {name: each for name, each in shared.items() if _SHARED.search(name.rpartition(".")[2])}
+    return {
+        name: each
+        for name, each in shared.items()
+        if spellings.SHARED_DEPTH.search(name.rpartition(".")[2])
+    }
 
 
 def _whole(candidate: Candidate) -> Candidate:

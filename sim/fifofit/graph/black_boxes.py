@@ -4,7 +4,6 @@ Their pins have no known directions, so whatever they touch and nothing else dri
 output. Its value is unknown, and the slicer refuses a node whose handshakes can see it.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -16,13 +15,13 @@ from pyslang.syntax import SyntaxKind, SyntaxTree
 
 from fifofit.graph.nets import LoosePin, Nets
 from fifofit.graph.streams import has_handshake
+from fifofit.hdl import spellings
 from fifofit.hdl.marks import RESULT_OF
 from fifofit.hdl.sources import Sources
 from fifofit.hdl.syntax import find_nodes
 from fifofit.model.design import Pin
 
 UNKNOWN_FILE = Path(__file__).with_name("unknown.sv")
-_INPUT_NAME = re.compile(r"(s\d*|si|i|in|input|sink)_|.*_(i|in)$", re.I)
 Outputs = tuple[int, ...]  # of one instantiation, by the places of their connections
 
 
@@ -89,8 +88,8 @@ def missing_interfaces(sources: Sources, top: Any) -> dict[str, tuple[list[str],
                 wire = getattr(connection, "expr", None)
                 is_input = wire is not None and not pin.may_be_output
                 if wire is None or (not is_input and any(undriven[b] > 1 for b in pin.undriven)):
-                    is_ready = bool(re.search("ready|rdy", pin.name, re.I))
-                    is_input = bool(_INPUT_NAME.match(pin.name)) != is_ready
+                    is_ready = bool(spellings.READY.search(pin.name))
+                    is_input = bool(spellings.INPUT.match(pin.name)) != is_ready
                 width_bits = 1 if wire is None else wire.type.bitWidth
                 if pin.name and (pin.name not in own or own[pin.name].width_bits < width_bits):
                     own[pin.name] = Pin(name=pin.name, is_input=is_input, width_bits=width_bits)

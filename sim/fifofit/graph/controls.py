@@ -11,6 +11,7 @@ from fifofit.errors import DesignError
 from fifofit.graph.buses import memory_mapped_pins, written_buses
 from fifofit.graph.nets import Nets
 from fifofit.graph.terms import Driver, Source
+from fifofit.hdl import spellings
 from fifofit.hdl.conventions import Conventions
 from fifofit.hdl.effects import symbols_in
 from fifofit.hdl.identifiers import is_clock_name
@@ -19,25 +20,18 @@ from fifofit.hdl.rewiring import OPEN_PORT, UNKNOWN_CONTENTS
 from fifofit.model.design import DOMAIN_CLOCKS, Drive, Pin, Stream
 from fifofit.model.parser_options import ParserOptions
 
-_RESET = re.compile(r"(?<!bu)(?<!fi)(?<!wo)rst|reset", re.I)
-_ACTIVE_LOW = re.compile(r"(rst|reset)_?[nbl]i?(?![a-z])|(?<![a-z])n_?(rst|reset)|_ni?$", re.I)
-_PLAINLY_RESET = re.compile(
-    r"(?<![a-z])(?!preset(?!n))[a-z]{0,4}(rst|reset)_?[nbl]?(_?(i|in|sync|async|\d+))*$"
-    r"|^(rst|reset)_?[nbl]?_(?!done|busy|val|mode|sel|en|req|ack|cnt|count)",
-    re.I,
-)
 _EDGES = (EdgeKind.PosEdge, EdgeKind.NegEdge, EdgeKind.BothEdges)
 
 
 def reset_by_name(name: str) -> Drive | None:
-    if not _RESET.search(name):
+    if not spellings.RESET.search(name):
         return None
-    return Drive.RESET_LOW if _ACTIVE_LOW.search(name) else Drive.RESET_HIGH
+    return Drive.RESET_LOW if spellings.ACTIVE_LOW.search(name) else Drive.RESET_HIGH
 
 
 def _is_plainly_reset(name: str) -> bool:
     """Any other name, such as `use_preset` or `rst_done`, must be seen to reset a register."""
-    return bool(_PLAINLY_RESET.search(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name)))
+    return bool(spellings.PLAINLY_RESET.search(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name)))
 
 
 def flipped(drive: Drive) -> Drive:

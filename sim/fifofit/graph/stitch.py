@@ -1,6 +1,5 @@
 """Writes a top module for nodes that come as a list, with the streams to join."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from fifofit.errors import DesignError
 from fifofit.graph.controls import reset_by_name
 from fifofit.graph.streams import find_streams, memory_mapped_pins
+from fifofit.hdl import spellings
 from fifofit.hdl.identifiers import is_clock_name
 from fifofit.hdl.missing import missing_modules
 from fifofit.hdl.ports import Port, members, ports_of
@@ -15,7 +15,6 @@ from fifofit.hdl.sources import Sources
 from fifofit.model.design import Design, Drive, End, Fifo, Stream
 from fifofit.model.parser_options import ParserOptions
 
-_ROLE = re.compile(r"t?(last|keep|strb|user|dest)|(?<![a-z])t?(id)$")
 _RESETS = {Drive.RESET_HIGH: "rst", Drive.RESET_LOW: "~rst"}
 
 
@@ -169,7 +168,7 @@ def _roles(stream: Stream, wires: Mapping[str, str]) -> dict[str, tuple[str, int
         for role, bit in (("valid", stream.valid), ("ready", stream.ready))
     }
     for each in stream.fields:
-        named = [m[1] or m[2] for m in _ROLE.finditer(each.pin.lower())]
+        named = [m[1] or m[2] for m in spellings.SIDE_BAND.finditer(each.pin.lower())]
         role = named[-1] if named and each.kind not in ("data", "first") else each.kind
         text = f"{wires[each.pin]}[{each.lsb} +: {each.width_bits}]"
         slices.setdefault(role, []).insert(0, (text, each.width_bits))

@@ -29,8 +29,9 @@ from fifofit.graph.settings import (
     reach_of,
 )
 from fifofit.graph.streams import find_streams
+from fifofit.hdl import spellings
 from fifofit.hdl.effects import symbols_in
-from fifofit.hdl.identifiers import FIFO_NAME, is_clock_name
+from fifofit.hdl.identifiers import is_clock_name
 from fifofit.hdl.marks import ROWS
 from fifofit.hdl.parameters import overridden_parameters, value_text, whole_number
 from fifofit.hdl.ports import interfaces_at, members, ports_of
@@ -39,16 +40,6 @@ from fifofit.model.design import Array, Candidate, Drive, Node, Store, outside_m
 
 _LEAST_ROWS, _LEAST_BITS = 8, 64  # of an array that is worth a mention, whatever it is
 _MOST_LEVELS = 4  # through which a parameter is followed outwards
-_DEPTH_NAME = re.compile(
-    r"depth|(?<!over)size|len(gth)?($|_)|words|entries|slots|els|"
-    r"(?<![a-z])a(ddr(ess)?)?_?(w|bits)|log",
-    re.I,
-)
-_INDEX_NAME = re.compile(
-    r"addr|ptr|pointer|co?u?nt|log|index|idx|widthu|(?<![a-z])a_?(w|bits)", re.I
-)
-_SHAPE_NAME = re.compile(r"pixel|kernel|im(a?ge?)|line|row|col|window|channel|tile", re.I)
-_HAS_WORD = re.compile(r"valid|vld|empty", re.I)
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -74,14 +65,16 @@ def find_stores(
             continue
         todo += children(instance)[::-1]
         kind = f"{module}{overridden_parameters(instance)}"
-        if arrays_of.get(kind) == {} and not FIFO_NAME.search(module):
+        if arrays_of.get(kind) == {} and not spellings.FIFO.search(module):
             continue
         arrays = arrays_of[kind] = own_arrays(instance)
         is_vhdl = sources.vhdl.entity(module) is not None
         parameters = _depth_parameters(instance, arrays, by_name=is_vhdl)
         bits = sum(rows * width_bits for rows, width_bits in arrays.values())
         rows = max((array.rows for array in arrays.values()), default=0)
-        is_notable = bool(FIFO_NAME.search(module)) or (rows >= _LEAST_ROWS and bits >= _LEAST_BITS)
+        is_notable = bool(spellings.FIFO.search(module)) or (
+            rows >= _LEAST_ROWS and bits >= _LEAST_BITS
+        )
         parameters = [each for each in parameters if not each.name.startswith(ROWS)]
         if module not in rings_of:
             rings_of[module] = (
@@ -127,11 +120,11 @@ def _depth_parameters(instance: Any, arrays: Mapping[Any, Array], *, by_name: bo
         declared = "".join(map(str, symbol.syntax.dimensions))
         declared = declared or str(getattr(symbol.syntax.parent, "type", ""))
         found += [p for word in _WORD.findall(declared) if word in own for p in _roots(own[word])]
-    if not found and (by_name or FIFO_NAME.search(instance.definition.name)):
-        found = [p for p in own.values() if _DEPTH_NAME.search(p.name) and _roots(p) == [p]]
+    if not found and (by_name or spellings.FIFO.search(instance.definition.name)):
+        found = [p for p in own.values() if spellings.DEPTH.search(p.name) and _roots(p) == [p]]
     if len(found := list(dict.fromkeys(found))) > 1:  # as a line buffer's follow an image's shape
-        found = [each for each in found if _DEPTH_NAME.search(each.name)]
-        found = [each for each in found if not _SHAPE_NAME.search(each.name)]
+        found = [each for each in found if spellings.DEPTH.search(each.name)]
+        found = [each for each in found if not spellings.SHAPE.search(each.name)]
     return [] if found and _multiplies(instance) else found
 
 
@@ -171,7 +164,7 @@ def _outwards(sources: Sources, parameter: Any, top: Any) -> Iterator[Candidate]
         ports = ports_of(instance)
         wiring = [(p.pin.name, p.connection is None) for p in ports], _tied(instance, top)
         flags = [port.pin.is_input for port in ports if port.pin.width_bits == 1]
-        has_word = any(_HAS_WORD.search(p.pin.name) for p in ports if not p.pin.is_input)
+        has_word = any(spellings.HAS_WORD.search(p.pin.name) for p in ports if not p.pin.is_input)
         is_ram = instance.definition.name.startswith("xpm_memory")  # with flags for its errors
         yield Candidate(
             instance=path_of(instance, top),
@@ -187,13 +180,13 @@ def _outwards(sources: Sources, parameter: Any, top: Any) -> Iterator[Candidate]
                 for p in ports
             ),
             is_on_stream=instance != top and _has_two_streams(sources, instance),
-            is_named_fifo=bool(FIFO_NAME.search(instance.definition.name)),
+            is_named_fifo=bool(spellings.FIFO.search(instance.definition.name)),
             followers={path_of(outermost(each), top): n for each, n in followers.items()},
         )
         if instance == top or not parameter.isOverridden:
             return
         outer = _sources_in(parameter, owner_of(instance))
-        outer = [each for each in outer if _DEPTH_NAME.search(each.name)] or outer
+        outer = [each for each in outer if spellings.DEPTH.search(each.name)] or outer
         if not outer:
             return
         parameter = outer[0]
@@ -221,7 +214,9 @@ def _followers(depth: Any) -> dict[Any, int]:
         for each in owner_of(depth).body.parameters
         if each.kind == SymbolKind.Parameter and each != depth and _roots(each) == [each]
         for offset in [(whole_number(each.value) or 0) - (rows - 1).bit_length()]
-        if offset in (0, 1) and _INDEX_NAME.search(each.name) and not _INDEX_NAME.search(depth.name)
+        if offset in (0, 1)
+        and spellings.INDEX_WIDTH.search(each.name)
+        and not spellings.INDEX_WIDTH.search(depth.name)
     }
 
 

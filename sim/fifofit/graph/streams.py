@@ -9,28 +9,12 @@ from dataclasses import replace
 from fifofit.errors import DesignError
 from fifofit.graph.buses import memory_mapped_pins as memory_mapped_pins
 from fifofit.graph.structs import members_of, taken_apart
+from fifofit.hdl import spellings
 from fifofit.hdl.conventions import Conventions
-from fifofit.hdl.identifiers import FIFO_NAME
 from fifofit.hdl.ports import Port
 from fifofit.model.design import Design, Edge, Field, FieldKind, Pin, Stream
 from fifofit.model.parser_options import StreamPins
 
-_VALID = re.compile(r"t?valid|vld|(?<![a-z])val(?![a-z])|(?<![^_])v(?=_[io]$)")
-_READY = re.compile(r"t?ready(_and(?=_[io]$))?|rdy|(?<![a-z])accept(?![a-z])|yumi(?=_o$)")
-_AVALON_START = re.compile(r"startofpacket|(?<![a-z])sop(?![a-z])")
-_AVALON_END = re.compile(r"endofpacket|(?<![a-z])eop(?![a-z])")
-_AVALON_SIDE = re.compile(r"(empty|error|channel)(_[io])?$")
-_PAYLOAD = re.compile(
-    r"t?(data|last|keep|strb|user|dest)|(?<![a-z])t?id$|dat|bits|payload|msg"
-    rf"|{_AVALON_START.pattern}|{_AVALON_END.pattern}"
-)
-# What marks words as bad, or throws them away. It is low in plain traffic.
-_ERROR = re.compile(r"(^|[_.])(t?err(or)?|abort|drop|discard|flush)(_[io])?$")
-_FLAG = re.compile(r"(full|empty)(_[io])?$", re.I)
-_LEVEL = re.compile(r"(level|room|count|usedw|fill)(_[io])?$", re.I)
-_SIZE = re.compile(r"(data_size)(_[io])?$", re.I)
-_FIRST = re.compile(r"(?<![a-z])first(_[io])?$")
-_CONTROL = re.compile(r"clk|clock|cke$|(?<!bu)(?<!fi)(?<!wo)rst|reset|_(clear|clr)$")
 _HEADERS = {"hdr", "header", "frame", "meta", "desc", "cmd", "req", "request", "response"}
 # Amaranth's FIFOs. Where words leave, `rdy` is the valid.
 _AMARANTH = {
@@ -69,21 +53,25 @@ def _key(words: tuple[str, ...], loose: bool = False) -> tuple[str, ...]:
 
 @functools.cache
 def _kind(name: str) -> FieldKind:
-    role = [match[0] for match in _PAYLOAD.finditer(name.lower())][-1:]
+    role = [match[0] for match in spellings.STREAM_PAYLOAD.finditer(name.lower())][-1:]
     word = role[0].removeprefix("t") if role else "data"
-    if word == "last" or _AVALON_END.match(word):
+    if word == "last" or spellings.AVALON_END.match(word):
         return "last"
-    if _AVALON_START.match(word) or _FIRST.search(name.lower()):
+    if spellings.AVALON_START.match(word) or spellings.STREAM_FIRST.search(name.lower()):
         return "first"
     if word in ("keep", "strb"):
         return "keep"
-    return "side" if word in ("user", "dest", "id") or _ERROR.search(name.lower()) else "data"
+    return (
+        "side" if word in ("user", "dest", "id") or spellings.ERROR.search(name.lower()) else "data"
+    )
 
 
 def _handshakes(ports: Sequence[Port]) -> Iterator[tuple[tuple[str, ...], bool, Port, Port]]:
     """Yield each stream's stem, whether it was matched loosely, its valid and its ready."""
-    valids = [(s, p) for p in ports if (s := _stem(p.pin.name, _VALID)) is not None]
-    readies = [(s, p) for p in ports if (s := _stem(p.pin.name, _READY)) is not None]
+    valids = [(s, p) for p in ports if (s := _stem(p.pin.name, spellings.STREAM_VALID)) is not None]
+    readies = [
+        (s, p) for p in ports if (s := _stem(p.pin.name, spellings.STREAM_READY)) is not None
+    ]
     for loose in (False, True):
         for stem, valid in list(valids):
             matches = [
@@ -105,7 +93,7 @@ def has_handshake(names: Sequence[str], outputs: Collection[str]) -> bool:
     rest = set(names) - memory_mapped_pins(ports)
     valids, readies = (
         {name: _key(stem, loose=True) for name in rest if (stem := _stem(name, role)) is not None}
-        for role in (_VALID, _READY)
+        for role in (spellings.STREAM_VALID, spellings.STREAM_READY)
     )
     return any(
         valids[valid] == readies[ready] and (valid in outputs or ready in outputs)
@@ -116,11 +104,11 @@ def has_handshake(names: Sequence[str], outputs: Collection[str]) -> bool:
 def _belongs(port: Port, stem: tuple[str, ...], loose: bool) -> int:
     """Score how surely a pin is payload of the stream with this stem; 0 for not at all."""
     key = _key(stem, loose)
-    around = _stem(port.pin.name, _PAYLOAD)
+    around = _stem(port.pin.name, spellings.STREAM_PAYLOAD)
     if around is not None and _key(around, loose) == key:
         return _SURELY
     words = _key(_words(port.pin.name), loose)
-    is_control = not port.part_of and _CONTROL.search(port.pin.name.lower())
+    is_control = not port.part_of and spellings.CONTROL.search(port.pin.name.lower())
     return len(key) if key and words[: len(key)] == key and not is_control else 0
 
 
@@ -128,9 +116,9 @@ def _lanes(name: str, valid: Port, ready: Port, payload: Sequence[Port]) -> Iter
     """Yield one stream, or one per bit where valid and ready are vectors."""
     count = valid.pin.width_bits
     parts = [each for port in payload for each in (_with_framing(port) if count == 1 else [port])]
-    is_avalon = any(_AVALON_END.search(port.pin.name.lower()) for port in parts)
+    is_avalon = any(spellings.AVALON_END.search(port.pin.name.lower()) for port in parts)
     kinds: list[tuple[Port, FieldKind]] = [
-        (port, "side" if is_avalon and _AVALON_SIDE.search(text.lower()) else _kind(text))
+        (port, "side" if is_avalon and spellings.AVALON_SIDE.search(text.lower()) else _kind(text))
         for port in parts
         for text in [port.pin.name.rpartition(".")[2] if port.part_of else port.pin.name]
     ]
@@ -208,7 +196,7 @@ def find_streams(
     rest = [port for port in ports if port.pin.name not in taken]
     if any(map(members_of, rest)):
         streams += _by_names(taken_apart(rest), tied)
-    if FIFO_NAME.search(module) and not named:
+    if spellings.FIFO.search(module) and not named:
         streams = list(_with_stored_fields(streams))
     return sorted(streams, key=lambda stream: (not stream.is_input, stream.name))
 
@@ -217,7 +205,10 @@ def _with_stored_fields(streams: Sequence[Stream]) -> Iterator[Stream]:
     """A FIFO gives only what it was given: a count or a flag that no input has is its status."""
 
     def told(field: Field) -> str:
-        found = (each.search(field.pin) for each in (_FLAG, _LEVEL, _SIZE))
+        found = (
+            each.search(field.pin)
+            for each in (spellings.FLAG, spellings.LEVEL, spellings.DATA_SIZE)
+        )
         return next((each[1].lower() for each in found if each), "")
 
     given = {"", *(told(field) for each in streams if each.is_input for field in each.fields)}
@@ -256,7 +247,10 @@ def _by_names(ports: Sequence[Port], tied: Collection[str]) -> Iterator[Stream]:
 def _shared_words(port: Port, stem: tuple[str, ...], valid: Port) -> int:
     """Score a pin as a field of a header, as `s_ip_ttl` is of the stream `s_udp_hdr`."""
     name, key = port.pin.name.lower(), _key(stem)
-    is_other = any(role.search(name) for role in (_CONTROL, _VALID, _READY))
+    is_other = any(
+        role.search(name)
+        for role in (spellings.CONTROL, spellings.STREAM_VALID, spellings.STREAM_READY)
+    )
     if is_other or port.pin.is_input != valid.pin.is_input or not _HEADERS.intersection(key[1:]):
         return 0
     pairs = zip(_words(name), key, strict=False)
@@ -276,7 +270,7 @@ def unmatched_handshakes(
     ]
     valids, readies = (
         [(stem, p) for p in rest if p.pin.width_bits == 1 and (stem := _stem(p.pin.name, role))]
-        for role in (_VALID, _READY)
+        for role in (spellings.STREAM_VALID, spellings.STREAM_READY)
     )
     handshakes = [port for _, port in (*valids, *readies)]
     found: list[Stream] = []
@@ -293,11 +287,13 @@ def unmatched_handshakes(
 def without_status(stream: Stream) -> Stream:
     """Drop a FIFO's flags and levels, which share a stream's prefix and change while it waits."""
     flags = [
-        f for f in stream.fields if f.kind == "data" and f.width_bits == 1 and _FLAG.search(f.pin)
+        f
+        for f in stream.fields
+        if f.kind == "data" and f.width_bits == 1 and spellings.FLAG.search(f.pin)
     ]
     if stream.is_input or not flags:
         return stream
-    fields = (f for f in stream.fields if f not in flags and not _LEVEL.search(f.pin))
+    fields = (f for f in stream.fields if f not in flags and not spellings.LEVEL.search(f.pin))
     return replace(stream, fields=tuple(fields))
 
 

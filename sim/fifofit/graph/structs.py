@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fifofit.hdl import spellings
 from fifofit.hdl.ports import Port
 from fifofit.model.design import Pin, PinBit
 
@@ -33,7 +34,7 @@ def taken_apart(ports: Sequence[Port]) -> list[Port]:
     """Return ports with each struct as its members, named alike in both halves of a stream."""
     shortened = {}
     for port in (each for each in ports if members_of(each)):
-        has_valid = any(re.search("valid|vld", each.pin.name, re.I) for each in members_of(port))
+        has_valid = any(spellings.VALID.search(each.pin.name) for each in members_of(port))
         flow = "in" if has_valid == port.pin.is_input else "out"
         shortened[port] = members_of(port, _HALVES.sub("", port.pin.name).strip("_") or flow)
     counts = Counter(each.pin.name for port in ports for each in shortened.get(port, [port]))

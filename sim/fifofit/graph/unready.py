@@ -5,19 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fifofit.graph.streams import find_streams
+from fifofit.hdl import spellings
 from fifofit.hdl.conventions import Conventions
 from fifofit.hdl.marks import WRITTEN
 from fifofit.hdl.ports import Port
 from fifofit.model.design import NO_READY, Pin, Stream
 from fifofit.model.parser_options import ParserOptions
 
-_VALID = re.compile(r"valid|vld(?!.*(valid|vld))|(?<![^_])v(?=_[io]$)", re.IGNORECASE)
-
 
 def _ready_for(valid: str) -> str:
     """Return the name that its ready would have, as `a_ready_o` for `a_valid_i`."""
     turned = {"i": "o", "o": "i"}
-    name = _VALID.sub("ready", valid)
+    name = spellings.LONE_VALID.sub("ready", valid)
     return (
         re.sub(r"(?<=_)[io]$", lambda mark: turned[mark[0]], name) if name.count("_") > 1 else name
     )
@@ -39,7 +38,7 @@ def unready_streams(
     named = {n: p._replace(ready=f"{n}.ready") for n, p in given.items() if not p.ready}
 
     # Each is given a ready of its own name, so that it is found like any other.
-    readies = {name: _ready_for(name) for name in rest if _VALID.search(name)}
+    readies = {name: _ready_for(name) for name in rest if spellings.LONE_VALID.search(name)}
     readies |= {pins.valid: pins.ready for pins in named.values() if pins.valid in rest}
     made = [
         Port(Pin(name=ready, is_input=not rest[valid].pin.is_input, width_bits=1), inner=None)

@@ -2,17 +2,17 @@
 
 import re
 
+from fifofit.hdl import spellings
+
 ESCAPED = r"\\\S+"  # a pattern for an escaped name
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"', re.DOTALL)
-FIFO_NAME = re.compile(r"fifo(?!fit)|queue", re.I)
 CLEARS = frozenset({"clear", "clr", "sclr", "aclr", "flush", "abort"})
 _WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _SIMPLE = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
-_CLOCK = re.compile(r"(clk|clock)(?!_?en|e$)", re.I)
 
 
 def is_clock_name(name: str) -> bool:
-    return bool(_CLOCK.search(name))
+    return bool(spellings.CLOCK.search(name))
 
 
 def words_of(name: str) -> list[str]:

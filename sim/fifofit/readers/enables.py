@@ -12,6 +12,7 @@ from typing import NamedTuple
 from fifofit.errors import DesignError
 from fifofit.graph.controls import reset_by_name
 from fifofit.graph.streams import find_streams, memory_mapped_pins
+from fifofit.hdl import spellings
 from fifofit.hdl.identifiers import is_clock_name, words_of
 from fifofit.hdl.rewiring import Rewiring
 from fifofit.model.assumption import Assumption, guessed_stream
@@ -40,8 +41,6 @@ _FORMS = (
     _Form(False, "yumi|got", "v|valid", is_low=False),
 )
 _SAY_NOTHING = {"i", "o", "io", "fifo"}
-_SECONDARY = re.compile(r"alm|prog|half|near|(^|_)a_?(w|r)?_?(full|empty)")
-_PAYLOAD = re.compile(r"dat|d_?in|d_?out|payload|last|^q$")
 
 
 def with_enables_gated(
@@ -78,7 +77,7 @@ def _pairs(names: Sequence[str], form: _Form) -> list[tuple[str, str, str]]:
             (match[1] or "", name)
             for name in names
             if (match := re.fullmatch(rf"(?:(.+?)_)??(?:{role})", _plain(name)))
-            and not _SECONDARY.search(_plain(name))
+            and not spellings.ALMOST_FLAG.search(_plain(name))
         ]
         for role in (form.enable, form.flag)
     )
@@ -99,7 +98,7 @@ def _guesses(pins: Sequence[Pin], sides: set[bool]) -> Iterator[tuple[str, Strea
         along = [pin for pin in pins if pin.is_input == form.is_input and not _is_control(pin)]
         for stem, enable, flag in pairs:
             own = [p for p in along if len(pairs) == 1 or _plain(p.name).startswith(f"{stem}_")]
-            data = [pin.name for pin in own if _PAYLOAD.search(_plain(pin.name))]
+            data = [pin.name for pin in own if spellings.FIFO_PAYLOAD.search(_plain(pin.name))]
             data = [name for name in data if "count" not in name.lower() and name != flag]
             flag = "!" * form.is_low + flag
             valid, ready = (enable, flag) if form.is_input else (flag, enable)

@@ -8,6 +8,7 @@ from pathlib import Path
 from fifofit.errors import DesignError
 from fifofit.graph.controls import reset_by_name
 from fifofit.graph.streams import find_streams
+from fifofit.hdl import spellings
 from fifofit.hdl.conventions import Conventions
 from fifofit.hdl.identifiers import is_clock_name, simplified, written
 from fifofit.hdl.marks import RESULT_OF
@@ -17,8 +18,6 @@ from fifofit.model.parser_options import BlackBox, StreamPins
 from fifofit.readers.stand_in import Module, joined
 
 MODEL = Path(__file__).with_name("pipeline.sv")
-_VALID = re.compile(r"valid|vld", re.I)
-_ENABLE = re.compile(r"a?clk_?en|ce|cke", re.I)
 # AMD's channels that set a core up or tell of it, and move no word for each of the data's.
 _SIDE_CHANNEL = re.compile(r"[sm]_axis_(config|reload|status|ctrl)", re.I)
 
@@ -26,7 +25,9 @@ _SIDE_CHANNEL = re.compile(r"[sm]_axis_(config|reload|status|ctrl)", re.I)
 def streams_of(module: str, pins: Iterable[Pin], named: Mapping[str, StreamPins]) -> list[Stream]:
     """Return the streams among some pins, those that have no ready included."""
     real = {pin.name: pin for pin in pins}
-    readies = {name: _VALID.sub("ready", name) for name in real if _VALID.search(name)}
+    readies = {
+        name: spellings.VALID.sub("ready", name) for name in real if spellings.VALID.search(name)
+    }
     readies |= {each.valid: each.ready or f"{name}.ready" for name, each in named.items()}
     named = {name: each._replace(ready=readies[each.valid]) for name, each in named.items()}
 
@@ -126,7 +127,10 @@ def pipeline(
     wires |= {
         "clk": written(clocks[0]),
         "rst": " | ".join(resets) or "1'b0",
-        "enable": " & ".join(written(pin) for pin in controls if _ENABLE.fullmatch(pin)) or "1'b1",
+        "enable": " & ".join(
+            written(pin) for pin in controls if spellings.CLOCK_ENABLE.fullmatch(pin)
+        )
+        or "1'b1",
         "s_valid": joined((bit(each.valid) for each in inputs), "1'b1"),
         "s_data": " + ".join(terms) or f"{data_bits}'(1)",
         "s_marks": joined(map(part, marks.values())),

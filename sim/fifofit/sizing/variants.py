@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol, cast
 
 from fifofit.errors import DesignError
+from fifofit.hdl.marks import ROWS
 from fifofit.model.design import Design, Edge, Node, Storage, Variant
 from fifofit.model.runs import Engine, Result, Run, Simulator, StallFinding
 from fifofit.sizing.choices import as_built
@@ -160,7 +161,9 @@ class _Varied:
             idle = [k for k, each in self._open.items() if each[1] not in self._running.values()]
             for each in idle[:-_OPEN_VARIANTS]:
                 self._open.pop(each)[2].close()
-            detail = ", ".join(f"{name} = {value}" for name, value in values.items())
+            others = dict(values.items() - surveyed.design.values.items())
+            told = (f"{n.replace(ROWS, '')} = {value}" for n, value in sorted(others.items()))
+            detail = ", ".join(told)
             surveyed.meter.monitor.tell("search", surveyed.meter.stats.trials, None, detail)
             surveyed.meter.work += _VARIANT_WORK
             design = (

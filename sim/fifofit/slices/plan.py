@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fifofit.errors import DesignError
+from fifofit.hdl import spellings
 from fifofit.hdl.identifiers import is_clock_name
 from fifofit.hdl.shell import has_domains, other_bits
 from fifofit.model.design import UNTRACED, Design, Doubt, Drive, Edge, End, Node, PinBit
@@ -198,7 +199,7 @@ def _untied(readers: Mapping[str, tuple[Node, str]], advice: Mapping[str, str]) 
             f"Give {ties}, or `tie` in fifofit.toml. "
             "If one is a stream's data, name it under `streams`."
         )
-    if any(re.search("valid|vld", name, re.I) for name in names if name not in advice):
+    if any(spellings.VALID.search(name) for name in names if name not in advice):
         remedies.append("A valid needs its stream's --words, or --answers if it answers an output.")
     return DesignError(
         code="timing-input",

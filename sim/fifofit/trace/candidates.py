@@ -2,19 +2,17 @@
 
 import difflib
 import fnmatch
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fifofit.errors import DesignError
+from fifofit.hdl import spellings
 from fifofit.trace.dump import Probe, Signal
 from fifofit.trace.names import Meaning, Role, Side, meaning_of
 
 Scope = tuple[str, ...]
-_NAMED_FIFO = re.compile(r"fifo(?!fit)|queue", re.I)
-_DEPTH = re.compile(r"(fifo_)?depth(_words|_g)?", re.I)
 # What offers a word and what accepts it, the surest pairs first.
 _PAIRS: dict[Side, list[tuple[Role, Role | None]]] = {
     "write": [
@@ -171,7 +169,11 @@ class Finder:
                 readings += [] if both in readings else [both]
         if not readings:
             return None
-        depths = [s for s, _ in self._scopes[scope] if not stem and _DEPTH.fullmatch(s.name)]
+        depths = [
+            s
+            for s, _ in self._scopes[scope]
+            if not stem and spellings.PLAIN_DEPTH.fullmatch(s.name)
+        ]
         notes = []
         clocks = [s for s, m in self._scopes[scope] if m.role == "clock" and not m.side]
         if stem and not self._clock and len({each.key for each in clocks}) > 1:
@@ -180,7 +182,7 @@ class Finder:
             scope=scope,
             stem=stem,
             readings=readings,
-            is_named=bool(has_flags or _NAMED_FIFO.search("_".join((*scope[-1:], *stem)))),
+            is_named=bool(has_flags or spellings.FIFO.search("_".join((*scope[-1:], *stem)))),
             depths=depths,
             notes=notes,
         )
