@@ -1,5 +1,6 @@
 """Decides what each node's slice holds: its handshakes, and all that other nodes' timing needs."""
 
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,6 +18,7 @@ from fifofit.slices.slicer import Slicer, Wanted, missing_memory, missing_module
 
 FRAMING = ("first", "last", "keep")
 _SINK_LAST_BIT = 2  # see engine.messages.EndSpec
+_LONG_BYTES = 60_000
 _RANDOM = re.compile(r"\$(u?random|dist_)")
 
 
@@ -98,18 +100,28 @@ class _Planner:
         self.slices: dict[str, Slice] = {}
         self.feeds: dict[str, list[Feed]] = {}
         self.wanted: dict[str | None, set[PinBit]] = defaultdict(set)
+        every = (*design.nodes, *design.parts)
+        read = {(s.node, s.source.pin) for node in every for s in node.signals if not s.tap}
+        self.flags = {
+            node.name: [
+                p.name for p in node.pins if p.width_bits == 1 and (node.name, p.name) in read
+            ]
+            for node in every
+        }
         self.tapped: set[str] = set()
         self.untied: dict[str, tuple[Node, str]] = {}  # the first reader and pin, by origin
 
     def plan(self) -> Plan | Doubt:
-        fresh = [n.name for n in (*self.design.nodes, *self.design.parts) if n.streams]
+        fresh = streaming = [n.name for n in (*self.design.nodes, *self.design.parts) if n.streams]
         packet_ends = list(self._packet_ends())
         for feed in packet_ends:
             self.wanted[feed.node].add(feed.source)
         while fresh:  # each round follows the needed bits one node further upstream
-            self._slice(fresh)
-            asked = []
-            for name in fresh:
+            # A long text waits, as the others may yet want more of it.
+            now = dict.fromkeys([n for n in fresh if not _is_long(self.design.node(n))] or fresh)
+            self._slice(now)
+            asked: list[str | None] = [name for name in fresh if name not in now]
+            for name in now:
                 self.feeds[name] = list(self._feeds(self.design.node(name)))
                 for feed in self.feeds[name]:
                     if feed.source not in self.wanted[feed.node]:
@@ -123,11 +135,11 @@ class _Planner:
         nodes = {
             name: NodePlan(
                 node=self.design.node(name),
-                slice=made,
+                slice=self.slices[name],
                 feeds=self.feeds[name],
                 dout=sorted(self.wanted[name]),
             )
-            for name, made in self.slices.items()
+            for name in dict.fromkeys([*streaming, *self.slices])
         }
         warnings = [_unsliced_warning(each) for each in nodes.values() if not each.is_sliced]
         return Plan(
@@ -148,7 +160,10 @@ class _Planner:
 
     def _slice(self, names: Iterable[str]) -> None:
         names = [n for n in names if n not in self.slices or not self.slices[n].unreadable]
-        jobs = [Wanted(self.design.node(name), sorted(self.wanted[name])) for name in names]
+        jobs = [
+            Wanted(self.design.node(name), sorted(self.wanted[name]), flags=self.flags[name])
+            for name in names
+        ]
         if self.unsliced:
             made = [Slice(unreadable="it was not asked to")] * len(jobs)
         else:
@@ -187,6 +202,16 @@ class _Planner:
                 origin = next(pin.origin for pin in node.pins if pin.name == target.pin)
                 self.untied.setdefault(origin.removeprefix("the inverse of "), (node, target.pin))
             place += 1
+
+
+def _is_long(node: Node) -> bool:
+    return not node.is_glue and sum(map(_size_bytes, node.files)) > _LONG_BYTES
+
+
+@functools.lru_cache(4096)
+def _size_bytes(file: str) -> int:
+    """Its name is a digest of its text."""
+    return Path(file).stat().st_size
 
 
 def _untied(readers: Mapping[str, tuple[Node, str]], advice: Mapping[str, str]) -> DesignError:

@@ -9,7 +9,7 @@ import queue
 import shutil
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
@@ -31,7 +31,7 @@ from fifofit.toolchain.launch import Command, Launcher, python_module
 from fifofit.toolchain.lines import Lines
 
 _SLICE = TypeAdapter(Slice)
-_NARROW_BITS = 16
+_NARROW_BITS, _ARGUMENT_BITS = 16, 32
 _PRUNED_BYTES = 25_000  # less text is lowered sooner than the parser is loaded
 _PRUNED_NODES = 8  # unless there are this many, of which some may come out equal
 _PATIENCE_SECONDS = 0.3  # less work does not repay the start of a second process
@@ -43,6 +43,7 @@ class Wanted(NamedTuple):
     node: Node
     bits: Sequence[PinBit] = ()
     handshakes: bool = True
+    flags: Collection[str] = ()  # its outputs of one bit that others read, and so may want later
 
 
 @functools.cache
@@ -52,14 +53,11 @@ def slicer_identity() -> str:
     return cache.key_of(importlib.metadata.version("pyosys"), *map(Path.read_bytes, files))
 
 
-def _exposed(node: Node, wanted: Sequence[PinBit]) -> list[PinBit]:
-    """Return the bits that the shell brings out: more than asked, to spare Yosys a third run."""
-    if not wanted:  # as of most nodes
-        return []
-    named = {bit.pin for bit in wanted}
-    flags = {pin.name for pin in node.pins if pin.width_bits == 1 and not pin.is_input}
-    flags -= {part.pin for stream in node.streams for part in stream.fields}
-    most_bits = 0 if named <= flags else _NARROW_BITS  # what is brought out cannot be pruned
+def _exposed(wanted: Wanted, *, is_short: bool) -> list[PinBit]:
+    """Return the bits that the shell brings out: more than asked, to spare Yosys another run."""
+    node, named, flags = wanted.node, {bit.pin for bit in wanted.bits}, {*wanted.flags}
+    # What is brought out cannot be pruned, which only a long text is worth.
+    most_bits = 0 if named <= flags else _ARGUMENT_BITS if is_short else _NARROW_BITS
     pins = (p for p in node.pins if p.name in named or p.name in flags or p.width_bits <= most_bits)
     return [PinBit(pin.name, bit) for pin in pins for bit in range(pin.width_bits)]
 
@@ -179,9 +177,9 @@ class Slicer:
 
     def _cached(self, wanted: Wanted, skipped: set[int]) -> Slice:
         node = wanted.node
-        exposed = _exposed(node, wanted.bits)
-        places = {bit: index for index, bit in enumerate(exposed)}
         texts = [Path(name).read_bytes() for name in node.files]
+        exposed = _exposed(wanted, is_short=sum(map(len, texts)) < _PRUNED_BYTES)
+        places = {bit: index for index, bit in enumerate(exposed)}
         request = SliceRequest(
             files=list(node.files),
             shell=write_shell(node, SHELL, exposed),
