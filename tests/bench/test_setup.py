@@ -81,6 +81,13 @@ def test_an_idle_apb_slave_keeps_the_fifo_from_shrinking(tmp_path):
     assert depth(with_slave(tmp_path, *SLAVES["s_apb"])) == 32
 
 
+def test_so_does_one_in_a_node_that_cannot_be_sliced(tmp_path):
+    pins, logic = SLAVES["s_apb"]
+    folder = with_slave(tmp_path, pins, logic.replace("posedge clk) if", "negedge clk) if"))
+
+    assert depth(folder) == 32
+
+
 def test_a_write_that_is_not_answered_in_time_is_named(tmp_path):
     folder = with_slave(tmp_path, *SLAVES["bus"])
 

@@ -56,6 +56,11 @@ class Engine:
         self._last = design, (planned := self._planned(design))
         return planned if isinstance(planned, Doubt) else None
 
+    def unsliced_nodes(self, design: Design) -> list[str]:
+        planned = self._planned(design)
+        nodes = {} if isinstance(planned, Doubt) else planned[0].nodes
+        return [name for name, each in nodes.items() if not each.is_sliced]
+
     @contextlib.contextmanager
     def simulator(self, design: Design, *, unsliced: bool = False) -> Iterator[Circuit]:
         """`unsliced` has Verilator run every node, to check the slices."""

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from fifofit.errors import DesignError
@@ -26,6 +27,8 @@ def input_bits(plan: NodePlan) -> int:
 def build_unsliced(plan: NodePlan, launcher: Launcher, folder: Path, stats: Stats) -> str:
     """Put the library and its memories' files in the kernel's folder, and return its path there."""
     node, streams = plan.node, len(plan.node.streams)
+    if node.is_glue:  # Verilator takes no defparam beside a connection, and stubs need none
+        node = replace(node, overrides={})
     texts = [
         Path(name).read_text(encoding="utf-8") for name in (*node.files, f"{_HERE}/unsliced.sv")
     ]

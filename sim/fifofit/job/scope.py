@@ -65,7 +65,7 @@ def _problem(
 ) -> Problem | Doubt:
     options, fitted = job.opened.options, {n: c.profile for n, c in job.opened.counters.items()}
     rules = replace(FifoRules.of(options), fitted=fitted)
-    if isinstance(base := _read(job), Doubt):
+    if isinstance(base := _read(job, is_sized=given is None), Doubt):
         return base
     start_cycles = start_cycles_by_kind(base, job.engine)
     if doubt := check_declared(with_start_cycles(base, start_cycles), rules, job.engine):
@@ -93,7 +93,7 @@ def _problem(
         kept_edges={*job.ceilings, *beside},
     )
 
-    is_unshrunk = given is None and _registers_matter(job, base)
+    is_unshrunk = given is None and bool(base.idle_buses)
 
     def surveyed(design: Design, simulator: Simulator) -> Survey:
         held = {i: depth for i, depth in edge_pins.items() if is_untouchable(design.edges[i])}
@@ -133,15 +133,17 @@ def _problem(
     return _pinned(problem, edge_pins, pins)
 
 
-def _registers_matter(job: Job, base: Design) -> bool:
-    """Whether what could be written over an idle bus can reach a handshake."""
-    if not base.idle_buses:
-        return False
-    try:
-        variant = Variant(as_written=job.withdrawn.as_written, buses_idle=False)
-        return job.engine.doubt(job.opened.read(variant)) is not None
-    except DesignError:  # as timing then depends on an untied input
-        return True
+def _with_buses_judged(job: Job, design: Design) -> Design:
+    """Leave a design its `idle_buses` only if what is written over them can reach a handshake."""
+    with contextlib.suppress(DesignError):  # as timing then depends on an untied input
+        untied = job.opened.read(Variant(as_written=job.withdrawn.as_written, buses_idle=False))
+        untied = replace(design, nodes=untied.nodes, parts=untied.parts, idle_buses=())
+        if not job.engine.doubt(untied) and all(
+            untied.node(name) == design.node(name) for name in job.engine.unsliced_nodes(untied)
+        ):
+            is_as_good = design.is_generated and job.opened.options.engine == "fast"
+            return untied if is_as_good else replace(design, idle_buses=())  # and is sliced already
+    return design
 
 
 def _unshrunk(problem: Problem, buses: Sequence[str]) -> Problem:
@@ -156,10 +158,12 @@ def _unshrunk(problem: Problem, buses: Sequence[str]) -> Problem:
     return replace(problem, settings=settings, assumptions=[assumed])
 
 
-def _read(job: Job) -> Design | Doubt:
+def _read(job: Job, *, is_sized: bool) -> Design | Doubt:
     """Return the design as it stands, with the words of its frames."""
     opened = job.opened
     design = opened.read(Variant(as_written=job.withdrawn.as_written))
+    if is_sized and design.idle_buses:
+        design = _with_buses_judged(job, design)
     if not (design.calls or design.unknown_words) or opened.learned_words is not None:
         return design
     if doubt := job.engine.doubt(design):

@@ -275,6 +275,7 @@ class Engine(Protocol):
     def doubt(self, design: Design) -> Doubt | None:
         """Return the shortcuts of a reading that its slices do not bear out. Ask before running."""
 
+    def unsliced_nodes(self, design: Design) -> list[str]: ...
     def simulator(self, design: Design) -> AbstractContextManager[Simulator]: ...
     def as_counters(self, fifos: Sequence[Node], *, prove: bool = True) -> list[CounterFinding]:
         """Without `prove`, only measure."""

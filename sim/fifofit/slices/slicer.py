@@ -134,7 +134,8 @@ class Slicer:
     def _slice_all(self, jobs: Sequence[Wanted]) -> list[Slice]:
         if len(jobs) >= _PRUNED_NODES:
             self._pruned_bytes = 0
-        self._patient_until = time.monotonic() + _PATIENCE_SECONDS
+        starts = 1 if self._first_child.locked() else 2  # the first one's start is no work
+        self._patient_until = time.monotonic() + starts * _PATIENCE_SECONDS
         step = Step(self._launcher.monitor, "slice", "", len(jobs))
         pool = ThreadPoolExecutor(cores())
         try:
