@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 from fifofit.importing import OnFirstUse
 
@@ -103,7 +103,8 @@ class Occupancy(BaseModel):
     bucket_cycles: int
     low_words: list[int]
     high_words: list[int]
-    sampled_words: list[int] = Field([], exclude=True)  # see runs.EdgeResult; only for reasons
+    sampled_words: list[int] = []
+    """The words read by each of some evenly spaced cycles, which are the same on every edge."""
 
 
 class EdgeCurves(BaseModel):

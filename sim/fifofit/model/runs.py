@@ -120,7 +120,7 @@ class EdgeResult(NamedTuple):
     bucket_cycles: int
     low_words: list[int]
     high_words: list[int]
-    sampled_words: list[int]  # moved by some hundred moments, the same on all edges; if `traced`
+    sampled_words: list[int]  # see curves.Occupancy
 
 
 @dataclass(frozen=True, kw_only=True)

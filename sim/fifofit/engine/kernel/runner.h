@@ -24,9 +24,8 @@ class Runner {
   const char* run() {
     for (;;) {
       if (const char* stop = check_limits()) return stop;
-      if (net_.traced && net_.now >= sample_at_) sample();
-      const int64_t pause = std::min(net_.now + kSliceCycles, net_.traced ? sample_at_ : kNever);
-      const int64_t end = std::min(pause, next_limit(progress()));
+      if (net_.now >= sample_at_) sample();
+      const int64_t pause = net_.now + kSliceCycles, end = std::min(pause, next_limit(progress()));
       if (net_.now >= watch_from(progress())) {
         if (watch(end)) return "recurred";
       } else if (net_.now >= spot_check_at_) {
@@ -63,7 +62,7 @@ class Runner {
  private:
   static constexpr int64_t kSliceCycles = 1 << 14;  // between looks at the limits
 
-  static constexpr int64_t kSamples = 499;
+  static constexpr int64_t kSamples = 127;  // each may cut a leap short
 
   void sample() {
     for (Edge& edge : net_.edges) edge.sampled_words.push_back(edge.moved());
@@ -86,7 +85,7 @@ class Runner {
 
   int64_t next_limit(int64_t since) const {
     const int64_t late_at = latency() < 0 ? limits_.latency_cycles : kNever;
-    return std::min({limits_.max_cycles, quiet_at(since), late_at});
+    return std::min({limits_.max_cycles, quiet_at(since), late_at, sample_at_});
   }
 
   // See Leaps::Limit. Words that keep moving are signs of life only where there is no anchor.
@@ -203,5 +202,5 @@ class Runner {
   Snapshot last_lap_, older_lap_, watched_;
   std::vector<Snapshot> early_laps_;  // which show a long period as soon as it has passed once
   int64_t watch_span_ = 0, still_steps_ = 0, laps_on_time_ = 0, spot_check_at_ = 1 << 18;
-  int64_t sample_at_ = 0;
+  int64_t sample_at_ = net_.traced ? 0 : kNever;
 };
