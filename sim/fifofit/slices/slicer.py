@@ -31,7 +31,7 @@ from fifofit.toolchain.launch import Command, Launcher, python_module
 from fifofit.toolchain.lines import Lines
 
 _SLICE = TypeAdapter(Slice)
-_NARROW_BITS, _ARGUMENT_BITS = 16, 32
+_NARROW_BITS, _ARGUMENT_BITS = 16, 64
 _PRUNED_BYTES = 25_000  # less text is lowered sooner than the parser is loaded
 _PRUNED_NODES = 8  # unless there are this many, of which some may come out equal
 _PATIENCE_SECONDS = 0.3  # less work does not repay the start of a second process
@@ -56,8 +56,9 @@ def slicer_identity() -> str:
 def _exposed(wanted: Wanted, *, is_short: bool) -> list[PinBit]:
     """Return the bits that the shell brings out: more than asked, to spare Yosys another run."""
     node, named, flags = wanted.node, {bit.pin for bit in wanted.bits}, {*wanted.flags}
-    # What is brought out cannot be pruned, which only a long text is worth.
-    most_bits = 0 if named <= flags else _ARGUMENT_BITS if is_short else _NARROW_BITS
+    # What is brought out cannot be pruned, but neither glue nor a short text would be.
+    is_whole = is_short or node.is_glue
+    most_bits = 0 if named <= flags else _ARGUMENT_BITS if is_whole else _NARROW_BITS
     pins = (p for p in node.pins if p.name in named or p.name in flags or p.width_bits <= most_bits)
     return [PinBit(pin.name, bit) for pin in pins for bit in range(pin.width_bits)]
 
