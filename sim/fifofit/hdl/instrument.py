@@ -77,9 +77,9 @@ def _zero_fill_inserts(root: Any) -> Iterator[_Insert]:
         while body.kind == SyntaxKind.SequentialBlockStatement and len(body.items) == 1:
             body = body.items[0]
         for loop in body.items if body.kind == SyntaxKind.SequentialBlockStatement else [body]:
-            before = str(block).partition(str(loop))[0]
-            array = _cleared_by(loop)
-            if array and array not in set_at_first and array not in before:
+            if not (array := _cleared_by(loop)) or array in set_at_first:
+                continue
+            if array not in str(block).partition(str(loop))[0]:
                 yield loop.sourceRange.start, f"\n`ifdef {SLICING_MACRO}\n;\n`else\n"
                 yield loop.sourceRange.end, "\n`endif\n"
 

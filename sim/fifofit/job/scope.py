@@ -138,8 +138,9 @@ def _with_buses_judged(job: Job, design: Design) -> Design:
     with contextlib.suppress(DesignError):  # as timing then depends on an untied input
         untied = job.opened.read(Variant(as_written=job.withdrawn.as_written, buses_idle=False))
         untied = replace(design, nodes=untied.nodes, parts=untied.parts, idle_buses=())
+        as_read = (*design.nodes, *design.parts)
         if not job.engine.doubt(untied) and all(
-            untied.node(name) == design.node(name) for name in job.engine.unsliced_nodes(untied)
+            untied.node(name) in as_read for name in job.engine.unsliced_nodes(untied)
         ):
             is_as_good = design.is_generated and job.opened.options.engine == "fast"
             return untied if is_as_good else replace(design, idle_buses=())  # and is sliced already

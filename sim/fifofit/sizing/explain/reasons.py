@@ -194,8 +194,7 @@ class _Evidence:
 
     def _held(self, bypass: Bypass, index: int) -> str:
         """Account for the words on an edge's branch by what the other branch holds meanwhile."""
-        is_in_step = self._curves[bypass.quick[-1]].reads == self._curves[bypass.slow[-1]].reads
-        if not (is_in_step and (holdings := self._holdings(bypass))):
+        if not (self._is_in_step(bypass) and (holdings := self._holdings(bypass))):
             return ""
         edge, writer = self._report.edges[index], self._graph.sources[index]
         quick, slow = (
@@ -213,10 +212,12 @@ class _Evidence:
         names = {f"{node}{' with this FIFO' * (node == writer)}": n for node, n in quick.items()}
         return f"{text} This one then has {_shares(names, total)}."
 
-    def _meeting(self, bypass: Bypass, index: int) -> str:
+    def _is_in_step(self, bypass: Bypass) -> bool:
         """An adder takes both branches' words together. An arbiter need not wait for either."""
-        quick, slow = (self._curves[path[-1]].reads for path in (bypass.quick, bypass.slow))
-        if quick != slow:
+        return self._curves[bypass.quick[-1]].reads == self._curves[bypass.slow[-1]].reads
+
+    def _meeting(self, bypass: Bypass, index: int) -> str:
+        if not self._is_in_step(bypass):
             return "Bypasses"
         last = bypass.quick[-1]
         return (
