@@ -1,5 +1,6 @@
 """VHDL and mixed designs."""
 
+import gc
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,8 +9,12 @@ import pytest
 
 import fifofit
 from fifofit.export import export
+from fifofit.hdl.syntax import Definition
 from fifofit.hdl.vhdl.ghdl import synthesise
 from fifofit.hdl.vhdl.library import Library
+from fifofit.model.design import Variant
+from fifofit.model.options import Options, for_parser
+from fifofit.readers.parse import Parser
 from fifofit.toolchain.launch import Host
 from fifofit.toolchain.sandbox import Sandbox, choose_mechanism
 from support.reading import STAGE, edges, read, refusal, stream, top, wires, write
@@ -271,3 +276,17 @@ def test_text_without_quotes_is_no_value_for_a_parameter(tmp_path):
     error = refusal(write(tmp_path, CHAIN), **OPTIONS, parameters={"Style": "wire"})
 
     assert (error.code, error.place) == ("bad-option", "parameters.Style")
+
+
+def test_nothing_is_kept_of_the_translations_for_earlier_generics(tmp_path):
+    """A node that outlives its tree makes pyslang abort, but only now and then."""
+    write(tmp_path, {"pair.vhd": RECORDS, "ring.vhd": RING})
+    (work := tmp_path / "work").mkdir()
+    parser = Parser(tmp_path, for_parser(Options(words={"s": 8})), work)
+
+    def definitions_after(depth):
+        parser.design(Variant(values={"two.DEPTH": depth}))
+        gc.collect()
+        return sum(type(each) is Definition for each in gc.get_objects())
+
+    assert definitions_after(3) == definitions_after(4) == definitions_after(5)

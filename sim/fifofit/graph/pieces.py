@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from pyslang.ast import (
     EvalContext,
@@ -66,7 +67,7 @@ class Pieces:
         self._finder = memories.Finder(sources.root)
         self._sites: dict[tuple[str, str], int] = {}  # by module and memory
         self._written: dict[object, list[str]] = {}
-        self._texts: dict[Definition, _Text] = {}
+        self._texts = WeakKeyDictionary[Definition, _Text]()
         self.sized: set[tuple[str, str]] = set()  # the arrays that settings size, by module
         self.flattened: list[Any] = []  # the instances that belong to the top's glue
         self.surveyed: dict[tuple[Any, bool], Contents] = {}  # of the present elaboration

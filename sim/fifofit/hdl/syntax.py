@@ -47,6 +47,8 @@ class Definition:
 
     syntax: Any
     path: Path
+    # pyslang's nodes do not hold their tree, and it aborts if an object comes to lie where one was.
+    tree: Any
 
     @property
     def is_module(self) -> bool:

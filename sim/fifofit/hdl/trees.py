@@ -152,7 +152,7 @@ class Trees:
         # These are the names that a macro makes.
         self._included |= {Path(each.path).name for each in tree.getIncludeDirectives()}
         self._defined_in[path] = [
-            (getattr(member, "header", member).name.valueText, Definition(member, path))
+            (getattr(member, "header", member).name.valueText, Definition(member, path, tree))
             for member in tree.root.members
             if member.kind in DEFINITIONS
         ]
