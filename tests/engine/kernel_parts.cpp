@@ -1,5 +1,6 @@
-// Checks parts of the kernel alone. Usage: kernel_parts native|influence|rhythm
+// Checks parts of the kernel alone. Usage: kernel_parts native|influence|folds|rhythm
 #include <cstdio>
+#include <map>
 #include <random>
 #include <set>
 
@@ -82,7 +83,7 @@ void influence() {
       machine.in[0] = inputs;
       machine.eval();
       machine.settle();
-      is_deaf |= influence.is_deaf(machine);
+      is_deaf |= influence.is_deaf(machine, [](uint32_t) { return false; });
       machine.latch();
       next_states.insert(machine.saved());
     }
@@ -90,6 +91,69 @@ void influence() {
     mistaken += is_deaf && next_states.size() > 1;
   }
   std::printf("%d %d\n", deaf, mistaken);
+}
+
+// A node with one port, which counts its words and then works on each for some cycles. Two counts
+// are special: at one it heeds a second input even while it works, and from the other on it works
+// longer.
+Program counting_program(int64_t heeding_count, int64_t slower_count) {
+  Program program;
+  program.register_slots = program.state_slots = 2;
+  program.registers = {{0, 0, 20}, {1, 0, 8}};
+  program.slots.resize(4);
+  const int64_t count = 0, wait = 1, offer = 3;
+  const auto number = [&](int64_t value) {
+    program.slots.push_back(value);
+    return int64_t(program.slots.size() - 1);
+  };
+  std::vector<Op>* ops = &program.output_ops;
+  const auto op = [&](int64_t code, int64_t a, int64_t b, int bits, int64_t c = 0) {
+    ops->push_back({code, number(0), a, b, c, int64_t(low_bits(bits))});
+    return ops->back().target;
+  };
+  const int64_t ready = op(kEqual, wait, number(0), 1);
+  program.outputs = {ready};
+  ops = &program.state_ops;
+  const int64_t is_heeding = op(kEqual, count, number(heeding_count), 1);
+  const int64_t skips = op(kAnd, is_heeding, op(kEqual, offer, number(2), 1), 1);
+  const int64_t takes = op(kOr, op(kAnd, ready, offer, 1), skips, 1);
+  const int64_t is_fast = op(kLess, count, number(slower_count), 1);
+  const int64_t work = op(kChoose, number(9), number(6), 8, is_fast);
+  const int64_t left = op(kChoose, op(kSubtract, wait, number(1), 8), wait, 8, ready);
+  const int64_t next = op(kAdd, count, takes, 20), ends = op(kEqual, next, number(40000), 1);
+  program.next_registers = {op(kChoose, next, number(0), 20, ends),
+                            op(kChoose, left, work, 8, takes)};
+  return program;
+}
+
+// Takes nodes through frames by their tables, with random stalls, beside a plain machine. Prints
+// the percentage of entries that were of a folded sheet, and how many were wrong.
+void folds() {
+  table_bytes_left = 1 << 28;
+  int64_t entries = 0, folded = 0, wrong = 0;
+  ModelSpec spec{};
+  spec.ports = spec.output_bits = 1;
+  spec.input_bits = 2;
+  for (int i = 0; i < 6; ++i) {
+    Model model(spec, counting_program(10000 + rng() % 20000, 30000 + rng() % 10000));
+    Machine machine(*model.logic);
+    machine.load(model.after_reset.data());
+    Node node;
+    node.model = &model;
+    node.pin_bits = 2;
+    node.load(model.after_reset);
+    for (int step = 0; step < 200000 && node.cells; ++step, ++entries) {
+      node.offer = rng() % 4;
+      if (!(node.entry = node.column()[node.row].get()).cycles()) node.complete_entry();
+      for (uint32_t cycles = node.entry.cycles(); cycles--; machine.commit(0))
+        wrong +=
+            machine.answer(node.entry.is_deaf() ? rng() % 4 : node.offer) != node.entry.answer(2);
+      node.row = node.entry.row(2);
+      wrong += !machine.is_in(node.state(0));
+      folded += node.place.sheet->fold.stride != 0;
+    }
+  }
+  std::printf("%ld %ld\n", 100 * folded / entries, wrong);
 }
 
 // A reader with three words takes one in every fourth cycle, and its writer rests. Prints until
@@ -115,6 +179,7 @@ void rhythm() {
 }  // namespace
 
 int main(int, char** argv) {
-  const std::string name = argv[1];
-  name == "native" ? native() : name == "influence" ? influence() : rhythm();
+  const std::map<std::string, void (*)()> checks{
+      {"native", native}, {"influence", influence}, {"folds", folds}, {"rhythm", rhythm}};
+  checks.at(argv[1])();
 }

@@ -41,6 +41,11 @@ def test_no_input_changes_the_next_state_of_a_node_that_is_deaf(check):
     assert 100 < deaf < 3900 and mistaken == 0
 
 
+def test_a_table_of_one_lap_serves_all_that_are_alike_and_no_other(check):
+    folded_percent, wrong = check("folds")
+    assert folded_percent > 30 and wrong == 0
+
+
 def test_a_look_ahead_between_islands_ends_though_it_has_no_cycle_to_look_at(check):
     """The reader takes its words in cycles 8, 12 and 16, so the last sure burst ends before 13."""
     assert check("rhythm") == [7, 8, 10, 13]

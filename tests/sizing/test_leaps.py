@@ -215,6 +215,19 @@ def test_lines_are_leapt_over_though_each_node_keeps_its_own_pace(tmp_path, tabl
     assert sum(cycles > 10_000 for cycles in leapt) >= 5
 
 
+def test_a_leap_by_folded_tables_ends_where_a_line_differs(tmp_path):
+    graph, words = Graph(), 600 * 1000
+    end = graph.input(words)
+    for slow in (-1, 700):
+        end = graph.add("lines", end, WIDTH=600, ROWS=1000, REST=3, HALF=1, SLOW=slow)
+    with simulator(graph.output(end).write(tmp_path, LINES)) as (design, made):
+        edges = range(len(design.edges))
+        for cycles in (900_000, 1_500_000, 2_600_000):
+            timings, limits = dict.fromkeys(edges, Timing(2, 1, 1)), Limits(max_cycles=cycles)
+            run = Run(timings=timings, limits=limits, words=[2 * words] * len(edges))
+            assert leapt_cycles(made, run) > cycles / 2
+
+
 def test_a_long_frame_is_proven_at_the_interval_that_icarus_sees(tmp_path):
     graph = skip(words=5000, lag=40)
     report = fifofit.size(graph.write(tmp_path), min_depth=2)

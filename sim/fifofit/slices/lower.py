@@ -5,6 +5,7 @@ text is left, so equal logic gives an equal program.
 """
 
 import functools
+import itertools
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from fifofit.slices.program import (
     Code,
     Memory,
     Program,
+    Register,
     Write,
     whole_words,
 )
@@ -90,6 +92,13 @@ class _Lowering:
                 self.follows[bit] = self._reach(cell.ports.get("CLK", ()))
                 slots[-1] |= (bit in self.netlist.initially_one) << used
                 used += 1
+
+    def _places(self) -> Iterable[Register]:
+        for cell, live in self.registers.items():
+            refs = self._read(cell.ports["Q"][index] for index in live)
+            for slot, own in itertools.groupby(refs, key=operator.itemgetter(0)):
+                bits = [bit for _, bit in own]
+                yield Register(slot, bits[0], len(bits))
 
     def _place_memory(self, cell: Cell) -> None:
         size, width, writers = (cell.number(name) for name in ("SIZE", "WIDTH", "WR_PORTS"))
@@ -196,6 +205,7 @@ class _Lowering:
             next_registers=next_registers,
             memories=self.memories,
             writes=writes,
+            registers=list(self._places()),
         )
         sampled = [
             self._reach(

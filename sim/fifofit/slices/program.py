@@ -46,6 +46,14 @@ class Op(NamedTuple):
     mask: int  # of the result's bits
 
 
+class Register(NamedTuple):
+    """Where one lies, or the part of it that one slot holds."""
+
+    slot: int
+    first_bit: int
+    width_bits: int
+
+
 class Memory(NamedTuple):
     first_slot: int
     words: int
@@ -71,6 +79,7 @@ class Program(NamedTuple):
     next_registers: list[int]
     memories: list[Memory]
     writes: list[Write]
+    registers: list[Register]
 
 
 def whole_words(bits: int) -> int:

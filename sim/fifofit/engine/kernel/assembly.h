@@ -161,7 +161,7 @@ class Assembly {
   static void start(Node& node) {
     Model& model = *node.model;
     const Words state = node.stepper ? node.stepper->saved() : model.after_reset;
-    if ((node.row = model.row_of(state.data(), node.table))) {
+    if ((node.row = model.row_of(state, node.place))) {
       node.use_table();
       node.pin_bits = model.pin_bits;
       node.stepper.reset();

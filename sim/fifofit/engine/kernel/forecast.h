@@ -111,10 +111,9 @@ class Forecast final : public Stepper {
     foreseen_ = periods_ = 0;
   }
 
-  // A counter adds the same to this sum of the registers in each period.
   void log() {
-    uint64_t sum = 0, key = 0;
-    for (int64_t i = 0; i < logic_.program.register_slots; ++i) sum = (sum + state[i]) * kMixer;
+    const uint64_t sum = machine_.linear_hash();
+    uint64_t key = 0;
     for (uint64_t word : line_) key = (key + word) * kMixer;
     keys_.push_back(key * kMixer + sum - std::exchange(sum_, sum));
   }
@@ -150,7 +149,7 @@ class Forecast final : public Stepper {
       trend.eval(&script_[at], inputs_.size());
       if (how != kSuperseded && trend.commit() && how == kUnchanged) return 0;  // it would sleep
     }
-    return trend.periods();
+    return trend.periods(to_);
   }
 
   const Logic& logic_;

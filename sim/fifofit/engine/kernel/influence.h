@@ -21,8 +21,10 @@ class Influence {
       for (int64_t slot : {write.address, write.data, write.enables}) is_result_[slot] = true;
   }
 
-  // The machine has settled, with any inputs, which fit one word.
-  bool is_deaf(const Machine& machine) {
+  // The machine has settled, with any inputs, which fit one word. The value of a slot that `varies`
+  // is not relied on.
+  template <class Varies>
+  bool is_deaf(const Machine& machine, Varies varies) {
     for (uint32_t slot : set_) unknown_[slot] = 0;
     set_.clear();
     std::fill(due_.begin(), due_.end(), 0);
@@ -31,7 +33,7 @@ class Influence {
       while (const uint64_t due = due_[word]) {
         const Step& step = logic_.step(64 * word + __builtin_ctzll(due));
         due_[word] &= due - 1;
-        if (spreads_to_result(step.target, unknown_bits(step, machine.state))) return false;
+        if (spreads_to_result(step.target, unknown_bits(step, machine.state, varies))) return false;
       }
     return true;
   }
@@ -45,27 +47,32 @@ class Influence {
     return is_result_[slot];
   }
 
-  uint64_t unknown_bits(const Step& step, const uint64_t* values) const {
+  template <class Varies>
+  [[gnu::always_inline]] uint64_t unknown_bits(const Step& step, const uint64_t* values,
+                                               Varies varies) const {
     const uint64_t a = values[step.a], b = values[step.b], mask = step.mask;
     const uint64_t in_a = unknown_[step.a], in_b = unknown_[step.b];
+    const uint64_t any_a = in_a | -uint64_t{varies(step.a)},
+                   any_b = in_b | -uint64_t{varies(step.b)};
     switch (step.code) {
       case kField:
         return in_a | ((in_b << step.c | in_b >> (-step.c & 63)) & mask);
       case kSpread:
         return in_a | (-(in_b >> step.c & 1) & mask);
       case kAnd:
-        return ((in_a & (b | in_b)) | (in_b & a)) & mask;
+        return ((in_a & (b | any_b)) | (in_b & (a | any_a))) & mask;
       case kOr:
-        return ((in_a & (~b | in_b)) | (in_b & ~a)) & mask;
+        return ((in_a & (~b | any_b)) | (in_b & (~a | any_a))) & mask;
       case kXor:
       case kXnor:
         return (in_a | in_b) & mask;
       case kEqual:
       case kUnequal:
-        return (a ^ b) & ~(in_a | in_b) ? 0 : mask;
+        return (a ^ b) & ~(any_a | any_b) ? 0 : mask;
       case kChoose:
-        if (values[step.c] & ~unknown_[step.c]) return in_b & mask;
-        return (unknown_[step.c] ? in_a | in_b | (a ^ b) : in_a) & mask;
+        if (!varies(step.c) && values[step.c] & ~unknown_[step.c]) return in_b & mask;
+        if (unknown_[step.c]) return (any_a | any_b | (a ^ b)) & mask;
+        return (varies(step.c) ? in_a | in_b : in_a) & mask;
     }
     return mask;
   }

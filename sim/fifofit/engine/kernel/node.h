@@ -45,7 +45,7 @@ struct Wire {
 };
 
 struct alignas(64) Node {
-  Cell* cells = nullptr;  // those of `table`, or null while a stepper stands in
+  Cell* cells = nullptr;  // those of `place`, or null while a stepper stands in
   // Before `coasts_until`, it is in the midst of `entry`, which began at the row `row_at_zero` plus
   // that cycle. From then on, it is at `row`.
   int64_t coasts_until = 0;
@@ -74,7 +74,7 @@ struct alignas(64) Node {
   int64_t moved_before = 0;    // by an end, until then
   Port* ports = nullptr;
   Model* model = nullptr;
-  Table table;
+  Place place;
   std::unique_ptr<Stepper> stepper;
   Words more_inputs, more_outputs;
   mutable std::unique_ptr<Machine> follower;  // which works out the states within a deaf entry
@@ -99,8 +99,8 @@ struct alignas(64) Node {
   }
 
   void use_table() {
-    cells = table.cells.get();
-    row_bits = table.row_bits;
+    cells = place.table.cells.get();
+    row_bits = place.table.row_bits;
   }
 
   Cell* column() const { return cells + (offer << row_bits); }
@@ -124,10 +124,12 @@ struct alignas(64) Node {
       // The longer it has run through new cells, the longer it is likely to.
       const bool goes_on = std::exchange(new_offer, offer) == offer && row == next_new_row;
       new_cycles = goes_on ? std::min(new_cycles, kMostNewCycles) : 0;
-      if (!model->fill(row, offer, 1 + new_cycles, table)) {
-        leave_table(model->state_of(row));
+      const uint32_t filled = model->fill(row, offer, 1 + new_cycles, place);
+      if (!filled) {
+        leave_table(model->state_of(row, place));
         return eval();
       }
+      row = filled;
       use_table();
       entry = measure_run(column(), row, pin_bits);  // which may yet grow, so is not kept
       next_new_row = entry.row(pin_bits);
@@ -144,6 +146,11 @@ struct alignas(64) Node {
     return now >= coasts_until ? row * !stepper : entry.is_deaf() ? 0 : row_at_zero + now;
   }
 
+  // Only in the plain sheet has each state one row, and each row one state.
+  uint32_t plain_row_at(int64_t now) const {
+    return place.sheet && place.sheet->fold.stride ? 0 : row_at(now);
+  }
+
   void stop_coasting(int64_t now) {
     if (is_deaf(now))
       load(state(now));
@@ -154,11 +161,11 @@ struct alignas(64) Node {
 
   Words state(int64_t now) const {
     if (!is_deaf(now))
-      return stepper ? stepper->saved() : model ? model->state_of(row_at(now)) : Words();
+      return stepper ? stepper->saved() : model ? model->state_of(row_at(now), place) : Words();
     const int64_t began = coasts_until - entry.cycles();
     if (!follower) follower = std::make_unique<Machine>(*model->logic);
     if (followed_until <= began || followed_until > now) {
-      follower->load(model->state_of(row_at_zero + began).data());
+      follower->load(model->state_of(row_at_zero + began, place).data());
       followed_until = began;
     }
     for (; followed_until < now; ++followed_until) {
@@ -171,7 +178,7 @@ struct alignas(64) Node {
   void load(const Words& state) {
     if (stepper)
       stepper->load(state);
-    else if ((row = model->row_of(state.data(), table)))
+    else if ((row = model->row_of(state, place)))
       use_table();
     else
       leave_table(state);

@@ -17,8 +17,6 @@ inline size_t last_period(const Words& keys) {
   return period;
 }
 
-constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
-
 // The bursts in which a node moved words. Within one, its inputs and its moving ports are the same.
 class MoveLog {
  public:

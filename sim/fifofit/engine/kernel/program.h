@@ -4,6 +4,7 @@
 #include "native.h"
 
 constexpr int kResetCycles = 16;
+constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
 constexpr size_t whole_words(size_t bits) { return (bits + 63) / 64; }
 constexpr uint64_t low_bits(int count) { return count < 64 ? (uint64_t{1} << count) - 1 : ~0ull; }
 
@@ -106,9 +107,20 @@ class Machine final : public Stepper {
     for (size_t i = 0; i < out.size(); ++i) out[i] = slots_[program_.outputs[i]];
   }
 
-  bool commit(uint64_t) override {
-    const bool changed = clock();
-    return std::exchange(is_midway_, false) ? !is_in(before_) : changed;
+  bool commit(uint64_t) override { return clock(); }
+
+  // For one word of inputs and of outputs.
+  uint64_t answer(uint64_t inputs) {
+    in[0] = inputs;
+    eval();
+    return out[0];
+  }
+
+  // Of the registers. A counter adds the same to it in each period.
+  uint64_t linear_hash() const {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < next_.size(); ++i) sum = (sum + state[i]) * kMixer;
+    return sum;
   }
 
   // The two halves of a clock edge. Between them, each slot holds its value for the cycle.
@@ -129,7 +141,7 @@ class Machine final : public Stepper {
     for (size_t i = 0; i < next_.size(); ++i) next_[i] = slots_[program_.next_registers[i]];
     for (size_t i = 0; i < next_.size(); ++i)
       changed |= std::exchange(slots_[i], next_[i]) ^ next_[i];
-    return changed;
+    return std::exchange(is_midway_, false) ? !is_in(before_) : changed;
   }
 
  private:

@@ -11,7 +11,7 @@ class Snapshot {
     rows_.clear();
     states_.clear();
     for (const Node& node : network.nodes) {
-      rows_.push_back(node.row_at(cycle));
+      rows_.push_back(node.plain_row_at(cycle));
       states_.push_back(node.state(cycle));
     }
     fifos_.clear();
@@ -22,7 +22,7 @@ class Snapshot {
 
   bool has(const Node& node, int64_t now) const {
     if (node.stepper) return node.stepper->is_in(states_[node.index]);
-    const uint64_t row = node.row_at(now), earlier = rows_[node.index];
+    const uint64_t row = node.plain_row_at(now), earlier = rows_[node.index];
     return row && earlier ? row == earlier : node.state(now) == states_[node.index];
   }
 

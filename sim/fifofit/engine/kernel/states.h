@@ -47,10 +47,10 @@ class States {
   uint32_t hash(const uint64_t* state) const {
     uint64_t h = 0;
     for (size_t i = 0; i < words_; ++i) {
-      h = (h + state[i]) * 0x9e3779b97f4a7c15;
+      h = (h + state[i]) * kMixer;
       h ^= h >> 32;
     }
-    return h * 0x9e3779b97f4a7c15 >> 32;
+    return h * kMixer >> 32;
   }
 
   // A slot of the index holds a state's number in its low bits, and above them some of its hash,

@@ -94,6 +94,9 @@ class Stretch {
   int64_t periods_of_nodes(int64_t most, int64_t wanted, size_t& suspect) {
     for (size_t tried = 0; tried < nodes_.size(); ++tried, ++suspect) {
       const size_t i = suspect % nodes_.size();
+      if (const int64_t sure = folded_periods(i);
+          sure >= 0 && (most = std::min(most, sure)) < wanted)
+        break;
       if (!trend_ops(i)) continue;
       Trend trend(*nodes_[i]->model->logic, start_.states[i], end_.states[i], most);
       const PinTrace& pins = *nodes_[i]->trace;
@@ -103,7 +106,7 @@ class Stretch {
           if (!trend.commit()) break;
         }
       spent_ops += (trend.steps + 2) * trend_ops(i);
-      if ((most = trend.periods()) < wanted) break;
+      if ((most = trend.periods(end_.states[i])) < wanted) break;
     }
     return most;
   }
@@ -178,7 +181,15 @@ class Stretch {
   int64_t words(size_t edge) const { return end_.moved[edge] - start_.moved[edge]; }
   int64_t trend_ops(size_t node) const {
     const Model* const model = nodes_[node]->model;
-    return model && has_changed(node) ? model->logic->ops() + 6 * kCycleOps : 0;
+    const bool is_needed = model && has_changed(node) && folded_periods(node) < 0;
+    return is_needed ? model->logic->ops() + 6 * kCycleOps : 0;
+  }
+
+  // A sheet's steps have been shown to hold in all its laps. Less than zero where that is no help.
+  int64_t folded_periods(size_t node) const {
+    const Place& place = nodes_[node]->place;
+    if (!nodes_[node]->cells || !place.sheet || place.highest_lap == kNever) return -1;
+    return place.sheet->fold.repeats(start_.states[node], end_.states[node], place.highest_lap);
   }
 
   void step_to(int64_t end) {

@@ -21,7 +21,11 @@ class Entry {
   constexpr Entry(uint32_t row, uint32_t answer, int pin_bits, uint32_t cycles, bool deaf = false)
       : bits_((cycles << 1 | deaf) << kCellBits | row << pin_bits | answer) {}
 
-  bool is_known() const { return bits_; }
+  // For a cell that was worked out in vain.
+  static constexpr Entry unknowable() { return {0, 0, 0, 0, true}; }
+
+  bool is_empty() const { return !bits_; }
+  bool is_known() const { return bits_ & (kMostCells - 1); }
   bool is_deaf() const { return bits_ & kMostCells; }
   uint32_t cycles() const { return bits_ >> (kCellBits + 1); }
   uint32_t row(int pin_bits) const { return (bits_ & (kMostCells - 1)) >> pin_bits; }

@@ -10,21 +10,27 @@
 
 class Trend {
  public:
-  Trend(const Logic& logic, const Words& from, const Words& to, int64_t most)
-      : until(most),
-        logic_(logic),
-        from_(from),
-        to_(to),
+  // `drift` is d, by slot of registers.
+  Trend(const Logic& logic, Words drift)
+      : logic_(logic),
+        drift_(std::move(drift)),
         machine_(logic),
         courses_(logic.program.slots.size()),
-        slopes_(logic.program.register_slots),
-        due_(whole_words(logic.ops())) {
-    machine_.load(from.data());
-    for (size_t i = 0; i < slopes_.size(); ++i) slopes_[i] = to[i] - from[i];
-    const size_t memories = slopes_.size();
-    if (logic.double_clock ||
-        !std::equal(from.begin() + memories, from.end(), to.begin() + memories))
-      until = 0;
+        due_(whole_words(logic.ops())) {}
+
+  // Starts a period that led from one state to another.
+  Trend(const Logic& logic, const Words& from, const Words& to, int64_t most)
+      : Trend(logic, Words(logic.program.register_slots)) {
+    for (size_t i = 0; i < drift_.size(); ++i) drift_[i] = to[i] - from[i];
+    const size_t memories = drift_.size();
+    const bool keeps = std::equal(from.begin() + memories, from.end(), to.begin() + memories);
+    start(from.data(), keeps && !logic.double_clock ? most : 0);
+  }
+
+  void start(const uint64_t* state, int64_t most) {
+    machine_.load(state);
+    slopes_ = drift_;
+    until = most;
   }
 
   // These two are for each cycle of the period. The machine works out the values, and this their
@@ -64,15 +70,21 @@ class Trend {
     return machine_.latch() || has_turned;
   }
 
+  bool keeps_drift() const { return are_same(slopes_.data(), drift_.data(), drift_.size()); }
+
   // At the period's end, returns how many more repeat its outputs and its change of state, given
   // the same inputs.
-  int64_t periods() const {
-    for (size_t i = 0; i < slopes_.size(); ++i)
-      if (machine_.state[i] != to_[i] || slopes_[i] != to_[i] - from_[i]) return 0;
-    return until;
+  int64_t periods(const Words& to) const {
+    return keeps_drift() && are_same(machine_.state, to.data(), drift_.size()) ? until : 0;
   }
 
-  int64_t until;  // the most that `periods` can still return
+  // Whether a slot's value in the cycle that was last evaluated may depend on k.
+  bool varies(size_t slot) const { return courses_[slot].slope || courses_[slot].until < until; }
+
+  Machine& machine() { return machine_; }
+  const Machine& machine() const { return machine_; }
+
+  int64_t until = 0;  // the most that `periods` can still return
   int64_t steps = 0;
 
  private:
@@ -141,7 +153,7 @@ class Trend {
   Line line_of(const Step& step) const {
     const Line a = line(step.a), b = line(step.b);
     const int64_t until = std::min(a.until, b.until);
-    const int bits = __builtin_popcountll(step.mask);
+    const int bits = 64 - __builtin_clzll(step.mask) - __builtin_ctzll(step.mask);
     auto level = [](int64_t until) { return Line{0, 0, until}; };
     auto other_than = [&](const Line& constant) {
       const Line& other = &constant == &a ? b : a;
@@ -190,7 +202,7 @@ class Trend {
   }
 
   const Logic& logic_;
-  const Words &from_, &to_;
+  Words drift_;
   Machine machine_;
   std::vector<Course> courses_;  // by slot
   std::vector<size_t> set_;      // the slots whose course is not level for ever
