@@ -45,9 +45,18 @@ class Flow : public Assembly {
     for (const Edge& edge : edges) to.insert(to.end(), edge.queued.begin(), edge.queued.end());
   }
 
+  // The end of each of its laps sets `interrupt`, and so do some points in the first few.
+  void anchor_at(Edge& edge) {
+    anchor = &edge;
+    if (edge.spec->lap_words) set_mark(edge, 0);
+  }
+
+  // Such a point lies at these fractions of a long lap.
+  static constexpr int64_t kLapParts[] = {8, 2}, kPartedLaps = 3, kFewestPartedWords = 512;
+
   const bool traced;
   int64_t now = 0, last_move = -1;
-  const Edge* anchor = nullptr;  // each of its laps sets `interrupt`
+  const Edge* anchor = nullptr;
   bool interrupt = false;
 
  protected:
@@ -196,9 +205,18 @@ class Flow : public Assembly {
       edge.laps.push_back(now);
       const int64_t count = ++edge.lap_count;
       if (!(count & (count - 1))) edge.timed = std::exchange(edge.next_timed, {count, now});
-      interrupt |= &edge == anchor;
     }
-    edge.counter->until_mark = lap_words - moved % lap_words;
-    edge.counter->next_mark += edge.counter->until_mark;
+    interrupt |= &edge == anchor;
+    set_mark(edge, moved);
+  }
+
+  void set_mark(Edge& edge, int64_t moved) {
+    const int64_t words = edge.spec->lap_words, start = moved - moved % words;
+    int64_t next = moved < edge.spec->frame_words ? edge.spec->frame_words : start + words;
+    if (&edge == anchor && !traced && edge.lap_count < kPartedLaps && words >= kFewestPartedWords)
+      for (const int64_t parts : kLapParts)
+        if (start + words / parts > moved) next = std::min(next, start + words / parts);
+    edge.counter->next_mark = next;
+    edge.counter->until_mark = next - moved;
   }
 };

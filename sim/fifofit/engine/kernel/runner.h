@@ -15,7 +15,7 @@ class Runner {
         go_on_(std::move(go_on)),
         by_parts_(limits.replay_steps),
         leaps_(network, limits.may_leap, [this](int64_t gap) { return next_look(gap); }) {
-    if (limits.anchor >= 0) net_.anchor = &net_.edges[limits.anchor];
+    if (limits.anchor >= 0) net_.anchor_at(net_.edges[limits.anchor]);
     for (const Node& node : net_.nodes) provable_ &= !(node.stepper && node.stepper->hidden);
     if (!provable_ || net_.anchor) spot_check_at_ = kNever;
   }
@@ -35,7 +35,7 @@ class Runner {
       }
       if (net_.stopped) return "stopped";
       if (std::exchange(net_.interrupt, false))
-        if (const char* stop = end_of_lap()) return stop;
+        if (const char* stop = at_mark()) return stop;
       if (at_rest()) {
         net_.now = net_.last_move + 1;
         period_cycles = 1;
@@ -84,8 +84,13 @@ class Runner {
   }
 
   int64_t next_limit(int64_t since) const {
-    const int64_t late_at = latency() < 0 ? limits_.latency_cycles : kNever;
-    return std::min({limits_.max_cycles, quiet_at(since), late_at, sample_at_});
+    return std::min({limits_.max_cycles, quiet_at(since), late_at(), sample_at_});
+  }
+
+  // A first frame that is late gets a little longer, as by how much it is late guides the search.
+  int64_t late_at() const {
+    const int64_t most = limits_.latency_cycles, found = latency();
+    return found > most ? 0 : found < 0 && most < kNever ? most + most / 8 : kNever;
   }
 
   // See Leaps::Limit. Words that keep moving are signs of life only where there is no anchor.
@@ -104,7 +109,7 @@ class Runner {
   }
 
   const char* check_limits() const {
-    if (net_.now >= limits_.latency_cycles && latency() < 0) return "late";
+    if (net_.now >= late_at()) return "late";
     if (net_.now >= limits_.max_cycles || !go_on_()) return "budget";
     return net_.now >= quiet_at(progress()) ? "quiet" : nullptr;
   }
@@ -159,6 +164,16 @@ class Runner {
     return recurred;
   }
 
+  // A design has often settled early in its first lap, which then spares most of the second.
+  const char* at_mark() {
+    const int64_t words = net_.anchor->moved() % net_.anchor->spec->lap_words;
+    if (!words) return end_of_lap();
+    if (!provable_) return nullptr;
+    if (found(within_lap_[words])) return "recurred";
+    within_lap_[words].take(net_);
+    return nullptr;
+  }
+
   const char* end_of_lap() {
     const int64_t laps = net_.anchor->lap_count;
     if (provable_) {
@@ -200,6 +215,7 @@ class Runner {
   Leaps leaps_;
   bool provable_ = true;
   Snapshot last_lap_, older_lap_, watched_;
+  std::map<int64_t, Snapshot> within_lap_;  // by words into it
   std::vector<Snapshot> early_laps_;  // which show a long period as soon as it has passed once
   int64_t watch_span_ = 0, still_steps_ = 0, laps_on_time_ = 0, spot_check_at_ = 1 << 18;
   int64_t sample_at_ = net_.traced ? 0 : kNever;

@@ -118,29 +118,31 @@ class Trend {
 
   void limit(int64_t last) { until = std::min(until, last); }
 
-  // Returns the last k at which value + k * slope is still from `low` to `high`, as it is at 0.
-  static int64_t stays(Wide value, Wide slope, Wide low, Wide high) {
-    if (!slope) return kNever;
-    return std::min<Wide>(slope > 0 ? (high - value) / slope : (value - low) / -slope, kNever);
+  // Returns the last k, up to `until`, at which value + k * slope is still from `low` to `high`, as
+  // it is at 0.
+  int64_t stays(Wide value, Wide slope, Wide low, Wide high) const {
+    if (const Wide last = value + until * slope; low <= last && last <= high) return until;
+    return slope > 0 ? (high - value) / slope : (value - low) / -slope;
   }
 
   // Returns the low bits of a line, for as long as they do not wrap.
-  static Line cut(const Line& line, int bits) {
+  Line cut(const Line& line, int bits) const {
     if (!bits) return {};
     const uint64_t value = line.value & low_bits(bits);
+    if (!line.slope) return {value, 0, line.until};
     const int64_t slope = int64_t(line.slope << (64 - bits)) >> (64 - bits);
     return {value, uint64_t(slope), std::min(line.until, stays(value, slope, 0, low_bits(bits)))};
   }
 
   // Returns some bits of a line, for as long as no carry enters or leaves them.
-  static Line field(const Line& line, int first, int bits) {
+  Line field(const Line& line, int first, int bits) const {
     const Line below = cut(line, first);
     const int64_t until = std::min(line.until, below.until);
     return cut({line.value >> first, (line.slope - below.slope) >> first, until}, bits);
   }
 
   // Returns until when a - b stays on its side of the gap between `edge` - 1 and `edge`.
-  static int64_t keeps_side(const Line& first, const Line& second, int edge) {
+  int64_t keeps_side(const Line& first, const Line& second, int edge) const {
     const Line a = cut(first, 64), b = cut(second, 64);
     const Wide gap = Wide{a.value} - b.value, far = Wide{1} << 126;
     const Wide slope = Wide{int64_t(a.slope)} - int64_t(b.slope);

@@ -1,6 +1,5 @@
 """The three ways to choose depths."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from fifofit.sizing.search.known_outcomes import KnownOutcomes
 from fifofit.sizing.search.schedule import scheduled_depths
 from fifofit.sizing.search.tighten import Search
 from fifofit.sizing.search.trades import trade
-from fifofit.sizing.search.trials import Timings, Trials
+from fifofit.sizing.search.trials import Question, Timings, Trials
 from fifofit.sizing.search.windows import by_windows, is_large, with_slack, without_excess
 from fifofit.sizing.survey.counts import WATCH_CYCLES
 from fifofit.sizing.testbench import Outcome, Target, Testbench
@@ -25,8 +24,7 @@ from fifofit.sizing.testbench import Outcome, Target, Testbench
 EFFORT_WORK = 4 * 10**7  # for trading, and again for the bound, at effort 1; about half a second
 # If depths that trials passed fail their full run, the search is made again with longer trials,
 # and with none foretold.
-_SETTLE_LAPS = (1, 8, None)
-_FIRST_SETTLE_LAPS = (1, 2, 4)
+_FIRST_SETTLE_LAPS, _LATER_SETTLE_LAPS = (1, 2, 4, 8), (8, None)
 _TRADE_TRIALS = 30  # about what one trade takes
 _NEW_FIFO_GAIN = 0.1  # of the cost, that a new FIFO must save where a setting could grow instead
 _DEEPENED = "Some FIFOs are deeper than the target needs, or a single frame or a stall would hang."
@@ -175,11 +173,7 @@ def cheapest(
     def is_robust(timings: Timings) -> bool:
         return not try_robustness(bench, timings).can_be_cured
 
-    # A threshold makes frames come in fits and starts, so a few late ones show nothing.
-    is_fitful = any(knob.is_threshold and not knob.is_fixed for knob in knobs)
-    settle_laps = _SETTLE_LAPS[-1:] if is_fitful else _settle_laps(bench, knobs, target)
-    attempts = [Trials(bench if laps else exact, target, laps) for laps in settle_laps]
-    attempts[0].known = KnownOutcomes(len(knobs))
+    attempts = _attempts(bench, knobs, target)
     sizing = None
     while attempts:
         trials = attempts[0]
@@ -217,19 +211,23 @@ def cheapest(
     return sizing
 
 
-def _settle_laps(bench: Testbench, knobs: Sequence[Knob], target: Target) -> list[int | None]:
-    """An early first frame makes the next few look late, which trials must not hold against it."""
-    roomy, on_pace = (
-        timings_of(knobs, [knob.open for knob in knobs]),
-        Target(target.interval_cycles),
-    )
+def _attempts(bench: Testbench, knobs: Sequence[Knob], target: Target) -> list[Trials]:
+    """Return ever longer trials, of which only the first foretell.
 
-    def looks_late(laps: int | None) -> bool:
-        result = laps and Trials(bench, on_pace, laps).outcome(roomy).result
-        return bool(result and result.stop == "late")
+    An early first frame makes the next few look late, which trials must not hold against it.
+    """
 
-    first = next(itertools.filterfalse(looks_late, (*_FIRST_SETTLE_LAPS, *_SETTLE_LAPS[1:])))
-    return [first, *(n for n in _SETTLE_LAPS[1:] if first and (n is None or n > first))]
+    def trials(laps: int | None, known: KnownOutcomes | None = None) -> Trials:
+        return Trials(bench if laps else bench.exact or bench, target, laps, known=known)
+
+    # A threshold makes frames come in fits and starts, so a few late ones show nothing.
+    is_fitful = any(knob.is_threshold and not knob.is_fixed for knob in knobs)
+    roomy = Question(timings_of(knobs, [knob.open for knob in knobs]))
+    for laps in (*_FIRST_SETTLE_LAPS * (not is_fitful), None):
+        first = trials(laps, KnownOutcomes(len(knobs)))
+        if laps and not first.ask(roomy).looks_late:
+            return [first, *(trials(n) for n in _LATER_SETTLE_LAPS if n is None or n > laps)]
+    return [first]
 
 
 def _search(search: Search, start: Depths | None, work: int) -> tuple[Depths, int] | None:

@@ -47,6 +47,10 @@ class Search:
         """Return what an edge costs above its bound."""
         return self.choices[edge].cost(depths[edge]) - self.choices[edge].cost(self.lows[edge])
 
+    def short_of(self, depth: int) -> int:
+        """Return the greatest depth that would be worth saving from this one."""
+        return depth - max(1, int(self.tolerance * depth))
+
     def _rank(self, edge: int, depth: int) -> tuple[int, int]:
         return self.choices[edge].cost(depth), depth
 
@@ -207,7 +211,7 @@ class Search:
             if first > last or self._rank(edge, first) >= self._rank(edge, best):
                 continue
             failing, passing = first - 1, last if last == depths[edge] else None
-            for depth in (guess - 1, guess, first) if guess else ():
+            for depth in (self.short_of(guess), guess, first) if guess else ():
                 if failing < depth <= last and depth != passing:
                     if self.trials.ask(question(depth)).passes:
                         passing = last = depth

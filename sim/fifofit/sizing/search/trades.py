@@ -56,4 +56,5 @@ def _traded(search: Search, depths: Depths, edge: int, loan: Loan) -> Depths:
     if not search.passes(lent := with_depths(depths, loan | {edge: step})):
         return depths
     likely = with_depths(depths, {edge: search.lows[edge]})
-    return search.tighten(lent, [edge, *loan], likely=likely, below_cost=search.cost(depths))
+    below_cost = search.cost(depths) - search.tolerance * search.choices[edge].cost(depths[edge])
+    return search.tighten(lent, [edge, *loan], likely=likely, below_cost=below_cost)

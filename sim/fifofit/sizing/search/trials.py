@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 from fifofit.model.profiles import Timing
-from fifofit.model.runs import Run
+from fifofit.model.runs import Result, Run
 from fifofit.progress import Step
 from fifofit.sizing.search.bracket import Bracket
 from fifofit.sizing.search.known_outcomes import KnownOutcomes
@@ -30,6 +30,7 @@ class Answer(NamedTuple):
     passes: bool
     filled: frozenset[int]  # the edges that were ever full; more room elsewhere changes nothing
     late_cycles: Fraction | None = None  # by which a frame missed the target, where that was seen
+    looks_late: bool = False  # it was given up on for a few long laps
 
     def narrowed(self, bracket: Bracket) -> Bracket:
         return bracket.after_pass() if self.passes else bracket.after_miss(self.late_cycles)
@@ -218,9 +219,17 @@ class Trials:
                 for index, (edge, timing) in enumerate(used)
                 if edge.used_words == timing.capacity_words
             ).union(range(len(result.edges), len(question.timings)))
-            self._answers[question] = Answer(passes, filled, self._late_cycles(outcome))
+            overdue = self._overdue_cycles(result)
+            late_cycles = overdue or self._late_cycles(outcome)
+            looks_late = result.stop == "late" and bool(result.latency_cycles) and not overdue
+            self._answers[question] = Answer(passes, filled, late_cycles, looks_late)
             self.bench.meter.monitor.check()
         return self._answers[question]
+
+    def _overdue_cycles(self, result: Result) -> Fraction:
+        """Of the first frame."""
+        latency, most = result.latency_cycles, self.target.latency_cycles
+        return Fraction(max(latency - most, 0) if latency and most else 0)
 
     def _late_cycles(self, outcome: Outcome) -> Fraction | None:
         lap_cycles = outcome.result.longest_lap_cycles if outcome.result else Fraction(0)

@@ -100,7 +100,7 @@ def without_excess(search: Search, depths: Depths, work: int) -> Depths:
         return meter.work - began < max(work - edge_work, more_work)
 
     order = sorted(search.order, key=lambda edge: -search.excess(edge, depths))
-    return search.tighten(depths, order, is_worth=is_worth, is_told=True)
+    return search.tighten(depths, order, likely=depths, is_worth=is_worth, is_told=True)
 
 
 def _for_interval(search: Search, part: Part, lows: Depths) -> Search:

@@ -220,6 +220,8 @@ def _find_best(
         if own_cycles and (best := _at_own_pace(bench, timings, own_cycles)):
             return roomy, best, False
         outcome = _settled(bench, timings)
+        if own_cycles and outcome.interval_cycles == own_cycles:
+            return roomy, Target(own_cycles, outcome.latency_cycles), False
         if (
             found
             and (outcome.interval_cycles or math.inf)
