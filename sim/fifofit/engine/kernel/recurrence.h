@@ -121,9 +121,8 @@ class RecurrenceByParts {
   // Plays a node its recorded inputs until its state recurs, or it answers otherwise.
   bool replays(const Node& node, int64_t end_cycle) {
     const PinTrace& trace = *node.trace;
-    const Words first = node.state(end_cycle);
-    Words earlier = first;
-    const std::unique_ptr<Stepper> alone = node.stepper_from(earlier);
+    std::vector<Words> earlier{node.state(end_cycle)};  // and after each power of two of periods
+    const std::unique_ptr<Stepper> alone = node.stepper_from(earlier[0]);
     for (int64_t periods = 1; steps_left_ > 0; ++periods) {
       for (size_t i = 0; i < trace.size(); ++i) {
         std::copy_n(trace.inputs(i), trace.input_words, alone->in);
@@ -134,8 +133,9 @@ class RecurrenceByParts {
           if (!alone->commit(0)) break;
         }
       }
-      if (alone->is_in(first) || alone->is_in(earlier)) return true;
-      if (!(periods & (periods - 1))) earlier = alone->saved();
+      for (const Words& each : earlier)
+        if (alone->is_in(each)) return true;
+      if (!(periods & (periods - 1))) earlier.push_back(alone->saved());
     }
     return false;
   }
