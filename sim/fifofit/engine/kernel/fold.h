@@ -68,7 +68,8 @@ class FoldFinder {
       // The outermost are left out, as stalls let one counter run ahead of another.
       const int64_t before = periods_alike(fold, from, period, -1) - 1;
       const int64_t periods = before + periods_alike(fold, from, period, 1);
-      fold.in_lap = (kShortestLap + period - 1) / period;
+      // A power of two is likelier than another number to divide a line.
+      while (fold.in_lap * period < kShortestLap) fold.in_lap *= 2;
       fold.last_lap = periods / fold.in_lap - 1;
       fold.origin = Fold::value_of(fold.counter, fold.moved(from, -before).data());
       if (fold.last_lap >= kFewestLaps && periods * period >= kLeastGain * cycles) return fold;
