@@ -17,6 +17,7 @@ from fifofit.errors import ToolError
 from fifofit.frames import Payload
 from fifofit.hdl import memories
 from fifofit.model.design import Design
+from fifofit.progress import Step
 from fifofit.toolchain.launch import Launcher
 
 
@@ -97,11 +98,11 @@ class Simulator:
         (events := folder / "events").touch()
         outputs = sum(not port.is_input and port.name in stimulus.words for port in design.ports)
 
-        def tell() -> None:
-            frames = events.read_bytes().count(b"frame") // outputs
-            self._launcher.monitor.tell("cosimulate", frames, stimulus.frames, label)
+        step = Step(self._launcher.monitor, "cosimulate", label, stimulus.frames)
 
-        tell()
+        def tell() -> None:
+            step.reach(events.read_bytes().count(b"frame") // outputs)
+
         finished = supervise(self._launcher, self._program.command(folder, waveform=trace), tell)
         if not finished.status and (run := _read_run(design, stimulus, folder)):
             return run

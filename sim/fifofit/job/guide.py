@@ -138,11 +138,14 @@ class _Reading:
     knobs: Mapping[str, SettingKnob]  # by instance
     counters: Mapping[str, Counter]
     as_written: tuple[str, ...]
+    base: Design | None = None  # once the counters are known
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.sources, name)
 
     def read(self, variant: Variant) -> Design:
+        if self.base and variant == Variant():
+            return self.base
         design = self.sources.read(
             replace(variant, as_written=self.as_written, counters=tuple(self.knobs))
         )
@@ -187,7 +190,7 @@ def _read(real: Problem) -> _Reading | None:
         counters = {name: each for name, each in zip(cores, fits, strict=True) if each}
         doubt = variants.engine.doubt(design) if len(counters) == len(reading.knobs) else None
         if len(counters) == len(reading.knobs) and not doubt:
-            return replace(reading, counters=counters)
+            return replace(reading, counters=counters, base=with_counters(design, counters))
         tapped = {f.name: e.name for e, f in fifos if doubt and e.name in doubt.as_written}
         others = (
             name for name in (doubt.as_written if doubt else ()) if name not in tapped.values()

@@ -27,6 +27,7 @@ _DRIFTING_CYCLES = 10**6  # where the clocks' phases cannot recur within the bud
 _PATIENCE_WORK = 300_000
 _BLURRED_LAPS, _BLURRED_CYCLES = 16, 10**5  # of a trial with several clocks: at least so many
 _USUAL_LAPS = 3
+_LONG_FRAME_CYCLES = 200_000
 _REPLAY_STEPS = 10**8
 _OVERHEAD_WORK = 1500  # of a run, per edge
 MOST_EDGE_WORK = 100_000  # that a run counts for, so that longer frames buy no fewer trials
@@ -386,6 +387,20 @@ class Testbench:
 
     def run(self, run: Run) -> Outcome:
         return self.finish(run, self.start(run))
+
+    def settled(self, timings: Sequence[Timing]) -> Outcome:
+        """Return an outcome that needs no proof, as that of long frames can be dear.
+
+        Their first laps are enough, if they give a whole number of cycles.
+        """
+        run = self.full_run(timings)
+        if self.pace_cycles >= _LONG_FRAME_CYCLES and not (self.max_cycles or self.strict_pace):
+            limits = replace(run.limits, max_laps=_LEAST_LAPS, replay_steps=0)
+            outcome = self.run(replace(run, limits=limits))
+            interval = outcome.interval_cycles
+            if outcome.is_exact or (interval and interval.denominator == 1):
+                return outcome
+        return self.run(run)
 
     def verdict(self, outcome: Outcome, target: Target) -> Verdict:
         if outcome.fault:

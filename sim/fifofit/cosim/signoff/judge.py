@@ -14,6 +14,7 @@ from fifofit.cosim.signoff.rig import Rig, Trace
 from fifofit.cosim.signoff.stimuli import RUN_CYCLES, Content, Stimulus, Traffic
 from fifofit.model.report import Verdict
 from fifofit.model.wording import number
+from fifofit.progress import Monitor, Step
 
 _MOST_RUN_CYCLES = 600_000  # past this, a run has as few frames as will do, and there are few runs
 _LEAST_FRAMES = 3
@@ -49,6 +50,7 @@ class Judge:
 
     def __init__(
         self,
+        monitor: Monitor,
         traffic: Traffic,
         present: Rig,
         first: Rig,
@@ -59,7 +61,7 @@ class Judge:
     ) -> None:
         """The runs are made long enough for `first`, and for a FIFO of `largest_words`."""
         self._traffic, self._present, self._roomy = traffic, present, roomy
-        self._keeps_pace = keeps_pace
+        self._monitor, self._keeps_pace = monitor, keeps_pace
         self.due_cycles: tuple[float, float] = 0, 0  # the latency and the interval
         self._top = traffic.design.top
         self._cheap_frames = int(_MOST_RUN_CYCLES / traffic.interval_cycles)
@@ -272,8 +274,10 @@ class Judge:
     ) -> Fault | None:
         """Return the first way in which a build fails, or None if it is safe."""
         stimuli = self._required if rig is self._present else self.stimuli
-        for stimulus in dict.fromkeys([*filter(stimuli.__contains__, [likeliest]), *stimuli]):
-            if stimulus is not None and (found := self._fault(rig, stimulus, heeds_pace)):
+        step = Step(self._monitor, "sign-off", "running", len(stimuli))
+        for done, stimulus in enumerate(sorted(stimuli, key=lambda each: each != likeliest)):
+            step.reach(done, f"running {stimulus.told}")
+            if found := self._fault(rig, stimulus, heeds_pace):
                 return found
         return None
 

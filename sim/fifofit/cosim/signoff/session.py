@@ -92,7 +92,9 @@ class Session:
             functools.partial(self._roomy, first | each, each, factor)
             for each, factor in ((wired, 2), (free, 2), (free, 16))
         )
+        launcher.monitor.tell("sign-off", detail="finding how much the design holds")
         self.judge = Judge(
+            launcher.monitor,
             self._traffic,
             self.present,
             rig if isinstance(rig := self.rig(first), Rig) else self.present,
@@ -153,7 +155,7 @@ class Session:
         key = report and str([(e.source, e.depth) for e in report.edges] + report.settings)
         if key not in self._rigs:
             design = self._checked.design
-            self._launcher.monitor.tell("sign-off", len(self._rigs), None, design.top)
+            self._launcher.monitor.tell("sign-off", len(self._rigs), None, f"building {design.top}")
             request = Request(
                 design=design,
                 report=report if design.has_patch else None,

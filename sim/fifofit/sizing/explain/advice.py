@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from fifofit.model.report import Consequence, EdgeDepth, FrontierPoint, Interval, SettingValue
+from fifofit.progress import Step
 from fifofit.sizing.explain.totals import totals
 from fifofit.sizing.knobs import Depths, Values, timings_of, with_depths
 from fifofit.sizing.problem import Problem, Realised
@@ -70,18 +71,20 @@ def one_step_less(realised: Realised, indices: Iterable[int]) -> dict[int, Conse
         *(each.timing for each in realised.built),
         *timings_of(problem.settings, realised.depths[count:]),
     ]
-    for index in (each for each in indices if not knobs[each].is_fixed):
+    free = [index for index in indices if not knobs[index].is_fixed]
+    step = Step(bench.meter.monitor, "prove", "one step less", len(free))
+    for done, index in enumerate(free):
         knob = knobs[index]
         depth = knob.below(realised.built[index].depth if index < count else realised.depths[index])
         while depth is not None and not knob.confirm(depth):
             depth = knob.below(depth)
         if depth is not None:
-            bench.meter.monitor.tell("prove", index, len(knobs), knob.name)
+            step.reach(done, f"one step less on {knob.name}")
             less = [*timings[:index], knob.timing(depth), *timings[index + 1 :]]
             # Several clocks may take long to recur, and a trial mostly shows what goes wrong.
             outcome = bench.design.has_domains and bench.run(bench.trial_run(less, Target(), 1))
             if not outcome or bench.verdict(outcome, target) in _NO_FAULT:
-                outcome = bench.run(bench.full_run(less))
+                outcome = bench.settled(less)
             value = depth if index < count else problem.settings[index - count].setting.value(depth)
             found[index] = consequence(bench, outcome, target, value)
     return found

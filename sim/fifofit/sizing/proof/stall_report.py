@@ -29,7 +29,7 @@ def judge_sizing(
     survey = problem.survey
     if not options.any_stalls or options.method != "search" or not survey.best or sizing.keeps:
         return sizing, None
-    survey.bench.meter.monitor.tell("prove", detail="any stalls")
+    survey.bench.meter.monitor.tell("prove", detail="exploring all stalls")
     bench = problem.bench.exact or problem.bench
     decision = decide(bench, timings_of(problem.knobs, sizing.depths), options)
     cure = StallCure(bench=bench, knobs=problem.knobs, target=survey.reachable, options=options)

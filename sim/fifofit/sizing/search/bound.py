@@ -25,7 +25,7 @@ def close_gap(search: Search, depths: Depths, work: int) -> tuple[Depths, int]:
     """Return the cheapest depths known when the work is spent, and a lower bound on any cost."""
     meter = search.trials.bench.meter
     gap, began = _Gap(search, depths, []), meter.work
-    if gap.share > _LAST_GAP:
+    if work and gap.share > _LAST_GAP:
         gap = _Gap(search, depths, _boxes_of_windows(search, depths, work))
     gap.close(work, began)
     if gap.bound > search.cost(gap.depths) or any(is_inside(gap.depths, b) for b in gap.boxes):

@@ -90,7 +90,9 @@ def by_search(problem: Problem) -> Sizing:
         return _left_as_it_is(problem)
     start = scheduled_depths(survey.bench.design, survey.curves, survey.shift_cycles)
     start = start and [*start, *(each.roomy for each in problem.settings)]
-    sizing = cheapest(problem.bench, knobs, survey.reachable, problem.effort, start=start)
+    sizing = cheapest(
+        problem.bench, knobs, survey.reachable, problem.effort, start=start, wants_bound=True
+    )
     return with_what_pays(problem, sizing) if sizing else _nearest(problem)
 
 
@@ -166,6 +168,7 @@ def cheapest(
     *,
     start: Sequence[int] | None = None,
     robust: bool = True,
+    wants_bound: bool = False,
 ) -> Sizing | None:
     """Return the cheapest depths found that meet a target in a full run, or None."""
     exact = bench.exact or bench
@@ -178,7 +181,8 @@ def cheapest(
     while attempts:
         trials = attempts[0]
         search = Search(trials, knobs)
-        found = _search(search, tuple(start) if start else None, int(EFFORT_WORK * effort))
+        work = int(EFFORT_WORK * effort)
+        found = _search(search, tuple(start) if start else None, work, wants_bound=wants_bound)
         trials.drop_unasked()
         if found is None:
             return sizing
@@ -230,17 +234,21 @@ def _attempts(bench: Testbench, knobs: Sequence[Knob], target: Target) -> list[T
     return [first]
 
 
-def _search(search: Search, start: Depths | None, work: int) -> tuple[Depths, int] | None:
+def _search(
+    search: Search, start: Depths | None, work: int, *, wants_bound: bool
+) -> tuple[Depths, int] | None:
     search.find_lows()
     is_done = not is_large(search) and search.passes(search.lows)
     windowed = None if is_done else by_windows(search, start, work)
+    # Where trials are long, work on the bound seldom finds cheaper depths.
+    bound_work = work if wants_bound or not windowed else 0
     if windowed and is_large(search):
         depths = search.lowered(start, windowed)
         if depths is None:
             return None
         if search.trials.bench.meter.was_hurried:  # so that many edges may still be far too deep
             depths = min(depths, with_slack(search, windowed) or depths, key=search.cost)
-        return close_gap(search, without_excess(search, depths, work), work)
+        return close_gap(search, without_excess(search, depths, work), bound_work)
     # Depths that miss the latency are a poor start, as it is cheapest to mend both at once.
     depths = windowed if windowed and search.passes(windowed) else search.lowered(start)
     if depths is None:
@@ -248,7 +256,7 @@ def _search(search: Search, start: Depths | None, work: int) -> tuple[Depths, in
     depths = search.polish(depths)
     # Where windows have traded and nothing has changed since, long trials are not worth it.
     spared = _TRADE_TRIALS * search.trials.work_of_one if depths == windowed else 0
-    traded, bound = close_gap(search, trade(search, depths, work - spared), work)
+    traded, bound = close_gap(search, trade(search, depths, work - spared), bound_work)
     inserts = any(now and not was for now, was in zip(traded, depths, strict=True))
     is_slight = search.cost(traded) > (1 - _NEW_FIFO_GAIN) * search.cost(depths)
     if traded == depths or (search.prefers_settings and inserts and is_slight):

@@ -23,7 +23,6 @@ _CHANCE_FACTOR = Fraction(102, 100)  # by which a design that draws random numbe
 _ROOM_FRAMES = (2, 32, 512)  # what a roomy FIFO holds, tried in turn
 _ROOM_WORDS = 256  # and this much more, for frames that are shorter than a pipeline
 _LONGEST_LAP = 12
-_LONG_FRAME_CYCLES, _SETTLING_LAPS = 200_000, 16
 _SUSPICIOUS_REPEAT = 8
 
 # Records every port's curve by other means, given the words per frame of each edge.
@@ -219,7 +218,7 @@ def _find_best(
         ]
         if own_cycles and (best := _at_own_pace(bench, timings, own_cycles)):
             return roomy, best, False
-        outcome = _settled(bench, timings)
+        outcome = bench.settled(timings)
         if own_cycles and outcome.interval_cycles == own_cycles:
             return roomy, Target(own_cycles, outcome.latency_cycles), False
         if (
@@ -247,21 +246,6 @@ def _at_own_pace(bench: Testbench, timings: Sequence[Timing], cycles: Fraction) 
         return None
     is_known = outcome.is_exact or (bench.design.has_domains and not outcome.blur_cycles)
     return Target(outcome.interval_cycles if is_known else cycles, outcome.latency_cycles)
-
-
-def _settled(bench: Testbench, timings: Sequence[Timing]) -> Outcome:
-    """The best needs no proof, and that of long frames is dear where ring buffers must come round.
-
-    So their first laps are enough, if they give a whole number of cycles.
-    """
-    run = bench.full_run(timings)
-    if bench.pace_cycles >= _LONG_FRAME_CYCLES and not (bench.max_cycles or bench.strict_pace):
-        limits = replace(run.limits, max_laps=_SETTLING_LAPS, replay_steps=0)
-        outcome = bench.run(replace(run, limits=limits))
-        interval = outcome.interval_cycles
-        if outcome.is_exact or (interval and interval.denominator == 1):
-            return outcome
-    return bench.run(run)
 
 
 def _target(aim: Aim, best: Target | None, *, is_random: bool) -> Target:
