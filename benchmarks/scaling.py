@@ -4,6 +4,7 @@
     python benchmarks/scaling.py large     # 500 nodes and 10^6 cycles
     python benchmarks/scaling.py dense     # 20 nodes, a word every other cycle; 10^5 and 10^6 words
     python benchmarks/scaling.py huge      # 500 and 5,000 nodes
+    python benchmarks/scaling.py branches  # a fork of 6 ways, and of 60
 
 It prints Markdown. The cache starts empty.
 """
@@ -17,13 +18,14 @@ from pathlib import Path
 from measure import measure
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.graphs import Graph
+from support.graphs import Graph, star
 
 SIZES = {
     "growth": [(66, 10**5), (660, 10**5), (66, 10**6)],
     "large": [(500, 10**6)],
     "dense": [(20, 2 * 10**5), (20, 2 * 10**6)],
     "huge": [(500, 10**5), (5000, 10**5)],
+    "branches": [(6, 2400), (60, 2400)],
 }
 BLOCK_NODES = 9  # and ten edges, of which the skip needs more than the minimum
 WORD_CYCLES = 50  # of the slowest node; the others take from 5 to 40
@@ -75,9 +77,13 @@ def main() -> None:
     print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
     for nodes, period_cycles in SIZES[what]:
         with tempfile.TemporaryDirectory() as scratch:
-            graph = (dense if what == "dense" else network)(nodes, period_cycles)
-            design = graph.write(Path(scratch, "design"))
-            run = measure(design, {"min_depth": 2}, Path(scratch, "cache"), cores=2)
+            if what == "branches":
+                graph, extra = star(period_cycles, nodes)
+            else:
+                graph, extra = (dense if what == "dense" else network)(nodes, period_cycles), ""
+            design = graph.write(Path(scratch, "design"), extra)
+            options = {"min_depth": 2, "sign_off": False}
+            run = measure(design, options, Path(scratch, "cache"), cores=2)
         report, stats = run.report, run.report.stats
         deep = sum(edge.depth > 2 for edge in report.edges)
         row = [

@@ -32,13 +32,13 @@ class Graph:
         self.edges.append((end, name))
         return self
 
-    def add(self, module, *inputs, name=None, width=8, **parameters):
+    def add(self, module, *inputs, name=None, width=8, ways=2, **parameters):
         name = name or f"n{len(self.nodes)}"
         self.nodes[name] = (module, parameters)
         self.edges += [(end, f"{name}.s{i}") for i, end in enumerate(inputs) if end]
-        outputs = [f"{name}.m{i}" for i in range(2 if "fork" in module else 1)]
+        outputs = [f"{name}.m{i}" for i in range(ways if "fork" in module else 1)]
         self.widths |= zip(
-            outputs, width if isinstance(width, tuple) else [width] * 2, strict=False
+            outputs, width if isinstance(width, tuple) else [width] * ways, strict=False
         )
         return outputs[0] if len(outputs) == 1 else outputs
 
@@ -136,6 +136,28 @@ def skip(words=24, lag=10, main="window", **parameters):
     long, short = graph.add("fork2", graph.input(words), name="fan")
     long = graph.add(main, long, name="main", **(parameters or {"LAG": lag, "FRAME": words}))
     return graph.output(graph.add("join2", long, short, name="sum"))
+
+
+def star(words, ways):
+    """Return one fork to so many windows of unlike lags and one join, and the RTL of those two."""
+    graph = Graph()
+    ends = graph.add("fork_all", graph.input(words), ways=ways)
+    arms = (graph.add("window", e, LAG=2 + 7 * n % 40, FRAME=words) for n, e in enumerate(ends))
+    graph.output(graph.add("join_all", *arms))
+
+    def module(name, inputs, outputs):
+        ports = [f"`{'IN' if p in inputs else 'OUT'}({p}, {p.upper()})" for p in inputs + outputs]
+        widths = ", ".join(f"{port.upper()} = 8" for port in inputs + outputs)
+        offers = [f"{p}_tvalid" for p in inputs] + [f"{p}_tready" for p in outputs]
+        pins = [f"{p}_tready = moves" for p in inputs]
+        pins += [f"{p}_tvalid = moves, {p}_tdata = {inputs[0]}_tdata" for p in outputs]
+        return (
+            f"module {name} #(parameter {widths}) (input clk, rst, {', '.join(ports)});\n"
+            f"  wire moves = {' && '.join(offers)};\n  assign {', '.join(pins)};\nendmodule\n"
+        )
+
+    readers, writers = ([f"{side}{n}" for n in range(ways)] for side in "sm")
+    return graph, module("fork_all", ["s0"], writers) + module("join_all", readers, ["m0"])
 
 
 def chain(words, *nodes):
