@@ -4,7 +4,7 @@ import threading
 
 import fifofit
 from fifofit.sizing.search import methods, windows
-from support.graphs import Graph
+from support.graphs import Graph, chain
 
 
 def blocks(count, words):
@@ -82,6 +82,20 @@ def test_the_bound_comes_close_where_either_of_two_edges_can_hold_the_words(tmp_
 
     assert report.total_bits > 400 * 8
     assert 0 <= report.cost_gap <= 0.1
+
+
+def test_words_are_shared_out_where_one_fifo_would_be_rounded_up(tmp_path, monkeypatch):
+    """Above 256 words, FINN builds only powers of two."""
+    monkeypatch.setattr(methods, "close_gap", lambda search, depths, work: (depths, 0))
+    steady = ("burst", {"IDLE": 1})
+    bursty = ("burst", {"READS": 480, "IDLE": 480, "WRITES": 480})
+    graph = chain(480, steady, ("pipe", {}), bursty)
+
+    report = fifofit.size(graph.write(tmp_path), fifo="finn", min_depth=2, sign_off=False)
+
+    depths = [edge.depth for edge in report.edges]
+    assert report.verdict == "proven"
+    assert max(depths) <= 256 < sum(depths) < 400
 
 
 def test_a_longer_frame_is_no_dearer(tmp_path):

@@ -11,11 +11,12 @@ from fifofit.sizing.knobs import OPEN, Depths, with_depths
 from fifofit.sizing.search.boxes import Box, is_inside, is_within, largest_box, rough_box
 from fifofit.sizing.search.solver import Row, minimise
 from fifofit.sizing.search.tighten import Search
-from fifofit.sizing.search.windows import narrow_searches
+from fifofit.sizing.search.windows import is_large, narrow_searches
 
-_SOLVE_WORK = 300_000  # of one integer programme, and a tenth as much again for each box
+_SOLVE_WORK, _ITERATION_WORK = 300_000, 5000  # of one integer programme
 _BOX_TRIALS = 16  # about what one box takes
-_LAST_GAP = 0.1  # the gap that is worth no more work grows to this, as the work is spent
+# The gap that is worth no more work grows to this, as the work is spent.
+_LAST_GAP, _LAST_GAP_IF_LARGE = 0.03, 0.1
 _WIDE_GAP_EFFORT = 3  # a gap that is wider still gets so many times the work
 _LEAST_MARGIN_SHARE = 0.005  # of all bits; below it, boxes are made as large as they can be
 _WORD_BITS = 16  # and so they are below about a word
@@ -25,12 +26,16 @@ def close_gap(search: Search, depths: Depths, work: int) -> tuple[Depths, int]:
     """Return the cheapest depths known when the work is spent, and a lower bound on any cost."""
     meter = search.trials.bench.meter
     gap, began = _Gap(search, depths, []), meter.work
-    if work and gap.share > _LAST_GAP:
+    if work and gap.share > _last_gap(search):
         gap = _Gap(search, depths, _boxes_of_windows(search, depths, work))
     gap.close(work, began)
     if gap.bound > search.cost(gap.depths) or any(is_inside(gap.depths, b) for b in gap.boxes):
         search.bounds_hold = False
     return gap.depths, gap.bound
+
+
+def _last_gap(search: Search) -> float:
+    return _LAST_GAP_IF_LARGE if is_large(search) else _LAST_GAP
 
 
 def _boxes_of_windows(search: Search, depths: Depths, work: int) -> list[Box]:
@@ -82,7 +87,8 @@ class _Gap:
             return meter.work - began < most_work and not meter.must_hurry()
 
         while (cheapest := self._cheapest) and may_go_on():
-            if self.share <= _LAST_GAP * min(2 * (meter.work + box_work - began) / work, 1):
+            spent = (meter.work + box_work - began) / work
+            if self.share <= _last_gap(search) * min(2 * spent, 1):
                 break
             if margin_bits > max(_LEAST_MARGIN_SHARE * search.bits(self.depths), _WORD_BITS):
                 box = rough_box(search, cheapest, margin_bits, self.boxes, may_go_on, self._adopt)
@@ -95,7 +101,6 @@ class _Gap:
                 margin_bits //= 2
                 continue
             self.boxes = [*(each for each in self.boxes if not is_within(each, box)), box]
-            meter.work += _SOLVE_WORK * (10 + len(self.boxes)) // 10
             self._cheapest, better = _cheapest_outside(search, self.boxes)
             self.bound = max(self.bound, better)
         self.depths = search.tighten(self.depths, [e for e in search.order if e in self._loose])
@@ -140,6 +145,7 @@ def _cheapest_outside(search: Search, boxes: Sequence[Box]) -> tuple[Depths | No
     base = search.cost(tuple(depths))
     if (solved := minimise(extra, rows, binary=True)) is None:
         return None, base
+    search.trials.bench.meter.work += _SOLVE_WORK + _ITERATION_WORK * solved.iterations
     for edge, depth in (
         column for column, x in zip(columns, solved.values, strict=True) if x > 0.5
     ):

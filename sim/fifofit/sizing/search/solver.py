@@ -32,6 +32,7 @@ class Row(NamedTuple):
 class Solution(NamedTuple):
     values: list[float]
     bound: float  # of a binary programme: what no solution can cost less than
+    iterations: int  # of the simplex method, which tell the time taken
 
 
 def minimise(
@@ -53,4 +54,5 @@ def minimise(
     found = solver.getInfo()
     if found.primal_solution_status != highspy.kSolutionStatusFeasible:
         return None
-    return Solution(list(solver.getSolution().col_value), found.mip_dual_bound)
+    values = list(solver.getSolution().col_value)
+    return Solution(values, found.mip_dual_bound, found.simplex_iteration_count)
