@@ -16,7 +16,7 @@ from fifofit.sizing.search.windows import is_large, narrow_searches
 _SOLVE_WORK, _ITERATION_WORK = 300_000, 5000  # of one integer programme
 _BOX_TRIALS = 16  # about what one box takes
 # The gap that is worth no more work grows to this, as the work is spent.
-_LAST_GAP, _LAST_GAP_IF_LARGE = 0.03, 0.1
+_LAST_GAP, _LAST_GAP_IF_DEAR = 0.03, 0.1
 _WIDE_GAP_EFFORT = 3  # a gap that is wider still gets so many times the work
 _LEAST_MARGIN_SHARE = 0.005  # of all bits; below it, boxes are made as large as they can be
 _WORD_BITS = 16  # and so they are below about a word
@@ -35,7 +35,9 @@ def close_gap(search: Search, depths: Depths, work: int) -> tuple[Depths, int]:
 
 
 def _last_gap(search: Search) -> float:
-    return _LAST_GAP_IF_LARGE if is_large(search) else _LAST_GAP
+    """Nodes that read payloads have no tables, so their trials are dearer than they count for."""
+    is_dear = is_large(search) or search.trials.bench.simulator.carries_payloads
+    return _LAST_GAP_IF_DEAR if is_dear else _LAST_GAP
 
 
 def _boxes_of_windows(search: Search, depths: Depths, work: int) -> list[Box]:
