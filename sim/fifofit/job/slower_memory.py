@@ -29,7 +29,8 @@ def with_slower_memory(
         )
         for port, each in memories.items()
     }
-    plain = {"explain": False, "frontier": False, "any_stalls": False}
+    effort = options.effort if options.explain else options.effort / 4
+    plain = {"explain": False, "frontier": False, "any_stalls": False, "effort": effort}
     try:
         outcome = _changes(report, size(options.model_copy(update={"memory": slower, **plain})))
     except DesignError as error:

@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fifofit.errors import DesignError
 from fifofit.model.design import Design, Doubt
@@ -42,10 +42,11 @@ def roomy_survey(
             if found and _interval(found[0]) <= found[0].port_cycles:
                 break
             tried.append(depths)
+            values = {s.parameter: s.value(depths[s.parameter]) for s in variants.settings}
             try:
-                design = variants.design(
-                    {s.parameter: s.value(depths[s.parameter]) for s in variants.settings}
-                )
+                if found and stops_when_level and _is_no_faster(variants, found[0], values):
+                    break
+                design = variants.design(values)
                 if doubt := variants.engine.doubt(design):
                     return doubt
                 made = survey(design, stack.enter_context(variants.engine.simulator(design)))
@@ -65,6 +66,21 @@ def roomy_survey(
         raise errors[0]
     made, depths = found
     return Roomy(made, {p: min(n, limits[p] or n) for p, n in depths.items()})
+
+
+def _is_no_faster(variants: Variants, made: Survey, values: Values) -> bool:
+    """One run with the FIFOs swapped for others may show that, and spare a reading and a survey."""
+    design = variants.swapped(made.bench.design, values)
+    if (
+        not made.best
+        or design.edges is not made.bench.design.edges
+        or variants.engine.doubt(design)
+    ):
+        return False
+    with variants.engine.simulator(design) as simulator:
+        bench = replace(made.bench, design=design, simulator=simulator)
+        interval = bench.settled([knob.timing(knob.open) for knob in made.choices]).interval_cycles
+    return interval == made.best.interval_cycles
 
 
 def is_stuck(error: DesignError) -> bool:
