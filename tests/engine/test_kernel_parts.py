@@ -41,7 +41,7 @@ def test_no_input_changes_the_next_state_of_a_node_that_is_deaf(check):
     assert 100 < deaf < 3900 and mistaken == 0
 
 
-def test_a_table_of_one_lap_serves_all_that_are_alike_and_no_other(check):
+def test_a_table_of_one_leaf_serves_all_that_are_alike_and_no_other(check):
     folded_percent, wrong = check("folds")
     assert folded_percent > 30 and wrong == 0
 

@@ -18,6 +18,7 @@ from fifofit.readers.frame_size import learn_words, with_learned_words
 from fifofit.sizing.choices import EdgeKnob, as_built, chosen_profile, edge_knobs, is_untouchable
 from fifofit.sizing.inputs import Aim, FifoRules, RunRules
 from fifofit.sizing.knobs import Knob, Values
+from fifofit.sizing.meter import Meter
 from fifofit.sizing.problem import Problem
 from fifofit.sizing.proof.as_built import check_declared, start_cycles_by_kind, with_start_cycles
 from fifofit.sizing.settings import Setting
@@ -25,7 +26,7 @@ from fifofit.sizing.survey.calls import words_per_call
 from fifofit.sizing.survey.endless import endless_words
 from fifofit.sizing.survey.roomy import Roomy, is_stuck, roomy_survey
 from fifofit.sizing.survey.survey import Recorder, Survey, survey
-from fifofit.sizing.testbench import IllegalValues, Meter
+from fifofit.sizing.testbench import IllegalValues
 from fifofit.sizing.variants import Variants
 
 

@@ -21,6 +21,7 @@ from fifofit.readers.depths import Given, resolve_depths
 from fifofit.sizing.choices import as_built
 from fifofit.sizing.explain.conclude import Extras, conclude
 from fifofit.sizing.inputs import Aim, factor_of
+from fifofit.sizing.meter import Meter
 from fifofit.sizing.problem import Realised
 from fifofit.sizing.proof.as_built import check_fifos
 from fifofit.sizing.proof.stall_report import judge_sizing, with_stalls
@@ -30,7 +31,6 @@ from fifofit.sizing.search.objectives import other_objective
 from fifofit.sizing.search.safeguards import with_safe_floors
 from fifofit.sizing.search.shared_depths import with_shared_depths
 from fifofit.sizing.survey.survey import Recorder
-from fifofit.sizing.testbench import Meter
 from fifofit.toolchain.launch import Launcher
 
 _FRAME_ERRORS = (

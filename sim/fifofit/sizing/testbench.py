@@ -2,7 +2,6 @@
 
 import graphlib
 import math
-import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -12,10 +11,11 @@ from typing import Literal
 from fifofit.errors import DesignError
 from fifofit.model.design import Design, End
 from fifofit.model.profiles import Timing
-from fifofit.model.report import Stats, Verdict
+from fifofit.model.report import Verdict
 from fifofit.model.runs import WIRE, Boundary, Limits, Result, Run, Simulator
-from fifofit.progress import Monitor
 from fifofit.sizing.layout import Layout
+from fifofit.sizing.meter import Meter
+from fifofit.sizing.outcome import Outcome, Target
 from fifofit.sizing.ports import port_intervals
 from fifofit.sizing.survey.counts import WATCH_CYCLES, Counts
 
@@ -41,52 +41,6 @@ class IllegalValues(DesignError):
             cause=cause,
             remedy="Give values that the RTL takes.",
         )
-
-
-@dataclass(frozen=True)
-class Target:
-    interval_cycles: Fraction | None = None  # None asks only that there is no deadlock
-    latency_cycles: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Outcome:
-    """What one run shows."""
-
-    result: Result | None  # None where wires close a combinational loop, or values are not legal
-    interval_cycles: Fraction | None = None
-    blur_cycles: Fraction = Fraction(0)  # by which that may be off; see Result
-    is_exact: bool = False  # the state recurred
-    is_deadlock: bool = False
-    fault: Literal["overflow", "underflow"] | None = None
-    loses_words: bool = False  # the fault is inside, and not at a port
-
-    @property
-    def latency_cycles(self) -> int | None:
-        return self.result.latency_cycles if self.result else None
-
-    def meets(self, target: Target) -> bool:
-        if self.result is None or self.interval_cycles is None or self.latency_cycles is None:
-            return False
-        on_pace = self.interval_cycles - self.blur_cycles <= (target.interval_cycles or math.inf)
-        in_time = target.latency_cycles is None or self.latency_cycles <= target.latency_cycles
-        return (on_pace or self.result.stop == "steady") and in_time
-
-
-@dataclass(kw_only=True)
-class Meter:
-    """Counts and reports one job's work."""
-
-    monitor: Monitor
-    stats: Stats
-    work: int = 0  # of the runs whose results were used, so the same on any number of cores
-    deadline: float = math.inf  # of the search, by time.monotonic
-    was_hurried: bool = False
-
-    def must_hurry(self) -> bool:
-        """Whether the search is to end with the best that it has."""
-        self.was_hurried |= time.monotonic() > self.deadline or self.monitor.hurry.is_set()
-        return self.was_hurried
 
 
 @dataclass(frozen=True, kw_only=True)

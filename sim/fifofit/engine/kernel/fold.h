@@ -1,8 +1,8 @@
-// Finds the laps of a node: stretches of its work that differ only in what counts them.
+// Cuts a node's work into leaves: stretches that differ only in what counts them.
 //
 // A node that counts the words of a long frame is never in the same state twice, and no table holds
 // them all. But a period later, as in the next line of an image, its state is greater by a constant
-// `drift`. A lap is one period or a few, and a fold takes the states of all laps to the first.
+// `drift`. A leaf is one period or a few, and a fold takes the states of all leaves to the first.
 #pragma once
 
 #include <optional>
@@ -11,13 +11,13 @@
 #include "trend.h"
 
 struct Fold {
-  // Returns the lap that a state belongs to, or less than zero.
-  int64_t lap_of(const uint64_t* state) const {
+  // Returns the leaf that a state belongs to, or less than zero.
+  int64_t leaf_of(const uint64_t* state) const {
     if (!stride) return 0;
     const uint64_t ahead = value_of(counter, state) - origin;
-    const uint64_t lap =
-        ((stride > 0 ? ahead : -ahead) & low_bits(counter.width_bits)) / std::abs(stride * in_lap);
-    return lap <= uint64_t(last_lap) ? lap : -1;
+    const uint64_t leaf = ((stride > 0 ? ahead : -ahead) & low_bits(counter.width_bits)) /
+                          std::abs(stride * leaf_periods);
+    return leaf <= uint64_t(last_leaf) ? leaf : -1;
   }
 
   Words moved(Words state, int64_t periods) const {
@@ -25,11 +25,12 @@ struct Fold {
     return state;
   }
 
-  // Steps in laps up to `lap` led from one state to another. Returns how often they can be taken
-  // again before the laps run out, or less than zero if the two are not whole periods apart.
-  int64_t repeats(const Words& from, const Words& to, int64_t lap) const {
+  // Steps in leaves up to `leaf` led from one state to another. Returns how often they can be taken
+  // again before the leaves run out, or less than zero if the two are not whole periods apart.
+  int64_t repeats(const Words& from, const Words& to, int64_t leaf) const {
     const int64_t periods = stride ? gain_of(counter, from.data(), to.data()) / stride : 0;
-    return periods > 0 && moved(from, periods) == to ? (last_lap - lap) * in_lap / periods : -1;
+    return periods > 0 && moved(from, periods) == to ? (last_leaf - leaf) * leaf_periods / periods
+                                                     : -1;
   }
 
   static uint64_t value_of(const Register& each, const uint64_t* state) {
@@ -40,9 +41,10 @@ struct Fold {
     return int64_t((value_of(each, to) - value_of(each, from)) << spare) >> spare;
   }
 
-  Words drift;                       // by slot of registers
-  int64_t in_lap = 1, last_lap = 0;  // periods, and the number of a lap
-  // One register tells the laps apart. It is at `origin` in the first, and a period adds `stride`.
+  Words drift;  // by slot of registers
+  int64_t leaf_periods = 1, last_leaf = 0;
+  // One register tells the leaves apart. It is at `origin` in the first, and a period adds
+  // `stride`.
   Register counter{};
   uint64_t origin = 0;
   int64_t stride = 0;
@@ -69,11 +71,11 @@ class FoldFinder {
       const int64_t before = periods_alike(fold, from, period, -1) - 1;
       const int64_t periods = before + periods_alike(fold, from, period, 1);
       // A power of two is likelier than another number to divide a line.
-      while (fold.in_lap * period < kShortestLap) fold.in_lap *= 2;
-      fold.last_lap = periods / fold.in_lap - 1;
+      while (fold.leaf_periods * period < kShortestLeaf) fold.leaf_periods *= 2;
+      fold.last_leaf = periods / fold.leaf_periods - 1;
       fold.origin = Fold::value_of(fold.counter, fold.moved(from, -before).data());
-      if (fold.last_lap >= kFewestLaps && periods * period >= kLeastGain * cycles) return fold;
-      if (periods >= kFewestLaps) break;
+      if (fold.last_leaf >= kFewestLeaves && periods * period >= kLeastGain * cycles) return fold;
+      if (periods >= kFewestLeaves) break;
       fold.drift = fold.moved(fold.drift, 1);
       fold.stride *= 2;
       period *= 2;
@@ -82,8 +84,8 @@ class FoldFinder {
   }
 
  private:
-  // The end of a lap costs as much as some dozen steps by the table.
-  static constexpr int64_t kShortestLap = 512, kFewestLaps = 4, kLeastGain = 2;
+  // The end of a leaf costs as much as some dozen steps by the table.
+  static constexpr int64_t kShortestLeaf = 512, kFewestLeaves = 4, kLeastGain = 2;
   static constexpr int kMostDoublings = 3;
 
   Words keys_of(int64_t cycles) {
@@ -112,7 +114,7 @@ class FoldFinder {
     }
     Fold fold{Words(logic_.program.register_slots)};
     for (size_t i = 0; i < fold.drift.size(); ++i) fold.drift[i] = machine_.state[i] - from[i];
-    // A counter that goes to and fro would cross into another lap, and back, again and again.
+    // A counter that goes to and fro would cross into another leaf, and back, again and again.
     int64_t fewest = kNever;
     for (size_t i = 0; i < registers.size(); ++i)
       if (const int64_t gain = Fold::gain_of(registers[i], from.data(), machine_.state);

@@ -13,9 +13,9 @@
 // The sheet whose rows a node is going by, and a copy of its table.
 struct Place {
   Sheet* sheet = nullptr;
-  int64_t lap = 0;
+  int64_t leaf = 0;
   Table table;
-  int64_t highest_lap = kNever;  // since the network last forgot, if all were of this sheet
+  int64_t highest_leaf = kNever;  // since the network last forgot, if all were of this sheet
 };
 
 // Runs on several threads share one Model. They read cells without a lock: a table grows by
@@ -58,13 +58,12 @@ class Model {
     std::lock_guard guard(lock_);
     if (sheets_.back().worked_cycles() >= look_at_) look_for_fold(row, inputs, place);
     const auto fills = [&](Sheet& sheet, uint32_t at) { return sheet.fill(at, inputs, cycles); };
-    if (sheets_.size() > 1) return find(place.sheet->state_of(row, place.lap), place, fills);
-    return fills(*place.sheet, row) ? go_to(*place.sheet, 0, place), row : 0;
+    return find(place.sheet->state_of(row, place.leaf), place, fills);
   }
 
   Words state_of(uint32_t row, const Place& place) {
     std::lock_guard guard(lock_);
-    return place.sheet->state_of(row, place.lap);
+    return place.sheet->state_of(row, place.leaf);
   }
 
   const ModelSpec spec;
@@ -77,21 +76,18 @@ class Model {
   static constexpr int kMostPinBits = 8, kMostMemoryWords = 4;
   static constexpr int64_t kFirstLook = 1 << 14, kLongestLook = 1 << 20;
 
-  static void go_to(Sheet& sheet, int64_t lap, Place& place) {
-    place.highest_lap = place.sheet == &sheet ? std::max(place.highest_lap, lap) : kNever;
-    place.sheet = &sheet;
-    place.lap = lap;
-    if (place.table.cells != sheet.table.cells) place.table = sheet.table;
-  }
-
   template <class Test>
   uint32_t find(const Words& state, Place& place, Test will_do) {
-    for (Sheet& sheet : sheets_)
-      if (const int64_t lap = sheet.fold.lap_of(state.data()); lap >= 0)
-        if (const uint32_t row =
-                sheet.row_of(sheet.fold.moved(state, -lap * sheet.fold.in_lap).data());
-            row && will_do(sheet, row))
-          return go_to(sheet, lap, place), row;
+    for (Sheet& sheet : sheets_) {
+      const int64_t leaf = sheet.fold.leaf_of(state.data());
+      const uint32_t row = leaf < 0 ? 0 : sheet.row_of(state, leaf);
+      if (!row || !will_do(sheet, row)) continue;
+      place.highest_leaf = place.sheet == &sheet ? std::max(place.highest_leaf, leaf) : kNever;
+      place.sheet = &sheet;
+      place.leaf = leaf;
+      if (place.table.cells != sheet.table.cells) place.table = sheet.table;
+      return row;
+    }
     return 0;
   }
 
@@ -99,7 +95,8 @@ class Model {
   void look_for_fold(uint32_t row, uint32_t inputs, const Place& place) {
     const int64_t cycles = std::min(std::exchange(look_at_, 4 * look_at_), kLongestLook);
     if (logic->double_clock) return;
-    FoldFinder finder(*logic, place.sheet->state_of(row, place.lap), inputs | low_bits(spec.ports));
+    FoldFinder finder(*logic, place.sheet->state_of(row, place.leaf),
+                      inputs | low_bits(spec.ports));
     const auto fold = finder.within(cycles);
     if (!fold) return;
     const auto is_same = [&](const Sheet& each) { return each.fold.drift == fold->drift; };

@@ -59,7 +59,7 @@ class Network : public Flow {
     }
     for (Node& node : nodes) {
       node.untabled_steps = 0;
-      node.place.highest_lap = node.place.lap;
+      node.place.highest_leaf = node.place.leaf;
       if (node.ports) node.moved_before = node.ports->moved();
       node.moves.clear();
       for (Wire& wire : node.wires) wire.has_changed = false;

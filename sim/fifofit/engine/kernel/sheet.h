@@ -1,7 +1,7 @@
 // The states that a node has been in, and the table of its steps from them.
 //
-// A row stands for one state in each lap of the sheet's fold. A step is kept only if a Trend shows
-// that it is the same in all of them. The plain sheet has one lap, and takes any state.
+// A row stands for one state in each leaf of the sheet's fold. A step is kept only if a Trend shows
+// that it is the same in all of them. The plain sheet has one leaf, and takes any state.
 #pragma once
 
 #include <memory>
@@ -31,18 +31,16 @@ class Sheet {
   ~Sheet() { table_bytes_left += table_bytes_; }
 
   // Returns zero if there is no room.
-  uint32_t row_of(const uint64_t* state) {
-    uint32_t row = table.cells ? states_.intern(state) : 0;
-    if (!row && table.cells && grow(2 * size_t{states_.capacity()})) row = states_.intern(state);
-    return row;
+  uint32_t row_of(const Words& state, int64_t leaf) {
+    return intern(leaf ? fold.moved(state, -leaf * fold.leaf_periods).data() : state.data());
   }
 
-  Words state_of(uint32_t row, int64_t lap) const {
-    return fold.moved(Words(states_[row], states_[row] + words_), lap * fold.in_lap);
+  Words state_of(uint32_t row, int64_t leaf) const {
+    return fold.moved(Words(states_[row], states_[row] + words_), leaf * fold.leaf_periods);
   }
 
   // Works out a cell and up to `cycles` - 1 more of its run, as it is faster to look up several new
-  // states together. Returns false if there is no room, or the laps differ in it.
+  // states together. Returns false if there is no room, or the leaves differ in it.
   bool fill(const uint32_t start, uint32_t inputs, int cycles) {
     const auto cell = [&]() -> Cell& { return table.column(inputs)[start]; };
     if (cell().get().is_empty() && !fill_deaf(start, inputs)) fill_run(start, inputs, cycles);
@@ -66,8 +64,8 @@ class Sheet {
     trend_.eval(&inputs, 1);
     return trend_.machine().out[0];
   }
-  int64_t periods() const { return fold.last_lap * fold.in_lap; }
-  bool holds_in_every_lap() const { return trend_.until == periods() && trend_.keeps_drift(); }
+  int64_t periods() const { return fold.last_leaf * fold.leaf_periods; }
+  bool holds_in_every_leaf() const { return trend_.until == periods() && trend_.keeps_drift(); }
 
   // The first column has each deaf entry, for the others to copy.
   bool fill_deaf(const uint32_t start, uint32_t inputs) {
@@ -88,7 +86,7 @@ class Sheet {
       if (!influence_.is_deaf(trend_.machine(), varies)) break;
       if (!trend_.commit() || states_.is(start, state())) return {};  // see measure_run
     }
-    const uint32_t row = cycles < kFewestDeafCycles || !holds_in_every_lap() ? 0 : row_of(state());
+    const uint32_t row = cycles < kFewestDeafCycles || !holds_in_every_leaf() ? 0 : intern(state());
     return row ? Entry(row, answer, pin_bits_, cycles, true) : Entry();
   }
 
@@ -97,22 +95,28 @@ class Sheet {
     trend_.start(states_[start], periods());
     uint32_t answer = 0;
     int steps = 0;
-    for (bool changes = true; changes && steps < cycles && !fold.lap_of(state()); ++steps) {
+    for (bool changes = true; changes && steps < cycles && !fold.leaf_of(state()); ++steps) {
       const uint32_t own = eval(inputs);
       if (steps && own != answer) break;
       answer = own;
       changes = trend_.commit();
-      if (!holds_in_every_lap()) break;
+      if (!holds_in_every_leaf()) break;
       std::copy_n(state(), words_, &ahead_[steps * words_]);
       if (!states_.is(start + steps + 1, state())) states_.prefetch(state());
     }
     uint32_t row = start;
     for (int step = 0; step < steps && !table.column(inputs)[row].get().is_known(); ++step) {
       const uint64_t* const next_state = ahead_.data() + step * words_;
-      const uint32_t next = states_.is(row + 1, next_state) ? row + 1 : row_of(next_state);
+      const uint32_t next = states_.is(row + 1, next_state) ? row + 1 : intern(next_state);
       if (!next) break;
       table.column(inputs)[std::exchange(row, next)].set({next, answer, pin_bits_, 0});
     }
+  }
+
+  uint32_t intern(const uint64_t* state) {
+    uint32_t row = table.cells ? states_.intern(state) : 0;
+    if (!row && table.cells && grow(2 * size_t{states_.capacity()})) row = states_.intern(state);
+    return row;
   }
 
   bool grow(size_t capacity) {

@@ -185,11 +185,12 @@ class Stretch {
     return is_needed ? model->logic->ops() + 6 * kCycleOps : 0;
   }
 
-  // A sheet's steps have been shown to hold in all its laps. Less than zero where that is no help.
+  // A sheet's steps have been shown to hold in all its leaves. Less than zero where that is no
+  // help.
   int64_t folded_periods(size_t node) const {
     const Place& place = nodes_[node]->place;
-    if (!nodes_[node]->cells || !place.sheet || place.highest_lap == kNever) return -1;
-    return place.sheet->fold.repeats(start_.states[node], end_.states[node], place.highest_lap);
+    if (!nodes_[node]->cells || !place.sheet || place.highest_leaf == kNever) return -1;
+    return place.sheet->fold.repeats(start_.states[node], end_.states[node], place.highest_leaf);
   }
 
   void step_to(int64_t end) {

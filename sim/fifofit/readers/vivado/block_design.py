@@ -2,13 +2,13 @@
 
 import itertools
 import math
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fifofit.errors import DesignError
+from fifofit.graph.buses import master_prefixes
 from fifofit.hdl.source_set import HEADER_SUFFIXES, SourceSet, read_text
 from fifofit.hdl.sources import Sources
 from fifofit.hdl.vhdl.library import VHDL_SUFFIXES
@@ -186,9 +186,7 @@ def _source_set(extra: SourceSet, own: Mapping[str, Package], probe: Path) -> So
 def _told(options: ParserOptions, diagram: Diagram, top: Top) -> ParserOptions:
     """Return the options for the generated top."""
     clocks = {name: mhz for name, mhz in top.clocks.items() if mhz} | options.clocks
-    masters = (
-        re.fullmatch(r"(.*)_a[rw]addr", n) for n, p in top.module.pins.items() if not p.is_input
-    )
+    masters = master_prefixes(name for name, pin in top.module.pins.items() if not pin.is_input)
     streams = dict(options.streams)
     streams[top.module.name] = streams.pop(diagram.name, {})
     is_alone = len(top.clocks) == 1
@@ -198,7 +196,7 @@ def _told(options: ParserOptions, diagram: Diagram, top: Top) -> ParserOptions:
         clock=options.clock or (next(iter(top.clocks)) if is_alone else None),
         clocks={} if is_alone and options.clock_mhz else clocks,
         streams=streams,
-        memory={found[1]: Memory() for found in masters if found} | options.memory,
+        memory=dict.fromkeys(masters, Memory()) | options.memory,
         black_boxes={n: box for n, box in options.black_boxes.items() if n not in diagram.cells},
     )
 

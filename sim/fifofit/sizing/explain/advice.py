@@ -9,10 +9,11 @@ from fifofit.model.report import Consequence, EdgeDepth, FrontierPoint, Interval
 from fifofit.progress import Step
 from fifofit.sizing.explain.totals import totals
 from fifofit.sizing.knobs import Depths, Values, timings_of, with_depths
+from fifofit.sizing.outcome import Outcome, Target
 from fifofit.sizing.problem import Problem, Realised
 from fifofit.sizing.search.methods import Sizing, cheapest
 from fifofit.sizing.search.trials import Trials
-from fifofit.sizing.testbench import Outcome, Target, Testbench
+from fifofit.sizing.testbench import Testbench
 
 FRONTIER_STEPS = 8
 _NO_FAULT = ("proven", "simulated", "inconclusive")

@@ -13,13 +13,14 @@ from fifofit.sizing.explain import advice
 from fifofit.sizing.explain.advice import plain
 from fifofit.sizing.explain.setting_reports import setting_reports
 from fifofit.sizing.explain.totals import totals
+from fifofit.sizing.outcome import Target
 from fifofit.sizing.ports import assumed_traffic, port_mhz
 from fifofit.sizing.problem import Realised
 from fifofit.sizing.proof.as_built import measured_capacity
 from fifofit.sizing.proof.final_run import final_run
 from fifofit.sizing.search.methods import Sizing
 from fifofit.sizing.survey.survey import Survey
-from fifofit.sizing.testbench import Target, Testbench
+from fifofit.sizing.testbench import Testbench
 
 _FEW_EDGES = 16  # each of which is explained unasked, beside a port that cannot wait
 

@@ -12,13 +12,14 @@ from fifofit.model.report import (
 )
 from fifofit.model.runs import Result
 from fifofit.sizing.choices import Built
+from fifofit.sizing.outcome import Outcome
 from fifofit.sizing.proof import strict
 from fifofit.sizing.proof.ring import find_ring, ring_edges
 from fifofit.sizing.proof.robust import Robustness, drains_if_later, try_robustness
 from fifofit.sizing.search.methods import Sizing
 from fifofit.sizing.survey import diagnosis
 from fifofit.sizing.survey.survey import Survey
-from fifofit.sizing.testbench import Outcome, Testbench
+from fifofit.sizing.testbench import Testbench
 
 STARVED = "Other ports keep moving words, but these are starved for ever"
 _NOTHING_TO_SIZE = (

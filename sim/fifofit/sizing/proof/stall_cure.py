@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from fifofit.model.options import Options
 from fifofit.sizing.knobs import Depths, Knob, timings_of, with_depths
+from fifofit.sizing.outcome import Outcome, Target
 from fifofit.sizing.proof.any_stalls import Decision, decide
 from fifofit.sizing.proof.stall_replay import Replay
 from fifofit.sizing.search.methods import Sizing
-from fifofit.sizing.testbench import IllegalValues, Outcome, Target, Testbench
+from fifofit.sizing.testbench import IllegalValues, Testbench
 
 _EFFORT_SHARE = 1 / 8  # for each of the many decisions
 

@@ -9,13 +9,14 @@ from fifofit.model.report import Hang, Report
 from fifofit.sizing.choices import Built
 from fifofit.sizing.explain.advice import cure_fields
 from fifofit.sizing.knobs import timings_of
+from fifofit.sizing.outcome import Target
 from fifofit.sizing.problem import Problem, Realised
 from fifofit.sizing.proof.any_stalls import Decision, decide
 from fifofit.sizing.proof.ring import find_ring, ring_edges
 from fifofit.sizing.proof.stall_cure import StallCure
 from fifofit.sizing.proof.stall_replay import Replay, drains_unstalled
 from fifofit.sizing.search.methods import Sizing
-from fifofit.sizing.testbench import Target, Testbench
+from fifofit.sizing.testbench import Testbench
 
 _DEEPENED = "Some FIFOs are deeper than the target needs, or certain stalls would hang the design."
 _HOLDS = "After some frames a node holds words for the next, so the last may not come out whole."

@@ -8,9 +8,10 @@ from fifofit.model.profiles import Timing
 from fifofit.model.report import Headroom, Violation
 from fifofit.model.runs import Boundary, Result, Upset
 from fifofit.model.wording import number
+from fifofit.sizing.outcome import Outcome
 from fifofit.sizing.proof.robust import finite_run, is_complete
 from fifofit.sizing.survey.survey import Survey
-from fifofit.sizing.testbench import Outcome, Testbench
+from fifofit.sizing.testbench import Testbench
 
 _UPSET_FRAMES = 4
 _UPSET_PLACES = 8

@@ -8,6 +8,7 @@ from fractions import Fraction
 from fifofit.model.runs import Limits, Run
 from fifofit.sizing.choices import is_untouchable
 from fifofit.sizing.knobs import Depths, Knob, at_least, timings_of, with_depths
+from fifofit.sizing.outcome import Outcome, Target
 from fifofit.sizing.ports import limited
 from fifofit.sizing.problem import Problem
 from fifofit.sizing.proof.robust import Robustness, try_robustness
@@ -19,7 +20,7 @@ from fifofit.sizing.search.trades import trade
 from fifofit.sizing.search.trials import Question, Timings, Trials
 from fifofit.sizing.search.windows import by_windows, is_large, with_slack, without_excess
 from fifofit.sizing.survey.counts import WATCH_CYCLES
-from fifofit.sizing.testbench import Outcome, Target, Testbench
+from fifofit.sizing.testbench import Testbench
 
 EFFORT_WORK = 4 * 10**7  # for trading, and again for the bound, at effort 1; about half a second
 # If depths that trials passed fail their full run, the search is made again with longer trials,

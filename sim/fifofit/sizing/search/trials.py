@@ -11,10 +11,11 @@ from typing import NamedTuple, TypeVar, cast
 from fifofit.model.profiles import Timing
 from fifofit.model.runs import Result, Run
 from fifofit.progress import Step
+from fifofit.sizing.outcome import Outcome, Target
 from fifofit.sizing.search.bracket import Bracket
 from fifofit.sizing.search.known_outcomes import KnownOutcomes
 from fifofit.sizing.search.parts import Part
-from fifofit.sizing.testbench import MOST_EDGE_WORK, Outcome, Target, Testbench
+from fifofit.sizing.testbench import MOST_EDGE_WORK, Testbench
 
 Timings = tuple[Timing, ...]
 T = TypeVar("T")

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from fifofit.sizing.knobs import Depths
+from fifofit.sizing.outcome import Target
 from fifofit.sizing.search.parts import Part, window_of
 from fifofit.sizing.search.tighten import Search
 from fifofit.sizing.search.trades import trade
-from fifofit.sizing.testbench import Target
 
 _LARGE_NODES = 150  # from which a design has more than narrow windows
 _LONG_FRAME_WORDS = 50_000  # on the mean edge

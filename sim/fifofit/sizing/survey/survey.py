@@ -13,11 +13,13 @@ from fifofit.model.traffic import round_words
 from fifofit.model.wording import number
 from fifofit.sizing.choices import EdgeKnob, is_untouchable
 from fifofit.sizing.inputs import Aim, RunRules
+from fifofit.sizing.meter import Meter
+from fifofit.sizing.outcome import Outcome, Target
 from fifofit.sizing.ports import boundaries, port_intervals, with_paces
 from fifofit.sizing.survey.characterise import Character, characterise, edge_curves
 from fifofit.sizing.survey.counts import Counts, count_words
 from fifofit.sizing.survey.phase import depth_at_shift, least_shift_cycles
-from fifofit.sizing.testbench import Meter, Outcome, Target, Testbench
+from fifofit.sizing.testbench import Testbench
 
 _CHANCE_FACTOR = Fraction(102, 100)  # by which a design that draws random numbers may miss its best
 _ROOM_FRAMES = (2, 32, 512)  # what a roomy FIFO holds, tried in turn
