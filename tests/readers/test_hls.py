@@ -180,3 +180,16 @@ def test_a_kernel_that_is_never_called_has_no_calls_to_count(tmp_path):
 
     assert read(tmp_path).calls == () and read(tmp_path).unknown_words == tuple(WORDS)
     assert edges(read(tmp_path, words=WORDS)) == CHAIN_EDGES
+
+
+def test_many_channels_are_one_stream_unless_the_node_at_their_far_end_is_missing(tmp_path):
+    channels = [f"wide_V_data_{n}_V" for n in range(70)]
+    processes = {"conv": (["in_a_V_V"], channels, 0), "relu": (channels, ["out_x_V_V"], 1)}
+    fifos = dict.fromkeys(channels, "fifo_w16_d4_A")
+    files = hls.region("net", processes, fifos, banner=hls.VIVADO)
+    files["fifo.v"] = hls.VIVADO + hls.fifo("fifo_w16_d4_A", 4)
+    words = {"in_a_V_V": hls.WORDS}
+
+    assert (70 * 16, 4) in edges(read(write(tmp_path, files), words=words)).values()
+    (tmp_path / "net_conv.v").unlink()
+    assert "net_conv" in refusal(tmp_path, words=words).remedy

@@ -8,7 +8,6 @@ from typing import Any
 
 from pyslang.ast import SymbolKind
 
-from fifofit.errors import DesignError
 from fifofit.graph.controls import reset_by_name
 from fifofit.graph.nets import Nets
 from fifofit.graph.pieces import Contents, Pieces
@@ -19,7 +18,6 @@ from fifofit.hdl.ports import interfaces_at, members, ports_of
 from fifofit.hdl.sources import Sources
 from fifofit.model.design import Drive, Interface, Node, Pin, PinBit, Signal, Stream, Synchroniser
 
-MAX_NODE_STREAMS = 64
 _CONTROL_BITS = 16
 _Origins = dict[PinBit, Origin]  # of a node's signals
 
@@ -222,13 +220,6 @@ class NodeMaker:
         signals: _Origins,
     ) -> Node:
         place = self._sources.place(instance.location)
-        if len(streams) > MAX_NODE_STREAMS:
-            raise DesignError(
-                code="too-many-streams",
-                place=f"{name} ({place})",
-                cause=f"The node has {len(streams)} streams; the limit is {MAX_NODE_STREAMS}.",
-                remedy="Split the node.",
-            )
         interfaces = interfaces_of(instance)
         overrides = self._overrides(instance, contents)
         parameters = overridden_parameters(instance)

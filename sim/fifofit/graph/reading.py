@@ -34,6 +34,7 @@ from fifofit.model.design import Design, Edge, End, Fifo, Node, Stream, Variant
 # A dialect's view of the edges, before nodes are made. It may join edges, and with them streams.
 Regroup = Callable[[list[Edge], dict[End, Stream]], list[Edge]]
 
+MAX_NODE_STREAMS = 64
 _FLAT = (
     "{} is one flat module with no parameters, so no FIFO inside it can be patched. To size FIFOs "
     "at its ports, instantiate it in a top that passes its streams through."
@@ -195,6 +196,7 @@ class Reader:
         ports_streams = [self.links.streams[end] for end in ports]
         glued = self.streaming.streams.get(self.scope.glue, [])
         self.streaming.port_bits = {b for s in ports_streams if s not in glued for b in s.bits}
+        self._refuse_many_streams()
         maker.make(self.streaming.streams)
         if simulated := [name for name in self.fifos if name in maker.nodes]:
             self._check_elaborated(simulated)
@@ -223,6 +225,18 @@ class Reader:
             has_models=bool(self._models),
             synchronisers=tuple(each for each, _ in maker.synchronisers.values()),
         )
+
+    def _refuse_many_streams(self) -> None:
+        """The FIFOs of a stream's members are one edge only if both their ends have a source."""
+        for name, streams in self.streaming.streams.items():
+            if len(streams) > MAX_NODE_STREAMS:
+                absent = ", ".join(sorted(self._black_boxes))
+                raise DesignError(
+                    code="too-many-streams",
+                    place=f"{name} ({self.places[name]})" if name in self.places else name,
+                    cause=f"The node has {len(streams)} streams; the limit is {MAX_NODE_STREAMS}.",
+                    remedy=f"Add the source of {absent}." if absent else "Split the node.",
+                )
 
     def _edges(self, maker: NodeMaker) -> list[Edge]:
         edge_maker, edges = EdgeMaker(self.scope, self.links, self.streaming), []

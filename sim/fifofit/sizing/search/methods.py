@@ -247,7 +247,8 @@ def _search(
         depths = search.lowered(start, windowed)
         if depths is None:
             return None
-        if search.trials.bench.meter.was_hurried:  # so that many edges may still be far too deep
+        # Many edges may then still be far too deep, unless no window was sized at all.
+        if search.trials.bench.meter.was_hurried and windowed != search.lows:
             depths = min(depths, with_slack(search, windowed) or depths, key=search.cost)
         return close_gap(search, without_excess(search, depths, work), bound_work)
     # Depths that miss the latency are a poor start, as it is cheapest to mend both at once.
