@@ -180,7 +180,8 @@ class Slicer:
     def _cached(self, wanted: Wanted, skipped: set[int]) -> Slice:
         node = wanted.node
         texts = [Path(name).read_bytes() for name in node.files]
-        exposed = _exposed(wanted, is_short=sum(map(len, texts)) < _PRUNED_BYTES)
+        source_bytes = sum(map(len, texts))
+        exposed = _exposed(wanted, is_short=source_bytes < _PRUNED_BYTES)
         places = {bit: index for index, bit in enumerate(exposed)}
         request = SliceRequest(
             files=list(node.files),
@@ -193,7 +194,7 @@ class Slicer:
             may_simplify=self.may_prune,
             # A fault must not go unseen, and all of glue's pins are read.
             may_prune=self.may_prune
-            and sum(map(len, texts)) >= self._pruned_bytes
+            and source_bytes >= self._pruned_bytes
             and not (node.complaint or node.is_glue),
         )
         loads = [load for load in node.memories if load.site not in skipped]

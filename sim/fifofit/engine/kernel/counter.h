@@ -29,9 +29,7 @@ class CounterCheck {
 
   // Ends a cycle, and returns the ports that moved a word.
   uint64_t step(uint64_t offer) {
-    machine_.in[0] = offer;
-    machine_.eval();
-    const uint64_t moved = machine_.out[0] & offer;
+    const uint64_t moved = machine_.answer(offer) & offer;
     machine_.commit(moved);
     return moved;
   }

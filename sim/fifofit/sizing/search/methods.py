@@ -178,11 +178,11 @@ def cheapest(
         return not try_robustness(bench, timings).can_be_cured
 
     attempts = _attempts(bench, knobs, target)
+    work = int(EFFORT_WORK * effort)
     sizing = None
     while attempts:
         trials = attempts[0]
         search = Search(trials, knobs)
-        work = int(EFFORT_WORK * effort)
         found = _search(search, tuple(start) if start else None, work, wants_bound=wants_bound)
         trials.drop_unasked()
         if found is None:
@@ -228,11 +228,11 @@ def _attempts(bench: Testbench, knobs: Sequence[Knob], target: Target) -> list[T
     # A threshold makes frames come in fits and starts, so a few late ones show nothing.
     is_fitful = any(knob.is_threshold and not knob.is_fixed for knob in knobs)
     roomy = Question(timings_of(knobs, [knob.open for knob in knobs]))
-    for laps in (*_FIRST_SETTLE_LAPS * (not is_fitful), None):
+    for laps in () if is_fitful else _FIRST_SETTLE_LAPS:
         first = trials(laps, KnownOutcomes(len(knobs)))
-        if laps and not first.ask(roomy).looks_late:
+        if not first.ask(roomy).looks_late:
             return [first, *(trials(n) for n in _LATER_SETTLE_LAPS if n is None or n > laps)]
-    return [first]
+    return [trials(None, KnownOutcomes(len(knobs)))]
 
 
 def _search(

@@ -70,12 +70,10 @@ def roomy_survey(
 
 def _is_no_faster(variants: Variants, made: Survey, values: Values) -> bool:
     """One run with the FIFOs swapped for others may show that, and spare a reading and a survey."""
+    if not made.best:
+        return False
     design = variants.swapped(made.bench.design, values)
-    if (
-        not made.best
-        or design.edges is not made.bench.design.edges
-        or variants.engine.doubt(design)
-    ):
+    if design.edges is not made.bench.design.edges or variants.engine.doubt(design):
         return False
     with variants.engine.simulator(design) as simulator:
         bench = replace(made.bench, design=design, simulator=simulator)
